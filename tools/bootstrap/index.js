@@ -1,0 +1,4 @@
+export * from './command.js';
+export * from './lock.js';
+export * from './process-identity.js';
+export * from './progress.js';

@@ -1,0 +1,66 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { runCommand } from './command.js';
+import { withLock } from './lock.js';
+import { withProgress } from './progress.js';
+
+export const NX = 'node_modules/.bin/nx';
+export const NX_ENV = { NX_DAEMON: 'false', NX_NO_CLOUD: 'true', NX_ISOLATE_PLUGINS: 'false' };
+
+/** @type {(text: string) => string} */
+const digest = (text) => createHash('sha256').update(text).digest('hex');
+
+/**
+ * Runs a step unless its stamp shows that it has run for these inputs.
+ * @param {string} stamp
+ * @param {() => string} fingerprint
+ * @param {() => Promise<void>} step
+ * @returns {Promise<void>}
+ */
+async function unlessCurrent(stamp, fingerprint, step) {
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === fingerprint()) return;
+  await step();
+  writeFileSync(stamp, fingerprint());
+}
+
+/** @returns {string} */
+function packagesFingerprint() {
+  // A native addon fits one major version of Node.
+  return digest(process.versions.modules + readFileSync('package-lock.json', 'utf8'));
+}
+
+/** @returns {string} */
+function buildFingerprint() {
+  const files = ['libs', 'services', 'tools', 'dist']
+    .filter((folder) => existsSync(folder))
+    .flatMap((folder) =>
+      readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => `${folder}/${name}`),
+    )
+    .filter((path) => /\.(ts|js|json)$/.test(path) && !path.endsWith('.test.ts'));
+  return digest(
+    [...files, 'package-lock.json', 'tsconfig.base.json']
+      .map((path) => `${path} ${statSync(path).mtimeMs}`)
+      .join(),
+  );
+}
+
+/**
+ * Installs and builds what is missing or out of date. Commands that run side by side take turns.
+ * @param {{ build: boolean, signal: AbortSignal }} options
+ * @returns {Promise<void>}
+ */
+export function prepare({ build, signal }) {
+  return withLock('.local/prepare.lock', async () => {
+    await unlessCurrent('node_modules/.svc-trust-installed', packagesFingerprint, () =>
+      withProgress('Installing packages', () =>
+        runCommand('npm', ['ci', '--include=dev', '--no-audit', '--no-fund'], { signal }),
+      ),
+    );
+    if (!build) return;
+    await unlessCurrent('dist/.built', buildFingerprint, () =>
+      withProgress('Building', () =>
+        runCommand(NX, ['run-many', '--target=build', '--output-style=static'], { env: NX_ENV, signal }),
+      ),
+    );
+  });
+}

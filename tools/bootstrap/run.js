@@ -1,0 +1,48 @@
+// Every npm script starts here. It is plain JavaScript on Node alone, because nothing may be installed yet.
+import { fileURLToPath, pathToFileURL, URL } from 'node:url';
+import { runCommand } from './command.js';
+import { NX, NX_ENV, prepare } from './prepare.js';
+
+const [command = '', ...args] = process.argv.slice(2);
+const interrupted = new AbortController();
+const { signal } = interrupted;
+
+/** @type {(name: string, args: string[]) => Promise<void>} */
+const runTool = (name, args) =>
+  runCommand(`node_modules/.bin/${name}`, args, { env: NX_ENV, show: true, signal });
+
+/** @returns {Promise<void>} */
+async function run() {
+  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  if (major < 20 || (major === 20 && minor < 19))
+    throw new Error(`Node 20.19 or later is needed; this is ${process.version}.`);
+  if (process.platform === 'win32')
+    throw new Error('The local stack needs Linux or macOS. On Windows, use WSL.');
+  process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
+
+  await prepare({ build: command !== 'lint' && command !== 'typecheck', signal });
+  if (command === 'typecheck') await runTool('tsc', ['--project', '.']);
+  else if (command === 'lint') {
+    // The rule for module boundaries is skipped in silence unless Nx has a project graph.
+    await runCommand(NX, ['show', 'projects'], { env: NX_ENV, signal });
+    await runTool('eslint', ['--max-warnings=0', '.']);
+    await runTool('prettier', ['--check', '.']);
+  } else if (command !== 'build') {
+    /** @type {{ main(command: string, args: string[], signal: AbortSignal): Promise<number> }} */
+    const stack = await import(pathToFileURL('dist/stack.js').href);
+    process.exit(await stack.main(command, args, signal));
+  }
+}
+
+for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => interrupted.abort());
+// A closed terminal or pipe must not keep the clean-up from running.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => interrupted.abort());
+
+try {
+  await run();
+} catch (error) {
+  console.error(
+    signal.aborted ? 'Interrupted.' : `\n${error instanceof Error ? error.message : String(error)}`,
+  );
+  process.exit(signal.aborted ? 130 : 1);
+}
