@@ -1,0 +1,29 @@
+import { getMember, isArray, isObject } from '@svc-trust/crypto';
+import { type ClaimLocation, UNDISCLOSED } from '../sd-jwt/disclosures';
+
+/** OpenID4VP section 7: a name selects a member, a number an item, and null every item. */
+export type ClaimsPath = readonly (string | number | null)[];
+
+/** The values at a path. It is empty if there are none, or if the path does not fit the claims' shape. */
+export function selectClaims(claims: unknown, path: ClaimsPath): unknown[] {
+  let selected = path.length === 0 ? [] : [claims];
+  for (const step of path) {
+    if (typeof step === 'string') {
+      if (!selected.every(isObject)) return [];
+      selected = selected.map((object) => getMember(object, step));
+    } else {
+      if (!selected.every(isArray)) return [];
+      selected = step === null ? selected.flat() : selected.map((array) => array[step]);
+    }
+    selected = selected.filter((value) => value !== undefined && value !== UNDISCLOSED);
+  }
+  return selected;
+}
+
+/** Whether a disclosure leads to the claim at a path, or is a part of it. */
+export function isOnPath(location: ClaimLocation, path: ClaimsPath): boolean {
+  return location.every(
+    (key, depth) =>
+      depth >= path.length || path[depth] === key || (path[depth] === null && typeof key === 'number'),
+  );
+}

@@ -1,0 +1,91 @@
+import { quote } from '@svc-trust/crypto';
+import type { Credential } from '../credential/read-credential';
+import { Refusal } from '../errors';
+import { type ClaimsPath, selectClaims } from './claims-path';
+
+// The Digital Credentials Query Language, OpenID4VP 1.0 section 6, for SD-JWT VCs.
+
+export interface ClaimQuery {
+  id?: string;
+  path: ClaimsPath;
+  values?: (string | number | boolean)[];
+}
+
+export interface CredentialQuery {
+  id: string;
+  format: string;
+  multiple?: boolean;
+  meta: { vct_values: string[] };
+  claims?: ClaimQuery[];
+  claim_sets?: string[][];
+  require_cryptographic_holder_binding?: boolean;
+  /** The credential's issuer must be one of the values of one of these. */
+  trusted_authorities?: { type: 'did'; values: string[] }[];
+}
+
+export interface DcqlQuery {
+  credentials: CredentialQuery[];
+  credential_sets?: { options: string[][]; required?: boolean }[];
+}
+
+const unsatisfied = (reason: string): Refusal => new Refusal('invalid_presentation_submission', reason);
+
+/** Refuses a credential that does not satisfy the query. Returns the claims that it was asked for and has. */
+export function matchCredentialQuery(query: CredentialQuery, credential: Credential): ClaimQuery[] {
+  const { vct, issuer } = credential;
+  if (!query.meta.vct_values.includes(vct)) {
+    throw unsatisfied(`its vct ${quote(vct)} is not one of ${quote(query.meta.vct_values)}`);
+  }
+  if (query.trusted_authorities?.every(({ values }) => !values.includes(issuer))) {
+    throw unsatisfied(`its issuer ${quote(issuer)} is not among the query's trusted_authorities`);
+  }
+  const { claims = [], claim_sets: claimSets } = query;
+  const faults = new Map(claims.map((claim) => [claim, findFault(claim, credential)]));
+  const options = claimSets?.map((ids) =>
+    claims.filter(({ id }) => id !== undefined && ids.includes(id)),
+  ) ?? [claims];
+  const met = options.find((option) => option.every((claim) => !faults.get(claim)));
+  if (met) return met;
+  const reasons = [...faults.values()].filter(Boolean).slice(0, 10).join('; ');
+  throw unsatisfied(
+    claimSets ? `it satisfies none of the claim_sets ${quote(claimSets)}: ${reasons}` : reasons,
+  );
+}
+
+// A fault names the claim and what was asked, never the value that the person disclosed.
+function findFault({ path, values }: ClaimQuery, { indexedClaims }: Credential): string | undefined {
+  const selected = selectClaims(indexedClaims, path);
+  if (selected.length === 0) return `the claim ${quote(path)} is not disclosed`;
+  if (!values || values.some((value) => selected.includes(value))) return undefined;
+  return `the claim ${quote(path)} has none of the values ${quote(values)}`;
+}
+
+/** Refuses a response that answers too few of the credential queries, or one too often. */
+export function checkAnsweredQueries(query: DcqlQuery, counts: ReadonlyMap<string, number>): void {
+  const ids = query.credentials.map(({ id }) => id);
+  for (const [id, count] of counts) {
+    const asked = query.credentials.find((credential) => credential.id === id);
+    if (!asked)
+      throw unsatisfied(`vp_token answers ${quote(id)}, but the credential queries are ${quote(ids)}`);
+    if (count === 0) throw unsatisfied(`vp_token has an empty array for the credential query ${quote(id)}`);
+    if (count > 1 && !asked.multiple) {
+      throw unsatisfied(
+        `vp_token has ${count} presentations for the credential query ${quote(id)}, which takes one`,
+      );
+    }
+  }
+  if (!query.credential_sets) {
+    const missing = ids.filter((id) => !counts.has(id));
+    if (missing.length > 0)
+      throw unsatisfied(`vp_token has no presentation for the credential queries ${quote(missing)}`);
+  }
+  for (const [index, { options, required = true }] of query.credential_sets?.entries() ?? []) {
+    if (required && !options.some((option) => option.every((id) => counts.has(id)))) {
+      throw unsatisfied(
+        `vp_token satisfies none of the options ${quote(options)} of credential_sets[${index}]`,
+      );
+    }
+  }
+  // With optional sets alone, an empty answer would otherwise be a success that proves nothing.
+  if (counts.size === 0) throw unsatisfied('vp_token holds no presentation');
+}

@@ -1,0 +1,101 @@
+import { quote, type SignatureAlgorithm, signatureAlgorithm } from '@svc-trust/crypto';
+import type { Credential, SdJwtVcFormat } from '../credential/read-credential';
+import { Refusal } from '../errors';
+import type { ClaimLocation } from '../sd-jwt/disclosures';
+import { isOnPath } from './claims-path';
+import { type FieldFilter, passesFilter } from './field-filter';
+import { selectByJsonPath } from './json-path';
+
+// Presentation Exchange 2, for SD-JWT VCs.
+
+export type AlgorithmList = 'sd-jwt_alg_values' | 'kb-jwt_alg_values';
+export type Formats = Partial<Record<SdJwtVcFormat, Partial<Record<AlgorithmList, string[]>>>>;
+
+export interface FieldConstraint {
+  path: string[];
+  optional?: boolean;
+  filter?: FieldFilter;
+}
+
+export interface InputDescriptor {
+  id: string;
+  format?: Formats;
+  constraints: { format?: Formats; fields?: FieldConstraint[]; limit_disclosure?: 'required' | 'preferred' };
+}
+
+export interface PresentationDefinition {
+  id?: string;
+  format?: Formats;
+  input_descriptors: InputDescriptor[];
+}
+
+const violated = (reason: string): Refusal =>
+  new Refusal('presentation_submission_constraint_violated', reason);
+
+/** The algorithms of ours that a format object lists; undefined if it has no such list. */
+export function listedAlgorithms(
+  formats: Formats | undefined,
+  list: AlgorithmList,
+): SignatureAlgorithm[] | undefined {
+  const [older, newer] = [formats?.['vc+sd-jwt']?.[list], formats?.['dc+sd-jwt']?.[list]];
+  if (!older && !newer) return undefined;
+  return [...(older ?? []), ...(newer ?? [])].flatMap((name) => signatureAlgorithm(name) ?? []);
+}
+
+/** A descriptor narrows the definition's lists, so an algorithm must be in each list that there is. */
+export function descriptorAlgorithms(
+  definition: PresentationDefinition,
+  { format, constraints }: InputDescriptor,
+  list: AlgorithmList,
+): SignatureAlgorithm[] | undefined {
+  const [first, ...others] = [definition.format, format, constraints.format]
+    .map((formats) => listedAlgorithms(formats, list))
+    .filter((algorithms) => algorithms !== undefined);
+  return first?.filter((algorithm) => others.every((algorithms) => algorithms.includes(algorithm)));
+}
+
+/** Refuses a credential whose claims break the descriptor's fields. Returns where the claims that meet them are. */
+export function matchFields(
+  { constraints }: InputDescriptor,
+  { indexedClaims }: Credential,
+): ClaimLocation[] {
+  return (constraints.fields ?? []).flatMap(({ path, optional, filter }) => {
+    const candidates = path.map((alternative) => selectByJsonPath(indexedClaims, alternative));
+    for (const nodes of candidates) {
+      const passing = nodes.filter(({ value }) => !filter || passesFilter(value, filter));
+      if (passing.length > 0) return passing.map(({ location }) => location);
+    }
+    const claim = `the claim ${path.slice(0, 10).join(' or ')}`;
+    // An optional claim may be left out, but one that is there must pass the filter.
+    if (candidates.some((nodes) => nodes.length > 0))
+      throw violated(`${claim} does not pass the filter ${quote(filter)}`);
+    if (!optional) throw violated(`${claim} is not disclosed`);
+    return [];
+  });
+}
+
+/** Refuses a presentation that does not satisfy all the descriptors that it is given for. */
+export function checkInputDescriptors(
+  definition: PresentationDefinition,
+  descriptors: readonly InputDescriptor[],
+  credential: Credential,
+  keyBindingAlgorithm: SignatureAlgorithm | undefined,
+): void {
+  const used = { 'sd-jwt_alg_values': credential.algorithm, 'kb-jwt_alg_values': keyBindingAlgorithm };
+  for (const list of ['sd-jwt_alg_values', 'kb-jwt_alg_values'] as const) {
+    const lists = descriptors.map((descriptor) => descriptorAlgorithms(definition, descriptor, list));
+    if (lists.some((algorithms) => algorithms?.every((algorithm) => algorithm !== used[list]))) {
+      throw violated(`its algorithm ${quote(used[list])} is not in the definition's ${list}`);
+    }
+  }
+  const asked = descriptors.flatMap((descriptor) => matchFields(descriptor, credential));
+  if (!descriptors.some(({ constraints }) => constraints.limit_disclosure === 'required')) return;
+  const surplus = credential.disclosures.find(
+    ({ location }) => !asked.some((path) => isOnPath(location, path)),
+  );
+  if (surplus) {
+    throw violated(
+      `it discloses ${quote(surplus.location)}, which no field asks for, and limit_disclosure is required`,
+    );
+  }
+}

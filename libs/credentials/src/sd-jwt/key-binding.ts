@@ -1,0 +1,112 @@
+import {
+  epochSeconds,
+  FormatError,
+  importPublicJwk,
+  isArray,
+  isObject,
+  isSignedBy,
+  type Jwt,
+  parseJwt,
+  quote,
+  type SignatureAlgorithm,
+  signatureAlgorithm,
+  type Signer,
+  signJwt,
+} from '@svc-trust/crypto';
+import { checkValidity, type Clock } from '../credential/validity';
+import { Refusal, refuseAs } from '../errors';
+import { parseSdJwt, type SdJwt } from './parse';
+
+const KEY_BINDING_WINDOW_SEC = 120;
+
+export interface KeyBindingChallenge {
+  audience: string;
+  nonce: string;
+}
+
+export interface KeyBindingPolicy extends KeyBindingChallenge {
+  required: boolean;
+  algorithms: readonly SignatureAlgorithm[];
+}
+
+/** Appends a key binding JWT to an SD-JWT that holds just the disclosures to present. */
+export async function addKeyBinding(
+  token: string,
+  { audience, nonce }: KeyBindingChallenge,
+  holder: Signer,
+  now: Date,
+): Promise<string> {
+  const payload = { iat: epochSeconds(now), aud: audience, nonce, sd_hash: parseSdJwt(token).digest(token) };
+  return token + (await signJwt({ typ: 'kb+jwt' }, payload, holder));
+}
+
+/** RFC 9901 section 7.3. A key binding that is there is verified, required or not. Returns its algorithm. */
+export function checkKeyBinding(
+  sdJwt: SdJwt,
+  policy: KeyBindingPolicy,
+  clock: Clock,
+): SignatureAlgorithm | undefined {
+  const token = sdJwt.keyBindingToken;
+  if (token === undefined) {
+    if (policy.required)
+      throw new Refusal('holder_binding_mismatch', 'it has no key binding JWT, which is required');
+    return undefined;
+  }
+  return refuseAs('holder_binding_mismatch', () => {
+    const jwt = parseJwt(token, 'the key binding JWT');
+    const { nonce } = jwt.payload;
+    if (nonce === undefined || nonce === null || nonce === '') {
+      throw new Refusal(
+        'missing_nonce',
+        "the key binding JWT has no nonce; it must repeat the request's nonce",
+      );
+    }
+    const algorithm = checkSignature(jwt, sdJwt, policy.algorithms);
+    checkBoundValues(jwt, sdJwt, policy);
+    checkFreshness(jwt, clock);
+    return algorithm;
+  });
+}
+
+const mismatch = (reason: string): FormatError => new FormatError(`the key binding JWT ${reason}`);
+
+function checkSignature(
+  jwt: Jwt,
+  sdJwt: SdJwt,
+  algorithms: readonly SignatureAlgorithm[],
+): SignatureAlgorithm {
+  const { typ, alg } = jwt.header;
+  if (typ !== 'kb+jwt') throw mismatch(`has typ ${quote(typ)}, not "kb+jwt"`);
+  const algorithm = signatureAlgorithm(alg);
+  if (!algorithm || !algorithms.includes(algorithm)) {
+    throw mismatch(`has alg ${quote(alg)}, not ${algorithms.join(' or ')}`);
+  }
+  const { cnf } = sdJwt.jwt.payload;
+  if (!isObject(cnf)) throw mismatch('cannot be verified: the credential has no holder key in cnf');
+  if (!isSignedBy(jwt, importPublicJwk(cnf.jwk ?? cnf, "the holder key in the credential's cnf"))) {
+    throw mismatch("is not signed by the holder key in the credential's cnf");
+  }
+  return algorithm;
+}
+
+function checkBoundValues({ payload }: Jwt, sdJwt: SdJwt, { audience, nonce }: KeyBindingChallenge): void {
+  const aud = isArray(payload.aud) && payload.aud.length === 1 ? payload.aud[0] : payload.aud;
+  if (aud !== audience) throw mismatch(`has aud ${quote(payload.aud)}, not the client_id ${quote(audience)}`);
+  if (payload.nonce !== nonce) throw mismatch("has another nonce than this request's");
+  if (payload.sd_hash !== sdJwt.digest(sdJwt.boundText)) {
+    throw mismatch('has an sd_hash that is not the hash of the presented credential and disclosures');
+  }
+}
+
+function checkFreshness({ payload: { iat, nbf, exp } }: Jwt, clock: Clock): void {
+  if (typeof iat !== 'number') throw mismatch('has no numeric iat');
+  const drift = Math.abs(epochSeconds(clock.now()) - iat);
+  if (drift > KEY_BINDING_WINDOW_SEC) {
+    throw mismatch(`has an iat that is ${Math.ceil(drift)} s off; the limit is ${KEY_BINDING_WINDOW_SEC} s`);
+  }
+  try {
+    checkValidity({ nbf, exp }, 'the key binding JWT', clock);
+  } catch (error) {
+    throw error instanceof Refusal ? new FormatError(error.message) : error;
+  }
+}

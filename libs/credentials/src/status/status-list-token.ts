@@ -1,0 +1,66 @@
+import {
+  type DidSigner,
+  FormatError,
+  isSignedBy,
+  type JsonObject,
+  parseJwt,
+  quote,
+  signJwt,
+} from '@svc-trust/crypto';
+import { type Signed, verifiedOnce } from '../credential/issuer-signature';
+import { readTimes } from '../credential/validity';
+import { StatusList } from './status-list';
+
+export const STATUS_LIST_MEDIA_TYPE = 'application/statuslist+jwt';
+export const MAX_STATUS_LIST_TOKEN_BYTES = 204_800;
+const TYP = 'statuslist+jwt';
+
+/** A well-formed Status List Token whose signature is not checked yet. */
+export interface StatusListToken extends Signed {
+  readonly iss: unknown;
+  readonly iat: number;
+  readonly nbf: number | undefined;
+  readonly exp: number | undefined;
+  readonly ttl: number | undefined;
+  /** Inflates on the first call, so call it after the signature has been checked. */
+  list(): StatusList;
+}
+
+/** Reads the token that is, or is to be, published at `uri`. */
+export function readStatusListToken(token: string, uri: string): StatusListToken {
+  const jwt = parseJwt(token.trim(), 'the status list token');
+  const { header, payload } = jwt;
+  if (header.typ !== TYP) throw new FormatError(`its typ is ${quote(header.typ)}, not "${TYP}"`);
+  if (payload.sub !== uri)
+    throw new FormatError(`its sub is ${quote(payload.sub)}, not its own URL ${quote(uri)}`);
+  const { iat, nbf, exp } = readTimes(payload, 'the status list token');
+  if (iat === undefined) throw new FormatError('it has no iat');
+  let list: StatusList | undefined;
+  return {
+    ...verifiedOnce(header.kid, (key) => isSignedBy(jwt, key)),
+    iss: payload.iss,
+    iat,
+    nbf,
+    exp,
+    ttl: typeof payload.ttl === 'number' ? payload.ttl : undefined,
+    list: () => (list ??= StatusList.decode(payload.status_list)),
+  };
+}
+
+export function signStatusListToken(
+  list: StatusList,
+  claims: { sub: string; iat: number; exp?: number; ttl?: number },
+  { did, kid, signer }: DidSigner,
+): Promise<string> {
+  return signJwt({ typ: TYP, kid }, { iss: did, ...claims, status_list: list.encode() }, signer);
+}
+
+export interface StatusEntry {
+  uri: string;
+  idx: number;
+}
+
+/** How a credential or a trust statement points into a list. */
+export function statusReference({ idx, uri }: StatusEntry): JsonObject {
+  return { type: 'TOKEN_STATUS_LIST', idx, uri };
+}

@@ -1,0 +1,73 @@
+import { deflateSync, inflateSync } from 'node:zlib';
+import { decodeBase64url, FormatError, isObject, quote } from '@svc-trust/crypto';
+
+export const STATUS_BITS = [1, 2, 4, 8] as const;
+export type StatusBits = (typeof STATUS_BITS)[number];
+
+export const Status = { valid: 0, revoked: 1, suspended: 2 } as const;
+export type Status = (typeof Status)[keyof typeof Status];
+
+const MAX_INFLATED_BYTES = 1024 * 1024;
+
+/** The `status_list` claim of a Status List Token. */
+export interface EncodedStatusList {
+  bits: StatusBits;
+  lst: string;
+}
+
+/** A Token Status List: entries of `bits` bits, packed from each byte's lowest bit up. */
+export class StatusList {
+  constructor(
+    readonly bits: StatusBits,
+    readonly bytes: Buffer,
+  ) {}
+
+  static empty(bits: StatusBits, length: number): StatusList {
+    return new StatusList(bits, Buffer.alloc(Math.ceil((length * bits) / 8)));
+  }
+
+  static decode(claim: unknown): StatusList {
+    if (!isObject(claim) || typeof claim.lst !== 'string')
+      throw new FormatError('status_list must hold bits and lst');
+    const bits = STATUS_BITS.find((allowed) => allowed === claim.bits);
+    if (!bits) throw new FormatError(`status_list.bits is ${quote(claim.bits)}, not 1, 2, 4 or 8`);
+    const compressed = decodeBase64url(claim.lst.replace(/={1,2}$/, ''), 'status_list.lst');
+    try {
+      return new StatusList(bits, inflateSync(compressed, { maxOutputLength: MAX_INFLATED_BYTES }));
+    } catch (error) {
+      throw new FormatError(
+        (error as { code?: string }).code === 'ERR_BUFFER_TOO_LARGE'
+          ? 'status_list.lst exceeds the limit of 1 MiB once inflated'
+          : 'status_list.lst does not inflate; it must be a zlib stream',
+      );
+    }
+  }
+
+  get length(): number {
+    return (this.bytes.length * 8) / this.bits;
+  }
+
+  get(index: number): number {
+    const { byte, shift, mask } = this.locate(index);
+    return (this.bytes.readUInt8(byte) >> shift) & mask;
+  }
+
+  set(index: number, value: number): void {
+    const { byte, shift, mask } = this.locate(index);
+    if ((value & mask) !== value)
+      throw new RangeError(`the status ${value} does not fit in ${this.bits} bits`);
+    this.bytes.writeUInt8((this.bytes.readUInt8(byte) & ~(mask << shift)) | (value << shift), byte);
+  }
+
+  encode(): EncodedStatusList {
+    return { bits: this.bits, lst: deflateSync(this.bytes).toString('base64url') };
+  }
+
+  private locate(index: number): { byte: number; shift: number; mask: number } {
+    if (!Number.isInteger(index) || index < 0 || index >= this.length) {
+      throw new FormatError(`it has ${this.length} entries, so it has no index ${index}`);
+    }
+    const bit = index * this.bits;
+    return { byte: bit >> 3, shift: bit & 7, mask: (1 << this.bits) - 1 };
+  }
+}

@@ -1,0 +1,65 @@
+import type { KeyObject } from 'node:crypto';
+import { decodeBase64url, decodeBase64urlJson, encodeBase64urlJson } from './encoding/base64url';
+import { isObject, type JsonObject } from './encoding/json';
+import { FormatError } from './errors';
+import { algorithmOf, type SignatureAlgorithm } from './keys/public-key';
+import { type Signer, verifySignature } from './signers/signer';
+
+/** A compact JWS that has been read but not verified. */
+export interface Jwt {
+  readonly header: JsonObject;
+  readonly payload: JsonObject;
+  readonly signedBytes: Buffer;
+  readonly signature: Buffer;
+}
+
+export function parseJwt(token: string, what: string): Jwt {
+  const parts = token.split('.', 4);
+  if (parts.length !== 3) throw new FormatError(`${what} is not a JWT: it needs three parts joined by dots`);
+  const [encodedHeader, encodedPayload, encodedSignature] = parts as [string, string, string];
+  const header = decodeBase64urlJson(encodedHeader, `the header of ${what}`);
+  const payload = decodeBase64urlJson(encodedPayload, `the payload of ${what}`);
+  if (!isObject(header) || !isObject(payload)) {
+    throw new FormatError(`the header and payload of ${what} must be JSON objects`);
+  }
+  // RFC 7515 section 4.1.11: we understand no extension.
+  if ('crit' in header) throw new FormatError(`${what} has a "crit" header, which is not supported`);
+  return {
+    header,
+    payload,
+    signedBytes: Buffer.from(`${encodedHeader}.${encodedPayload}`),
+    signature: decodeBase64url(encodedSignature, `the signature of ${what}`),
+  };
+}
+
+/** Maps a JOSE `alg` to an algorithm that we verify. RFC 9864 renamed EdDSA to Ed25519. */
+export function signatureAlgorithm(alg: unknown): SignatureAlgorithm | undefined {
+  if (alg === 'ES256') return 'ES256';
+  return alg === 'EdDSA' || alg === 'Ed25519' ? 'EdDSA' : undefined;
+}
+
+export function isSignedBy(jwt: Jwt, key: KeyObject): boolean {
+  return (
+    signatureAlgorithm(jwt.header.alg) === algorithmOf(key) &&
+    verifySignature(key, jwt.signedBytes, jwt.signature)
+  );
+}
+
+export async function signJwt(header: JsonObject, payload: JsonObject, signer: Signer): Promise<string> {
+  const signed = `${encodeBase64urlJson({ alg: signer.algorithm, ...header })}.${encodeBase64urlJson(payload)}`;
+  return `${signed}.${(await signer.sign(Buffer.from(signed))).toString('base64url')}`;
+}
+
+export function epochSeconds(time: Date): number {
+  return Math.floor(time.getTime() / 1000);
+}
+
+/** Shows a NumericDate in a message, even one that no calendar holds. */
+export function showEpoch(seconds: number): string {
+  const time = new Date(seconds * 1000);
+  return Number.isNaN(time.getTime()) ? String(seconds) : isoSeconds(time);
+}
+
+export function isoSeconds(time: Date): string {
+  return time.toISOString().replace(/\.\d+Z$/, 'Z');
+}

@@ -1,0 +1,51 @@
+import {
+  createPrivateKey,
+  createPublicKey,
+  generateKeyPairSync,
+  type KeyObject,
+  sign,
+  verify,
+} from 'node:crypto';
+import { algorithmOf, type SignatureAlgorithm } from '../keys/public-key';
+
+/** A private key, wherever it lives. Signatures have the fixed-width form that JWS uses. */
+export interface Signer {
+  readonly algorithm: SignatureAlgorithm;
+  readonly publicKey: KeyObject;
+  sign(data: Buffer): Promise<Buffer>;
+}
+
+/** A signer and the verification method under which a DID publishes its key. */
+export interface DidSigner {
+  readonly did: string;
+  readonly kid: string;
+  readonly signer: Signer;
+}
+
+const digestFor = (key: KeyObject): string | null => (key.asymmetricKeyType === 'ec' ? 'sha256' : null);
+
+export function createKeySigner(key: KeyObject): Signer {
+  return {
+    algorithm: algorithmOf(key),
+    publicKey: createPublicKey(key),
+    sign: (data) => Promise.resolve(sign(digestFor(key), data, { key, dsaEncoding: 'ieee-p1363' })),
+  };
+}
+
+export function verifySignature(key: KeyObject, data: Buffer, signature: Buffer): boolean {
+  return (
+    signature.length === 64 && verify(digestFor(key), data, { key, dsaEncoding: 'ieee-p1363' }, signature)
+  );
+}
+
+export function generatePrivateKey(algorithm: SignatureAlgorithm): KeyObject {
+  // Generated as DER and read back: Node 20 can deadlock when it exports a generated KeyObject as a JWK
+  // while the garbage collector frees the job that made it.
+  const publicKeyEncoding = { type: 'spki', format: 'der' } as const;
+  const privateKeyEncoding = { type: 'pkcs8', format: 'der' } as const;
+  const { privateKey } =
+    algorithm === 'ES256'
+      ? generateKeyPairSync('ec', { namedCurve: 'P-256', publicKeyEncoding, privateKeyEncoding })
+      : generateKeyPairSync('ed25519', { publicKeyEncoding, privateKeyEncoding });
+  return createPrivateKey({ key: privateKey, ...privateKeyEncoding });
+}
