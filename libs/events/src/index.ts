@@ -1,0 +1,4 @@
+export * from './broker';
+export * from './consumer';
+export * from './event';
+export * from './outbox';

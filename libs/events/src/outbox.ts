@@ -1,0 +1,163 @@
+import { randomUUID } from 'node:crypto';
+import {
+  defaulted,
+  optional,
+  parse,
+  type Rule,
+  secondsSince,
+  secret,
+  type ServiceContext,
+  type StoredDocument,
+  storeGauge,
+  type Trace,
+  type ValuesOf,
+} from '@svc-trust/runtime';
+import type { Collection, Document, Filter, IndexDescription, UpdateFilter } from 'mongodb';
+import { Broker } from './broker';
+import type { Change, Event } from './event';
+
+export const outboxSettings = {
+  AMQP_URL: secret(
+    optional(parse.url('amqp', 'amqps'), 'The RabbitMQ URL, such as amqp://user:password@host:5672.'),
+  ),
+  EVENTS_ENABLED: defaulted(
+    parse.flag,
+    'true',
+    'With false, no events are recorded and no RabbitMQ is needed.',
+  ),
+};
+
+type OutboxValues = ValuesOf<typeof outboxSettings>;
+
+export const outboxRule: Rule<OutboxValues> = ({ EVENTS_ENABLED }, isGiven) =>
+  EVENTS_ENABLED && !isGiven('AMQP_URL')
+    ? [
+        `AMQP_URL: not set. ${outboxSettings.AMQP_URL.help} To run without webhooks, set EVENTS_ENABLED=false.`,
+      ]
+    : [];
+
+/** Events wait inside the document that they are about, so one atomic write stores a change and its event. */
+export interface WithOutbox extends StoredDocument {
+  outbox: Event[];
+  /** When the sweep takes the events over. It is null exactly when there are none. */
+  announceAt: Date | null;
+}
+
+export const emptyOutbox = (): Pick<WithOutbox, 'outbox' | 'announceAt'> => ({
+  outbox: [],
+  announceAt: null,
+});
+
+/** Whatever deletes such a document must have this in its filter. */
+export const NOTHING_TO_ANNOUNCE = { announceAt: null };
+
+const WAITING = { announceAt: { $gt: new Date(0) } };
+
+export const OUTBOX_INDEX: IndexDescription = { key: { announceAt: 1 }, partialFilterExpression: WAITING };
+
+// The writer publishes at once. The sweep is for what a crash or an outage left behind.
+const WRITERS_TURN_MS = 2000;
+const SWEEP_PAUSE_MS = 1000;
+const SWEEP_BATCH = 200;
+
+export class Outbox<Stored extends WithOutbox> {
+  private readonly underWay = new Map<string, Promise<void>>();
+
+  private constructor(
+    private readonly collection: Collection<WithOutbox>,
+    private readonly broker: Broker | undefined,
+  ) {}
+
+  static async open<Stored extends WithOutbox>(
+    context: ServiceContext<OutboxValues>,
+    stored: Collection<Stored>,
+  ): Promise<Outbox<Stored>> {
+    const collection = stored as unknown as Collection<WithOutbox>;
+    const { EVENTS_ENABLED, AMQP_URL } = context.settings;
+    if (!EVENTS_ENABLED || !AMQP_URL) return new Outbox(collection, undefined);
+
+    const broker = new Broker(context);
+    await broker.connect(AMQP_URL);
+    const outbox = new Outbox<Stored>(collection, broker);
+    context.onStop(() => Promise.allSettled(outbox.underWay.values()));
+    context.repeat('publishing waiting events', SWEEP_PAUSE_MS, () => outbox.sweep(broker, context.stopping));
+    storeGauge(context, 'svc_outbox_waiting', 'Records with events that RabbitMQ has not confirmed', () =>
+      collection.countDocuments(WAITING),
+    );
+    storeGauge(
+      context,
+      'svc_outbox_oldest_age_seconds',
+      'Age of the oldest event that RabbitMQ has not confirmed',
+      async () => {
+        const oldest = await collection.findOne(WAITING, {
+          sort: { announceAt: 1 },
+          projection: { outbox: 1 },
+        });
+        return secondsSince(oldest?.outbox[0]?.body.timestamp);
+      },
+    );
+    return outbox;
+  }
+
+  /** Applies an update and records its event, if the document still meets the condition. Says whether it did. */
+  async update(
+    id: string,
+    condition: Filter<Stored>,
+    update: UpdateFilter<Stored>,
+    change: Change,
+    trace: Trace,
+  ): Promise<boolean> {
+    const { type, ...facts } = change;
+    const now = new Date();
+    const event: Event = {
+      formatVersion: 1,
+      id: randomUUID(),
+      body: { type, timestamp: now.toISOString(), ...facts },
+      trace,
+    };
+    const announceAt = new Date(now.getTime() + WRITERS_TURN_MS);
+    const write: Document = this.broker
+      ? { ...update, $push: { outbox: event }, $set: { ...update.$set, announceAt } }
+      : update;
+    const { matchedCount } = await this.collection.updateOne({ ...(condition as Document), _id: id }, write);
+    // If this fails, the event stays where the sweep finds it.
+    if (matchedCount === 1 && this.broker) this.announce(this.broker, id, event).catch(() => undefined);
+    return matchedCount === 1;
+  }
+
+  private announce(broker: Broker, documentId: string, event: Event): Promise<void> {
+    let announcing = this.underWay.get(event.id);
+    if (!announcing) {
+      announcing = this.publishAndForget(broker, documentId, event).finally(() =>
+        this.underWay.delete(event.id),
+      );
+      this.underWay.set(event.id, announcing);
+    }
+    return announcing;
+  }
+
+  private async publishAndForget(broker: Broker, documentId: string, event: Event): Promise<void> {
+    await broker.publish(broker.topology.exchange, event.body.type, Buffer.from(JSON.stringify(event)), {
+      messageId: event.id,
+      contentType: 'application/json',
+      headers: { traceparent: event.trace.traceparent },
+    });
+    await this.collection.updateOne({ _id: documentId }, [
+      { $set: { outbox: { $filter: { input: '$outbox', cond: { $ne: ['$$this.id', event.id] } } } } },
+      { $set: { announceAt: { $cond: [{ $eq: ['$outbox', []] }, null, '$announceAt'] } } },
+    ]);
+  }
+
+  private async sweep(broker: Broker, stopping: AbortSignal): Promise<void> {
+    while (broker.isConnected && !stopping.aborted) {
+      const due = { announceAt: { ...WAITING.announceAt, $lte: new Date() } };
+      const documents = await this.collection
+        .find(due, { projection: { outbox: 1 }, limit: SWEEP_BATCH })
+        .toArray();
+      await Promise.all(
+        documents.flatMap(({ _id, outbox }) => outbox.map((event) => this.announce(broker, _id, event))),
+      );
+      if (documents.length < SWEEP_BATCH) return;
+    }
+  }
+}

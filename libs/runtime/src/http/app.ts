@@ -1,0 +1,103 @@
+import { messageOf, quote } from '@svc-trust/crypto';
+import express, {
+  type ErrorRequestHandler,
+  type Express,
+  type Request,
+  type RequestHandler,
+  type Response,
+} from 'express';
+import { Histogram } from 'prom-client';
+import type { ServiceContext } from '../service/context';
+import { ApiError, toApiError } from './errors';
+import { startTrace, traceOf } from './trace';
+
+/** The shell around a service's routes: tracing, logs and metrics in front, and errors behind. */
+export function createHttpApp(context: ServiceContext, addRoutes: (app: Express) => void): Express {
+  const app = express();
+  app.disable('x-powered-by').disable('etag');
+  // An ingress matches paths by case, so /MANAGEMENT must not be a way around its rules.
+  app.enable('case sensitive routing');
+  app.set('trust proxy', context.settings.TRUST_PROXY);
+  app.use(observe(context));
+  addRoutes(app);
+  app.use((req) => {
+    throw noSuchRoute(app, req);
+  });
+  app.use(answerError(context));
+  return app;
+}
+
+/**
+ * A public route, at the root and under the path of the service's external URL: it works whether or not a
+ * proxy strips that path. Management routes are never served under it.
+ */
+export function publicPaths(externalUrl: string, route: string): string[] {
+  const base = basePathPattern(externalUrl);
+  return base ? [route, base + route] : [route];
+}
+
+/** The path of a base URL, with the characters that mean something in a route escaped. */
+export function basePathPattern(url: string): string {
+  return new URL(url).pathname.replace(/\/$/, '').replace(/[{}()[\]+?!:*\\]/g, '\\$&');
+}
+
+/** Sends a token with exactly this Content-Type. Express would add a charset, which some wallets refuse. */
+export function sendExactly(res: Response, mediaType: string, body: string | Buffer): void {
+  res.setHeader('content-type', mediaType).setHeader('content-length', Buffer.byteLength(body)).end(body);
+}
+
+function observe({ log, metrics }: ServiceContext): RequestHandler {
+  const durations = new Histogram({
+    name: 'svc_http_request_duration_seconds',
+    help: 'Time from a request to its answer',
+    labelNames: ['method', 'route', 'status'],
+    buckets: [0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5],
+    registers: [metrics],
+  });
+  return (req, res, next) => {
+    const start = performance.now();
+    const trace = (res.locals.trace = startTrace(req.headers));
+    res.setHeader('x-request-id', trace.requestId);
+    res.setHeader('cache-control', 'no-store');
+    res.setHeader('x-content-type-options', 'nosniff');
+    res.once('finish', () => {
+      const ms = performance.now() - start;
+      // The route's pattern and never the URL, which can hold ids and codes that give access.
+      const route = String((req.route as { path: string | string[] } | undefined)?.path ?? 'none');
+      const labels = { method: req.method, route, status: res.statusCode };
+      durations.observe(labels, ms / 1000);
+      log.info('request', { ...labels, ms: Math.round(ms), code: res.locals.errorCode as unknown, ...trace });
+    });
+    next();
+  };
+}
+
+interface RouterLayer {
+  route?: { methods: Record<string, boolean> };
+  match(path: string): boolean;
+}
+
+function noSuchRoute(app: Express, { method, path }: Request): ApiError {
+  const allowed = (app.router.stack as unknown as RouterLayer[])
+    .flatMap((layer) => (layer.route && layer.match(path) ? Object.keys(layer.route.methods) : []))
+    .map((name) => name.toUpperCase());
+  if (allowed.length === 0 || allowed.includes(method)) {
+    return new ApiError(404, 'not_found', `this service has no route ${method} ${quote(path)}`);
+  }
+  const allow = [...new Set(allowed)].join(', ');
+  return new ApiError(405, 'method_not_allowed', `${quote(path)} takes ${allow}, not ${method}`, { allow });
+}
+
+function answerError({ log }: ServiceContext): ErrorRequestHandler {
+  return (error: unknown, _req, res, next) => {
+    const trace = traceOf(res);
+    const refusal = toApiError(error, trace.requestId);
+    if (refusal.status === 500)
+      log.error('unexpected error', { error: (error as Error).stack ?? String(error), ...trace });
+    if (refusal.status === 503)
+      log.warn(refusal.message, { error: refusal.cause && messageOf(refusal.cause), ...trace });
+    if (res.headersSent) return next(error);
+    res.locals.errorCode = refusal.code;
+    res.status(refusal.status).set(refusal.headers).json(refusal.toDto());
+  };
+}

@@ -1,0 +1,14 @@
+import type { Writable } from 'node:stream';
+import winston from 'winston';
+
+export type Logger = winston.Logger;
+
+export function createLog(service: string, level: string, stream: Writable = process.stdout): Logger {
+  return winston.createLogger({
+    level: level === 'silent' ? 'error' : level,
+    silent: level === 'silent',
+    defaultMeta: { service },
+    format: winston.format.combine(winston.format.timestamp(), winston.format.json({ deterministic: false })),
+    transports: new winston.transports.Stream({ stream }) as winston.transport,
+  });
+}

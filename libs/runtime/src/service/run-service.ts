@@ -1,0 +1,35 @@
+import type { commonSettings } from '../settings/common';
+import { SettingsError } from '../settings/setting';
+import { createLog } from './log';
+import { type RunningService, type Service, startService } from './start-service';
+
+/** EX_CONFIG of sysexits: a supervisor can tell that a restart will not help. */
+export const SETTINGS_EXIT_CODE = 78;
+
+/** Runs a service as this process, until SIGTERM or SIGINT. */
+export async function runService<Group extends typeof commonSettings>(
+  service: Service<Group>,
+): Promise<void> {
+  let running: RunningService | undefined;
+  let stopped: Promise<void> | undefined;
+  for (const signal of ['SIGTERM', 'SIGINT']) {
+    // Before it is ready, a service has answered nothing and has nothing to drain.
+    process.on(signal, () => void (stopped ??= Promise.resolve(running?.stop()).then(() => exit(0))));
+  }
+  process.on('uncaughtException', (error) => {
+    createLog(service.name, 'error').error('crashed', { error: error.stack });
+    exit(1);
+  });
+  try {
+    running = await startService(service, process.env);
+  } catch (error) {
+    if (!(error instanceof SettingsError)) throw error;
+    process.stderr.write(`${service.name} cannot start. Mend these settings:\n${error.message}\n`);
+    exit(SETTINGS_EXIT_CODE);
+  }
+}
+
+/** The last log lines reach a pipe first. */
+function exit(code: number): void {
+  setImmediate(() => process.stdout.write('', () => process.exit(code)));
+}

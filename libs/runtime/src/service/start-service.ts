@@ -1,0 +1,148 @@
+import { setMaxListeners } from 'node:events';
+import type { RequestListener } from 'node:http';
+import type { Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, Sealer } from '@svc-trust/crypto';
+import type { Db } from 'mongodb';
+import { Outbound } from '../outbound/fetch';
+import { registryPolicy } from '../outbound/policies';
+import type { commonSettings, CommonValues } from '../settings/common';
+import { type Environment, loadSettings } from '../settings/load';
+import type { SettingsSchema, ValuesOf } from '../settings/setting';
+import { withDeadline } from '../stores/deadline';
+import { connectMongodb, createMongoClient } from '../stores/mongodb';
+import { connectRedis } from '../stores/redis';
+import { repeatUntil } from './background';
+import type { ServiceContext } from './context';
+import { createLog } from './log';
+import { Operations } from './operations';
+import { listen } from './server';
+
+export interface Service<Group extends typeof commonSettings> {
+  name: string;
+  /** Names the default database. Services that share their data have the same owner. */
+  dataOwner: string;
+  schema: SettingsSchema<Group>;
+  create(context: ServiceContext<ValuesOf<Group>>): Promise<RequestListener>;
+}
+
+export interface RunningService {
+  port: number;
+  operationsPort: number;
+  /** Turns unready, answers what is under way, and closes everything. */
+  stop(): Promise<void>;
+}
+
+// A frozen store must not hold up the clean-ups behind it.
+const CLEAN_UP_LIMIT_MS = 6000;
+const PING_DEADLINE_MS = 2000;
+
+/** Liveness answers first. The API listens once the service is whole. */
+export async function startService<Group extends typeof commonSettings>(
+  service: Service<Group>,
+  environment: Environment,
+  logStream?: Writable,
+): Promise<RunningService> {
+  const settings = loadSettings(service.schema, environment) as CommonValues & ValuesOf<Group>;
+  const { LISTEN_ADDRESS, PORT, OPERATIONS_PORT, DRAIN_DELAY_SEC }: CommonValues = settings;
+  const log = createLog(service.name, (settings as CommonValues).LOG_LEVEL, logStream);
+  const operations = new Operations(service.name);
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const cleanUps: (() => unknown)[] = [];
+  const close = async (): Promise<void> => {
+    stopping.abort();
+    for (const cleanUp of cleanUps.splice(0).reverse()) {
+      const done = Promise.resolve()
+        .then(cleanUp)
+        .catch((error: unknown) => log.warn('a clean-up failed', { error: messageOf(error) }));
+      await Promise.race([done, sleep(CLEAN_UP_LIMIT_MS, undefined, { ref: false })]);
+    }
+  };
+
+  try {
+    const probes = await listen(operations.handler, LISTEN_ADDRESS, OPERATIONS_PORT, 'OPERATIONS_PORT');
+    cleanUps.push(() => probes.drain());
+    const lifetime: Lifetime = {
+      name: service.name,
+      log,
+      metrics: operations.metrics,
+      stopping: stopping.signal,
+      onStop: (cleanUp) => cleanUps.push(cleanUp),
+      watch: (name, dependency) => operations.dependencies.set(name, dependency),
+    };
+    const context = await createContext(settings, service.dataOwner, lifetime);
+    const api = await listen(await service.create(context), LISTEN_ADDRESS, PORT, 'PORT');
+    operations.phase = 'ready';
+    log.info('ready', { port: api.port, operationsPort: probes.port });
+    return {
+      port: api.port,
+      operationsPort: probes.port,
+      stop: async () => {
+        operations.phase = 'draining';
+        await sleep(DRAIN_DELAY_SEC * 1000);
+        stopping.abort();
+        await api.drain();
+        await close();
+        log.info('stopped');
+      },
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+type Lifetime = Pick<ServiceContext, 'name' | 'log' | 'metrics' | 'stopping' | 'onStop' | 'watch'>;
+
+async function createContext<Values extends CommonValues>(
+  settings: Values,
+  dataOwner: string,
+  lifetime: Lifetime,
+): Promise<ServiceContext<Values>> {
+  const { log, stopping } = lifetime;
+  const outbound = new Outbound();
+  lifetime.onStop(() => outbound.close());
+
+  const redis = settings.REDIS_URL
+    ? await connectRedis(settings.REDIS_URL, settings.STORE_NAMESPACE, log)
+    : undefined;
+  if (redis) {
+    lifetime.onStop(() => redis.disconnect());
+    lifetime.watch('redis', { essential: false, isUp: () => redis.status === 'ready' });
+  }
+  return {
+    ...lifetime,
+    settings,
+    sealer: new Sealer(settings.DATA_ENCRYPTION_KEYS ?? []),
+    redis,
+    outbound,
+    registries: {
+      fetch: outbound.fetchUnder(
+        registryPolicy(settings.ACCEPTED_REGISTRY_HOSTS, settings.ALLOW_INSECURE_LOOPBACK),
+      ),
+      now: () => new Date(),
+      clockSkewSec: settings.CLOCK_SKEW_SEC,
+      plainLocalhost: settings.ALLOW_INSECURE_LOOPBACK,
+    },
+    openDatabase: () => openDatabase(settings, dataOwner, lifetime),
+    repeat: (name, pauseMs, task) => {
+      const finished = repeatUntil(stopping, log, { name, pauseMs, task });
+      lifetime.onStop(() => finished);
+    },
+  };
+}
+
+async function openDatabase(settings: CommonValues, dataOwner: string, lifetime: Lifetime): Promise<Db> {
+  const client = createMongoClient(settings.MONGODB_URL, lifetime.name);
+  lifetime.onStop(() => client.close());
+  await connectMongodb(client, lifetime.log, lifetime.stopping);
+  const urlNamesDatabase = /^[^/]+\/\/[^/]+\/[^?]/.test(settings.MONGODB_URL);
+  const db = client.db(
+    settings.MONGODB_DATABASE ?? (urlNamesDatabase ? undefined : `${settings.STORE_NAMESPACE}-${dataOwner}`),
+  );
+  const isUp = async (): Promise<boolean> =>
+    (await withDeadline(db.command({ ping: 1 }), PING_DEADLINE_MS)).ok === 1;
+  lifetime.watch('mongodb', { essential: true, isUp });
+  return db;
+}

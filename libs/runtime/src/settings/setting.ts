@@ -1,0 +1,61 @@
+/** Throws a FormatError that says what is wrong. It must not repeat a secret. */
+export type Parser<Value> = (text: string) => Value;
+
+/** One environment variable. */
+export interface Setting<Value> {
+  readonly parse: Parser<Value>;
+  /** What to put there. It is the remedy in the start-up report, and the text of the settings reference. */
+  readonly help: string;
+  readonly required: boolean;
+  readonly default?: string;
+  /** A secret `X` can also be given as a file, with `X_FILE`. */
+  readonly secret?: boolean;
+}
+
+export type Settings = Record<string, Setting<unknown>>;
+export type ValuesOf<Group extends Settings> = {
+  readonly [Name in keyof Group]: ReturnType<Group[Name]['parse']>;
+};
+
+/** A check across settings. It sees those that parsed, and can ask whether one was given at all. */
+export type Rule<Values> = (
+  values: Partial<Values>,
+  isGiven: (name: keyof Values & string) => boolean,
+) => string[];
+
+export interface SettingsSchema<Group extends Settings> {
+  readonly settings: Group;
+  readonly rules: readonly Rule<ValuesOf<Group>>[];
+}
+
+export function defineSettings<Group extends Settings>(
+  settings: Group,
+  rules: readonly Rule<ValuesOf<NoInfer<Group>>>[] = [],
+): SettingsSchema<Group> {
+  return { settings, rules };
+}
+
+export function required<Value>(parse: Parser<Value>, help: string): Setting<Value> {
+  return { parse, help, required: true };
+}
+
+export function optional<Value>(parse: Parser<Value>, help: string): Setting<Value | undefined> {
+  return { parse, help, required: false };
+}
+
+export function defaulted<Value>(parse: Parser<Value>, text: string, help: string): Setting<Value> {
+  return { parse, help, required: false, default: text };
+}
+
+export function secret<Value>(setting: Setting<Value>): Setting<Value> {
+  return { ...setting, secret: true };
+}
+
+/** Everything that stops a start, each with its remedy. */
+export class SettingsError extends Error {
+  override readonly name = 'SettingsError';
+
+  constructor(readonly faults: readonly string[]) {
+    super(faults.map((fault) => `  - ${fault}`).join('\n'));
+  }
+}

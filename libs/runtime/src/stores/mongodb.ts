@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@svc-trust/crypto';
+import {
+  type Collection,
+  type Db,
+  type Document,
+  type IndexDescription,
+  MongoClient,
+  MongoClientClosedError,
+  MongoError,
+  MongoNetworkError,
+  MongoNotConnectedError,
+  MongoServerClosedError,
+  MongoServerError,
+  MongoSystemError,
+  MongoTopologyClosedError,
+  MongoWriteConcernError,
+} from 'mongodb';
+import type { Logger } from '../service/log';
+import { SettingsError } from '../settings/setting';
+import { DeadlineError, OPERATION_TIMEOUT_MS, withDeadlines } from './deadline';
+
+/** Every stored document says which layout it has, so that a later release can migrate it. */
+export interface StoredDocument {
+  _id: string;
+  formatVersion: 1;
+}
+
+const OUTAGE_ERRORS = [
+  MongoClientClosedError,
+  MongoNetworkError,
+  MongoNotConnectedError,
+
+  MongoServerClosedError,
+  MongoSystemError,
+  MongoTopologyClosedError,
+  MongoWriteConcernError,
+];
+// Unreachable hosts, time-outs, shutdown, and elections.
+const OUTAGE_CODES = new Set<unknown>([
+  6, 7, 50, 64, 89, 91, 133, 134, 189, 262, 9001, 10107, 11600, 11601, 11602, 13435, 13436,
+]);
+const AUTHENTICATION_FAILED = 18;
+const DUPLICATE_KEY = 11000;
+
+export function isMongodbOutage(error: unknown): boolean {
+  if (!(error instanceof MongoError)) return error instanceof DeadlineError;
+  return (
+    error.name === 'MongoWaitQueueTimeoutError' ||
+    OUTAGE_ERRORS.some((kind) => error instanceof kind) ||
+    OUTAGE_CODES.has(error.code) ||
+    error.hasErrorLabel('RetryableWriteError')
+  );
+}
+
+export function isDuplicateKey(error: unknown): boolean {
+  return error instanceof MongoServerError && error.code === DUPLICATE_KEY;
+}
+
+export function createMongoClient(url: string, appName: string): MongoClient {
+  return new MongoClient(url, {
+    appName,
+    // These override the URL: what we answer for must survive a crash, and reads must see it.
+    writeConcern: { w: 'majority', journal: true },
+    readPreference: 'primary',
+    // An operation that its caller has given up on must not wait in the driver for much longer.
+    waitQueueTimeoutMS: OPERATION_TIMEOUT_MS,
+    serverSelectionTimeoutMS: OPERATION_TIMEOUT_MS,
+    connectTimeoutMS: OPERATION_TIMEOUT_MS,
+    heartbeatFrequencyMS: 2000,
+    ignoreUndefined: true,
+  });
+}
+
+/** Waits for the first connection. From then on the driver reconnects by itself. */
+export async function connectMongodb(client: MongoClient, log: Logger, signal: AbortSignal): Promise<void> {
+  for (;;) {
+    try {
+      await client.connect();
+      return;
+    } catch (error) {
+      if (error instanceof MongoServerError && error.code === AUTHENTICATION_FAILED) {
+        throw new SettingsError([
+          'MONGODB_URL: MongoDB refuses the user or password. Check them, and authSource.',
+        ]);
+      }
+      log.warn('waiting for MongoDB at MONGODB_URL', { error: messageOf(error) });
+      await sleep(1000, undefined, { signal });
+    }
+  }
+}
+
+export async function openCollection<Stored extends Document>(
+  db: Db,
+  name: string,
+  indexes: readonly IndexDescription[] = [],
+): Promise<Collection<Stored>> {
+  const collection = db.collection<Stored>(name);
+  // Building an index on a full collection may take as long as it likes.
+  if (indexes.length > 0) await collection.createIndexes([...indexes]);
+  return withDeadlines(collection);
+}
