@@ -1,0 +1,3 @@
+export * from './api-client';
+export * from './direct-access';
+export * from './onboard';

@@ -1,0 +1,55 @@
+import { notFound, pathId, type StoredDocument } from '@svc-trust/runtime';
+import type { Request } from 'express';
+import type { Collection, Filter, IndexDescription } from 'mongodb';
+import type { Api, Application } from '../applications/store';
+
+export interface PublishedFile {
+  content: string;
+  etag: string;
+}
+
+export type FileField = 'file' | 'witnessFile';
+
+/** A partner's place in the registry: what identifier entries and status list entries have in common. */
+export interface Entry extends StoredDocument, Partial<Record<FileField, PublishedFile>> {
+  partnerId: string;
+  /** Rises with each upload. An upload is written only over the revision that it was checked against. */
+  revision: number;
+  createdAt: Date;
+  updatedAt: Date;
+}
+
+/** What tells the two kinds of entry apart. */
+export interface EntryKind<Stored extends Entry> {
+  api: Api;
+  noun: string;
+  collection: Collection<Stored>;
+  quota: { setting: string; limit: number };
+  createdStatus: 200 | 201;
+  /** The entry's id and public URL. */
+  address(id: string): Record<string, string>;
+  /** The entry in a listing. Its files' contents are not loaded. */
+  show(entry: Stored): object;
+}
+
+/** The tag of an entry with nothing uploaded, so that a first upload can be conditional too. */
+export const EMPTY_ETAG = '"0"';
+
+/** It answers "which version is there?" without the document being read. */
+export const etagIndex = (field: FileField): Record<string, 1> => ({ _id: 1, [`${field}.etag`]: 1 });
+
+export const ENTRY_INDEXES: IndexDescription[] = [
+  { key: { partnerId: 1, createdAt: -1, _id: 1 } },
+  { key: etagIndex('file') },
+];
+
+/** Another partner's entry is as unknown as one that does not exist. */
+export async function entryInPath<Stored extends Entry>(
+  { collection, noun }: EntryKind<Stored>,
+  req: Request,
+  { partnerId }: Application,
+): Promise<Stored> {
+  const entry = await collection.findOne<Stored>({ _id: pathId(req), partnerId } as Filter<Stored>);
+  if (!entry) throw notFound(noun, pathId(req));
+  return entry;
+}

@@ -1,0 +1,24 @@
+import type { LogState } from '@svc-trust/did';
+import { openCollection } from '@svc-trust/runtime';
+import type { Collection, Db } from 'mongodb';
+import { type Entry, ENTRY_INDEXES, etagIndex } from '../entries/entry';
+
+export interface IdentifierEntry extends Entry {
+  did?: string;
+  versionId?: string;
+  deactivated?: boolean;
+  /** The LogState of the stored log, as JSON: a document's member names are not all fit for MongoDB. */
+  verified?: string;
+}
+
+export function openIdentifiers(db: Db): Promise<Collection<IdentifierEntry>> {
+  return openCollection(db, 'registry_identifiers', [
+    ...ENTRY_INDEXES,
+    { key: etagIndex('witnessFile') },
+    { key: { did: 1 }, sparse: true },
+  ]);
+}
+
+export function logStateOf({ verified }: IdentifierEntry): LogState | undefined {
+  return verified === undefined ? undefined : (JSON.parse(verified) as LogState);
+}

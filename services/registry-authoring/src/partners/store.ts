@@ -1,0 +1,24 @@
+import type { Sealed } from '@svc-trust/crypto';
+import { notFound, openCollection, pathId, type StoredDocument } from '@svc-trust/runtime';
+import type { Request } from 'express';
+import type { Collection, Db } from 'mongodb';
+import type { Api } from '../applications/store';
+
+export interface Partner extends StoredDocument {
+  /** Sealed, because a partner may be a natural person. */
+  profile: Sealed<{ name: string; contact_email: string }>;
+  /** How much of each quota is used. */
+  entryCounts: Record<Api, number>;
+  createdAt: Date;
+}
+
+export function openPartners(db: Db): Promise<Collection<Partner>> {
+  return openCollection(db, 'registry_partners', [{ key: { createdAt: -1, _id: 1 } }]);
+}
+
+export async function partnerInPath(partners: Collection<Partner>, req: Request): Promise<Partner> {
+  const _id = pathId(req, 'partner');
+  const partner = await partners.findOne({ _id });
+  if (!partner) throw notFound('partner', _id);
+  return partner;
+}

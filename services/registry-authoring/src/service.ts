@@ -1,0 +1,11 @@
+import type { Service } from '@svc-trust/runtime';
+import { createApp } from './app';
+import { schema } from './config';
+import { openRegistry } from './registry';
+
+export const service: Service<typeof schema.settings> = {
+  name: 'registry-authoring',
+  dataOwner: 'registry',
+  schema,
+  create: async (context) => createApp(await openRegistry(context)),
+};

@@ -1,0 +1,13 @@
+import { openCollection } from '@svc-trust/runtime';
+import type { Collection, Db } from 'mongodb';
+import { type Entry, ENTRY_INDEXES } from '../entries/entry';
+
+export interface StatusListEntry extends Entry {
+  /** The DID that signed the first upload, and must sign every later one. */
+  did?: string;
+  iat?: number;
+}
+
+export function openStatusLists(db: Db): Promise<Collection<StatusListEntry>> {
+  return openCollection(db, 'registry_status_lists', ENTRY_INDEXES);
+}

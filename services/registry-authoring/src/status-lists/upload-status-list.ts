@@ -1,0 +1,87 @@
+import {
+  MAX_STATUS_LIST_TOKEN_BYTES,
+  readStatusListToken,
+  STATUS_LIST_MEDIA_TYPE,
+  type StatusListToken,
+} from '@svc-trust/credentials';
+import { FormatError, quote, showEpoch } from '@svc-trust/crypto';
+import { DidDocument, didOfKid } from '@svc-trust/did';
+import { ApiError, invalidRequest } from '@svc-trust/runtime';
+import type { RequestHandler } from 'express';
+import type { EntryKind } from '../entries/entry';
+import { handleUpload, type VerifiedUpload } from '../entries/upload';
+import { logStateOf } from '../identifiers/store';
+import type { Registry } from '../registry';
+import { statusListUrl } from './kind';
+import type { StatusListEntry } from './store';
+
+export function uploadStatusList(registry: Registry, kind: EntryKind<StatusListEntry>): RequestHandler {
+  return handleUpload(registry, {
+    kind,
+    field: 'file',
+    action: 'status_list.uploaded',
+    body: {
+      mediaTypes: [STATUS_LIST_MEDIA_TYPE],
+      maxBytes: MAX_STATUS_LIST_TOKEN_BYTES,
+      what: 'the status list token',
+    },
+    verify: (text, entry) =>
+      verifyUpload(registry, text.trim(), entry).catch((error: unknown) => {
+        throw error instanceof FormatError
+          ? invalidRequest(`the status list token is refused: ${error.message}`)
+          : error;
+      }),
+  });
+}
+
+async function verifyUpload(
+  registry: Registry,
+  content: string,
+  entry: StatusListEntry,
+): Promise<VerifiedUpload<StatusListEntry>> {
+  const token = readStatusListToken(content, statusListUrl(registry, entry._id));
+  const did = await checkSignature(registry, token, entry);
+  token.list();
+  const { iat } = token;
+  if (iat > Date.now() / 1000 + registry.settings.CLOCK_SKEW_SEC) {
+    throw new FormatError(`its iat ${iat} (${showEpoch(iat)}) is in the future; it counts seconds`);
+  }
+  // A replayed token must not undo a revocation.
+  if (entry.iat !== undefined && iat < entry.iat) {
+    throw new ApiError(
+      409,
+      'conflict',
+      `the token's iat ${iat} is older than the stored token's, ${entry.iat}`,
+    );
+  }
+  return { content, fields: { did, iat }, details: { did, iat } };
+}
+
+/** The key is read from this registry's own store, never fetched. Returns the DID that signed. */
+async function checkSignature(
+  { identifiers }: Registry,
+  token: StatusListToken,
+  entry: StatusListEntry,
+): Promise<string> {
+  const { kid, iss } = token;
+  const did = didOfKid(kid) ?? iss ?? entry.did;
+  if (typeof kid !== 'string' || typeof did !== 'string') {
+    throw new FormatError(`its kid must be <DID>#<key name>, not ${quote(kid)}`);
+  }
+  if (iss !== undefined && iss !== did)
+    throw new FormatError(`its iss ${quote(iss)} is not the DID of its kid`);
+  if (entry.did && entry.did !== did)
+    throw new FormatError(`it is signed by ${quote(did)}, but the list belongs to ${entry.did}`);
+
+  const identifier = await identifiers.findOne(
+    { did, partnerId: entry.partnerId },
+    { projection: { verified: 1 } },
+  );
+  const state = identifier && logStateOf(identifier);
+  if (!state) throw new FormatError(`its signer ${quote(did)} is not a DID of this partner in this registry`);
+  if (state.deactivated) throw new FormatError(`its signer ${did} is deactivated`);
+  if (!token.isSignedBy(new DidDocument(did, state.document).key(kid, ['assertionMethod']))) {
+    throw new FormatError(`its signature does not match the key ${quote(kid)}`);
+  }
+  return did;
+}

@@ -1,0 +1,37 @@
+import { quote, sha256 } from '@svc-trust/crypto';
+import { ApiError, bearerTokenOf, invalidToken, pathId } from '@svc-trust/runtime';
+import type { Request } from 'express';
+import type { Api, Application } from '../applications/store';
+import type { Registry } from '../registry';
+
+/** The application that may use this API for the partner in the path. */
+export async function authorize(registry: Registry, req: Request, api: Api): Promise<Application> {
+  const _id = sha256(bearerTokenOf(req, 'access token'));
+  const token = await registry.tokens.findOne({ _id, kind: 'access', expiresAt: { $gt: new Date() } });
+  if (!token) throw invalidToken('the access token is unknown or has expired; get a new one at /oauth/token');
+  const application = await registry.applications.findOne({ customerKey: token.customerKey });
+  if (
+    !application ||
+    !(await registry.partners.findOne({ _id: application.partnerId }, { projection: { _id: 1 } }))
+  ) {
+    throw invalidToken("the access token's application was deleted, or its credentials were replaced");
+  }
+  await registry.limitApplication(application._id);
+
+  const partnerId = pathId(req, 'partner');
+  if (partnerId !== application.partnerId) {
+    throw new ApiError(
+      403,
+      'forbidden',
+      `the access token does not belong to the partner ${quote(partnerId)}`,
+    );
+  }
+  const subscription = application.subscriptions[api];
+  if (!subscription)
+    throw new ApiError(403, 'insufficient_scope', `the application is not subscribed to the ${api} API`);
+  if (token.subscriptions[api] !== subscription) {
+    const detail = `the access token is older than the subscription to the ${api} API; get a new one at /oauth/token`;
+    throw new ApiError(403, 'insufficient_scope', detail);
+  }
+  return application;
+}
