@@ -1,0 +1,5 @@
+export * from './open';
+export * from './publisher';
+export * from './settings';
+export * from './status-lists';
+export * from './store';

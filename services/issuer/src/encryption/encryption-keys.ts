@@ -1,0 +1,46 @@
+import { type DecryptionJwk, generateDecryptionKey, type Sealed, type Sealer } from '@svc-trust/crypto';
+import { isDuplicateKey, openCollection, type StoredDocument } from '@svc-trust/runtime';
+import type { Collection, Db } from 'mongodb';
+
+interface StoredKey extends StoredDocument {
+  key: Sealed<DecryptionJwk>;
+  expiresAt: Date;
+}
+
+const DAY_MS = 86_400_000;
+// A wallet may hold signed metadata for a day after the key's own day.
+const KEPT_DAYS = 3;
+const placeOf = (id: string): string => `encryption key ${id}`;
+
+/** The keys to which wallets encrypt requests: one a day, named by its date, and the same on every replica. */
+export class EncryptionKeys {
+  private today: DecryptionJwk | undefined;
+
+  private constructor(
+    private readonly keys: Collection<StoredKey>,
+    private readonly sealer: Sealer,
+  ) {}
+
+  static async open(db: Db, sealer: Sealer): Promise<EncryptionKeys> {
+    const indexes = [{ key: { expiresAt: 1 }, expireAfterSeconds: 0 }];
+    return new EncryptionKeys(await openCollection(db, 'issuer_encryption_keys', indexes), sealer);
+  }
+
+  async current(): Promise<DecryptionJwk> {
+    const _id = new Date().toISOString().slice(0, 10);
+    const known = await this.find(_id);
+    if (known) return (this.today = known);
+    const key = this.sealer.seal<DecryptionJwk>({ ...generateDecryptionKey(), kid: _id }, placeOf(_id));
+    const expiresAt = new Date(Date.parse(_id) + KEPT_DAYS * DAY_MS);
+    await this.keys.insertOne({ _id, formatVersion: 1, key, expiresAt }).catch((error: unknown) => {
+      if (!isDuplicateKey(error)) throw error;
+    });
+    return this.current();
+  }
+
+  async find(kid: string): Promise<DecryptionJwk | undefined> {
+    if (this.today?.kid === kid) return this.today;
+    const stored = await this.keys.findOne({ _id: kid });
+    return stored ? this.sealer.open(stored.key, placeOf(kid)) : undefined;
+  }
+}

@@ -1,0 +1,87 @@
+import {
+  CONTENT_ENCRYPTIONS,
+  decryptJson,
+  encryptJson,
+  exportPublicJwk,
+  FormatError,
+  importPublicJwk,
+  type JsonObject,
+  type JweRecipient,
+  KEY_AGREEMENT,
+  parseJsonObject,
+  quote,
+  readJweHeader,
+} from '@svc-trust/crypto';
+import { ApiError, mediaTypeOf, readText, sendExactly, validate } from '@svc-trust/runtime';
+import type { Request, Response } from 'express';
+import { z } from 'zod';
+import type { Issuer } from '../issuer';
+import { failAs } from '../wallet-errors';
+
+const JWT = 'application/jwt';
+const BAD_PARAMETERS = 'invalid_encryption_parameters';
+
+const keyAgreement = z.literal(KEY_AGREEMENT).nullish();
+const responseEncryption = z.object({
+  credential_response_encryption: z.object({
+    jwk: z.looseObject({
+      kty: z.literal('EC'),
+      crv: z.literal('P-256'),
+      kid: z.string().nullish(),
+      alg: keyAgreement,
+    }),
+    alg: keyAgreement,
+    enc: z.enum(CONTENT_ENCRYPTIONS),
+    zip: z.literal('DEF').nullish(),
+  }),
+});
+
+export interface WalletRequest {
+  body: JsonObject;
+  /** Where the wallet wants its answer encrypted to. */
+  recipient: JweRecipient | undefined;
+}
+
+/** Reads a credential request, plain or encrypted (OpenID4VCI section 10). */
+export async function readWalletRequest(issuer: Issuer, req: Request): Promise<WalletRequest> {
+  const text = await readText(req, { mediaTypes: ['application/json', JWT] });
+  const isEncrypted = mediaTypeOf(req) === JWT;
+  const body = isEncrypted
+    ? await failAs(BAD_PARAMETERS, () => decrypt(issuer, text.trim()))
+    : await failAs('invalid_credential_request', () => parseJsonObject(text, 'the body'));
+  const recipient = await failAs(BAD_PARAMETERS, () => readRecipient(body));
+  if (issuer.settings.ENCRYPTION_REQUIRED && !(isEncrypted && recipient)) {
+    const detail = `this issuer requires an encrypted request (${JWT}) with credential_response_encryption`;
+    throw new ApiError(400, BAD_PARAMETERS, detail);
+  }
+  return { body, recipient };
+}
+
+async function decrypt({ encryptionKeys }: Issuer, jwe: string): Promise<JsonObject> {
+  const { kid } = readJweHeader(jwe);
+  const key = typeof kid === 'string' ? await encryptionKeys.find(kid) : await encryptionKeys.current();
+  if (!key)
+    throw new FormatError(
+      `the JWE's kid ${quote(kid)} is unknown or too old; read the issuer's metadata again`,
+    );
+  return decryptJson(jwe, key);
+}
+
+/** The key is tried here, before anything is used up: a credential that cannot be encrypted would be lost. */
+function readRecipient(body: JsonObject): JweRecipient | undefined {
+  if (body.credential_response_encryption === undefined || body.credential_response_encryption === null)
+    return undefined;
+  const { jwk, enc, zip } = validate(responseEncryption, body, 'the body').credential_response_encryption;
+  const { x, y = '' } = exportPublicJwk(importPublicJwk(jwk, 'credential_response_encryption.jwk'));
+  return { jwk: { kty: jwk.kty, crv: jwk.crv, x, y, kid: jwk.kid ?? undefined }, enc, zip: zip ?? undefined };
+}
+
+export async function answerWallet(
+  res: Response,
+  status: number,
+  body: JsonObject,
+  { recipient }: WalletRequest,
+): Promise<void> {
+  if (recipient) sendExactly(res.status(status), JWT, await encryptJson(body, recipient));
+  else res.status(status).json(body);
+}

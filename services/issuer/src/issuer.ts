@@ -1,0 +1,44 @@
+import { Outbox } from '@svc-trust/events';
+import type { ServiceContext } from '@svc-trust/runtime';
+import { openStatusLists, type Publisher, type StatusLists } from '@svc-trust/status-lists';
+import type { Collection } from 'mongodb';
+import type { Config } from './config';
+import { EncryptionKeys } from './encryption/encryption-keys';
+import { type Metadata, resolveMetadata } from './metadata/metadata';
+import { Nonces } from './nonces/nonces';
+import { type Offer, openOffers } from './offers/store';
+import { openSigners, type Signers } from './signers';
+
+/** What the handlers work with. */
+export interface Issuer extends ServiceContext<Config> {
+  metadata: Metadata;
+  signers: Signers;
+  offers: Collection<Offer>;
+  outbox: Outbox<Offer>;
+  nonces: Nonces;
+  encryptionKeys: EncryptionKeys;
+  statusLists: StatusLists;
+  publisher: Publisher;
+}
+
+export async function openIssuer(context: ServiceContext<Config>): Promise<Issuer> {
+  const signers = await openSigners(context);
+  const db = await context.openDatabase();
+  const offers = await openOffers(db);
+  return {
+    ...context,
+    metadata: resolveMetadata(context.settings),
+    signers,
+    offers,
+    outbox: await Outbox.open(context, offers),
+    nonces: new Nonces(context.redis),
+    encryptionKeys: await EncryptionKeys.open(db, context.sealer),
+    ...(await openStatusLists(context, {
+      db,
+      prefix: 'issuer',
+      records: offers,
+      signer: signers.statusList.configured,
+      signerFor: (signing) => signers.statusList.signerFor(signing),
+    })),
+  };
+}

@@ -1,0 +1,34 @@
+import { randomToken } from '@svc-trust/crypto';
+import { unavailable } from '@svc-trust/runtime';
+import type { Redis } from 'ioredis';
+
+export type NoncePurpose = 'proof' | 'dpop';
+
+const NONCE_TTL_SEC = 300;
+const NONCE = /^[\w-]{22}$/;
+
+/** A nonce exists until it is used, so losing Redis voids nonces and revives none. */
+export class Nonces {
+  constructor(private readonly redis: Redis | undefined) {}
+
+  async create(purpose: NoncePurpose): Promise<string> {
+    const nonce = randomToken(16);
+    await this.call((redis) => redis.set(`nonce:${purpose}:${nonce}`, 1, 'EX', NONCE_TTL_SEC));
+    return nonce;
+  }
+
+  /** True exactly once for each nonce. */
+  async use(purpose: NoncePurpose, nonce: unknown): Promise<boolean> {
+    if (typeof nonce !== 'string' || !NONCE.test(nonce)) return false;
+    return (await this.call((redis) => redis.del(`nonce:${purpose}:${nonce}`))) === 1;
+  }
+
+  private async call<Result>(command: (redis: Redis) => Promise<Result>): Promise<Result> {
+    try {
+      if (!this.redis) throw new Error('REDIS_URL is not set');
+      return await command(this.redis);
+    } catch (error) {
+      throw unavailable('the nonce store (Redis) is not available', error);
+    }
+  }
+}

@@ -1,0 +1,108 @@
+import { Status } from '@svc-trust/credentials';
+import { anyObject, ApiError, readJson, readParameters, traceOf } from '@svc-trust/runtime';
+import { statusChange } from '@svc-trust/status-lists';
+import type { Request, RequestHandler, Response } from 'express';
+import { query } from 'express-validator';
+import type { Issuer } from '../issuer';
+import { checkClaims } from './claims';
+import { isOpen, moveOffer, offerInPath, type OfferStatus, STATUSES, statusOf } from './phases';
+import { showStatus } from './read-offer';
+import { type Offer, type Phase, placeOf } from './store';
+
+/** The moves that a business system may make. The wallet's steps and expiry make the others. */
+const MOVES: Record<Phase, readonly OfferStatus[]> = {
+  OFFERED: ['CANCELLED', 'REVOKED'],
+  IN_PROGRESS: ['CANCELLED', 'REVOKED'],
+  DEFERRED: ['READY', 'CANCELLED', 'REVOKED'],
+  READY: ['CANCELLED', 'REVOKED'],
+  ISSUED: ['SUSPENDED', 'REVOKED'],
+  SUSPENDED: ['ISSUED', 'REVOKED'],
+  REVOKED: [],
+  CANCELLED: [],
+  EXPIRED: [],
+};
+
+const LIST_VALUES: Partial<Record<OfferStatus, Status>> = {
+  ISSUED: Status.valid,
+  REVOKED: Status.revoked,
+  SUSPENDED: Status.suspended,
+};
+
+const statusParameter = query('credentialStatus', `must be given once, as one of ${STATUSES.join(', ')}`)
+  .isString()
+  .bail()
+  .toUpperCase()
+  .isIn([...STATUSES]);
+
+/** What keeps this offer from a move that its phase allows. */
+function obstacleTo(status: OfferStatus, { phase, claims, statusEntries }: Offer): string | undefined {
+  if (status === 'READY' && !claims)
+    return 'it has no claims yet; PATCH them to /management/api/credentials/<id>';
+  if (isOpen(phase)) return undefined;
+  if (!statusEntries) return 'it was issued without a status list';
+  return status === 'SUSPENDED' && statusEntries.bits < 2
+    ? 'its status list has 1 bit, and suspension needs 2'
+    : undefined;
+}
+
+function checkMove(offer: Offer, status: OfferStatus): void {
+  const allowed = MOVES[offer.phase].filter((move) => !obstacleTo(move, offer));
+  if (allowed.includes(status)) return;
+  const obstacle = MOVES[offer.phase].includes(status) ? `: ${String(obstacleTo(status, offer))}` : '';
+  const detail = `credentialStatus: the credential is ${offer.phase} and cannot become ${status}${obstacle}`;
+  throw new ApiError(400, 'invalid_transition', `${detail}; allowed moves: ${allowed.join(', ') || 'none'}`);
+}
+
+/** A change that another write overtakes is judged again on the offer as it then is. */
+async function changeOffer(
+  issuer: Issuer,
+  req: Request,
+  res: Response,
+  change: (offer: Offer) => Promise<Offer | undefined>,
+): Promise<Offer> {
+  for (;;) {
+    const changed = await change(await offerInPath(issuer, req, res));
+    if (changed) return changed;
+  }
+}
+
+export function changeStatus(issuer: Issuer): RequestHandler {
+  return async (req, res) => {
+    const { credentialStatus: status } = await readParameters<{ credentialStatus: OfferStatus }>(req, [
+      statusParameter,
+    ]);
+    const offer = await changeOffer(issuer, req, res, async (before) => {
+      if (status === statusOf(before.phase)) return before;
+      checkMove(before, status);
+      // Before collection no credential carries the entry, so there is nothing to publish.
+      const listValue = isOpen(before.phase) ? undefined : LIST_VALUES[status];
+      return moveOffer(
+        issuer,
+        before,
+        status,
+        traceOf(res),
+        listValue === undefined ? {} : statusChange(listValue, before),
+      );
+    });
+    res.status((await issuer.publisher.publishInTime(offer)) ? 200 : 202).json(showStatus(offer));
+  };
+}
+
+export function supplyClaims(issuer: Issuer): RequestHandler {
+  return async (req, res) => {
+    const given = await readJson(req, anyObject);
+    const offer = await changeOffer(issuer, req, res, async (before) => {
+      const { _id, phase } = before;
+      if (phase !== 'DEFERRED' && phase !== 'READY') {
+        const detail = `claims are taken once the wallet has asked for a deferred credential (phase DEFERRED); this one is ${phase}`;
+        throw new ApiError(400, 'invalid_transition', detail);
+      }
+      checkClaims(given, before.configurationIds, issuer.metadata, 'the body');
+      const claims = issuer.sealer.seal(given, placeOf(_id, 'claims'));
+      if (phase === 'DEFERRED') return moveOffer(issuer, before, 'READY', traceOf(res), { claims });
+      const { matchedCount } = await issuer.offers.updateOne({ _id, phase }, { $set: { claims } });
+      return matchedCount === 1 ? before : undefined;
+    });
+    res.json(showStatus(offer));
+  };
+}

@@ -1,0 +1,107 @@
+import { randomInt, randomUUID } from 'node:crypto';
+import { type JsonObject, randomToken, sha256 } from '@svc-trust/crypto';
+import { emptyOutbox } from '@svc-trust/events';
+import { isDuplicateKey, readJson } from '@svc-trust/runtime';
+import type { RequestHandler } from 'express';
+import type { Issuer } from '../issuer';
+import { endpointUrl } from '../metadata/metadata';
+import { reserveEntry } from '../status-lists/reserve-entry';
+import { hashTxCode, PRE_AUTHORIZED_GRANT } from '../tokens/grant-token';
+import { idempotencyOf } from './idempotency';
+import { checkOfferRequest, type OfferRequest, offerRequest } from './offer-request';
+import { type Offer, placeOf } from './store';
+
+const TX_CODE_LENGTH = 6;
+
+export function createOffer(issuer: Issuer): RequestHandler {
+  return async (req, res) => {
+    const request = await readJson(req, offerRequest);
+    const idempotency = idempotencyOf(issuer, req, request);
+    res.json(
+      (await idempotency?.earlierAnswer()) ??
+        (await storeOffer(issuer, request, idempotency?.remember).catch(async (error: unknown) => {
+          // A retry overtook the request that it repeats.
+          const answer = isDuplicateKey(error) && (await idempotency?.earlierAnswer());
+          if (!answer) throw error;
+          return answer;
+        })),
+    );
+  };
+}
+
+async function storeOffer(
+  issuer: Issuer,
+  request: OfferRequest,
+  remember: ((id: string, answer: JsonObject) => Offer['idempotency']) | undefined,
+): Promise<JsonObject> {
+  const { settings, sealer } = issuer;
+  const claims = checkOfferRequest(request, issuer.metadata);
+  const signing = await issuer.signers.credential.choose(request.configuration_override);
+  const statusEntries = await reserveEntry(issuer.statusLists, request.status_lists ?? [], signing.did);
+
+  const _id = randomUUID();
+  const configurationIds = [...new Set(request.metadata_credential_supported_id)];
+  const { deeplink, txCode, secrets } = createInvitation(issuer, _id, configurationIds, request);
+  const answer = { management_id: _id, offer_deeplink: deeplink, tx_code: txCode };
+  const createdAt = new Date();
+  const validUntil = request.credential_valid_until;
+  const validitySec = request.offer_validity_seconds ?? settings.OFFER_VALIDITY_SEC;
+  await issuer.offers.insertOne({
+    _id,
+    formatVersion: 1,
+    phase: 'OFFERED',
+    configurationIds,
+    deferred: request.credential_metadata?.deferred ?? false,
+    claims: claims && sealer.seal(claims, placeOf(_id, 'claims')),
+    validFrom: request.credential_valid_from,
+    validUntil,
+    signing,
+    statusEntries,
+    ...secrets,
+    idempotency: remember?.(_id, answer),
+    createdAt,
+    // Nobody should collect a credential that has expired.
+    expiresAt: new Date(
+      Math.min(createdAt.getTime() + validitySec * 1000, validUntil?.getTime() ?? Infinity),
+    ),
+    ...emptyOutbox(),
+  });
+  return answer;
+}
+
+/** What the wallet gets, and what is stored of it. */
+function createInvitation(
+  { settings, sealer }: Issuer,
+  id: string,
+  configurationIds: string[],
+  request: OfferRequest,
+): {
+  deeplink: string;
+  txCode: string | undefined;
+  secrets: Pick<Offer, 'codeHash' | 'txCode' | 'reference'>;
+} {
+  const code = randomToken();
+  const prompt = request.tx_code && { input_mode: 'numeric', length: TX_CODE_LENGTH, ...request.tx_code };
+  const txCode = prompt && Array.from({ length: prompt.length }, () => randomInt(10)).join('');
+  const offer: JsonObject = {
+    credential_issuer: settings.EXTERNAL_URL,
+    credential_configuration_ids: configurationIds,
+    grants: { [PRE_AUTHORIZED_GRANT]: { 'pre-authorized_code': code, tx_code: prompt } },
+  };
+  const reference = (request.offer_by_reference ?? settings.OFFER_BY_REFERENCE) ? randomToken(24) : undefined;
+  const query = reference
+    ? `credential_offer_uri=${encodeURIComponent(endpointUrl(settings, `credential_offer/${reference}`))}`
+    : `credential_offer=${encodeURIComponent(JSON.stringify(offer))}`;
+  return {
+    deeplink: `${settings.DEEPLINK_SCHEMA}://?${query}`,
+    txCode,
+    secrets: {
+      codeHash: sha256(code),
+      txCode: txCode === undefined ? undefined : { hash: hashTxCode(code, txCode), tries: 0 },
+      reference:
+        reference === undefined
+          ? undefined
+          : { hash: sha256(reference), offer: sealer.seal(offer, placeOf(id, 'reference')) },
+    },
+  };
+}

@@ -1,0 +1,76 @@
+import { notFound, pathId, startTrace, type Trace, traceOf } from '@svc-trust/runtime';
+import type { Request, Response } from 'express';
+import type { Filter } from 'mongodb';
+import type { Issuer } from '../issuer';
+import type { Offer, Phase } from './store';
+
+export const STATUSES = ['OFFERED', 'CANCELLED', 'READY', 'ISSUED', 'SUSPENDED', 'REVOKED'] as const;
+export type OfferStatus = (typeof STATUSES)[number];
+
+/** The phases in which nothing has been issued yet, and the offer can still expire. */
+const OPEN_PHASES: readonly Phase[] = ['OFFERED', 'IN_PROGRESS', 'DEFERRED', 'READY'];
+export const isOpen = (phase: Phase): boolean => OPEN_PHASES.includes(phase);
+
+export function statusOf(phase: Phase): OfferStatus {
+  if (phase === 'IN_PROGRESS' || phase === 'DEFERRED') return 'OFFERED';
+  return phase === 'EXPIRED' ? 'CANCELLED' : phase;
+}
+
+const ERASED = { claims: true, codeHash: true, txCode: true, reference: true, deferral: true } as const;
+
+/**
+ * Moves an offer on, if it is still in the phase and holds the claims that it was read with. The phase, its
+ * event and `set` are one atomic write. Returns the offer as it then is, or undefined if another write won.
+ */
+export async function moveOffer(
+  { outbox }: Issuer,
+  offer: Offer,
+  phase: Phase,
+  trace: Trace,
+  set: Partial<Offer> = {},
+): Promise<Offer | undefined> {
+  const condition: Filter<Offer> = {
+    phase: offer.phase,
+    claims: offer.claims ?? { $exists: false },
+    ...(isOpen(offer.phase) && phase !== 'EXPIRED' && { expiresAt: { $gt: new Date() } }),
+  };
+  const update = { $set: { ...set, phase }, ...(!isOpen(phase) && { $unset: ERASED }) };
+  const change = {
+    type: 'credential.status_changed',
+    management_id: offer._id,
+    status: statusOf(phase),
+    phase,
+  } as const;
+  return (await outbox.update(offer._id, condition, update, change, trace))
+    ? { ...offer, ...set, phase }
+    : undefined;
+}
+
+/** Reads an offer. One whose time is up is expired first, so nobody ever sees it open. */
+export async function findOffer(
+  issuer: Issuer,
+  filter: Filter<Offer>,
+  trace: Trace,
+): Promise<Offer | undefined> {
+  const offer = await issuer.offers.findOne(filter);
+  if (!offer || !isOpen(offer.phase) || offer.expiresAt > new Date()) return offer ?? undefined;
+  return (await moveOffer(issuer, offer, 'EXPIRED', trace)) ?? findOffer(issuer, filter, trace);
+}
+
+export async function offerInPath(issuer: Issuer, req: Request, res: Response): Promise<Offer> {
+  const offer = await findOffer(issuer, { _id: pathId(req) }, traceOf(res));
+  if (!offer) throw notFound('credential', pathId(req));
+  return offer;
+}
+
+const EXPIRY_BATCH = 100;
+
+/** Expires the offers that nobody asks for, which erases their subject data. */
+export async function expireOffers(issuer: Issuer): Promise<void> {
+  while (!issuer.stopping.aborted) {
+    const due = { phase: { $in: OPEN_PHASES }, expiresAt: { $lte: new Date() } };
+    const offers = await issuer.offers.find(due, { limit: EXPIRY_BATCH }).toArray();
+    await Promise.all(offers.map((offer) => moveOffer(issuer, offer, 'EXPIRED', startTrace())));
+    if (offers.length < EXPIRY_BATCH) return;
+  }
+}

@@ -1,0 +1,56 @@
+import { sha256 } from '@svc-trust/crypto';
+import { ApiError, traceOf } from '@svc-trust/runtime';
+import type { RequestHandler } from 'express';
+import type { Issuer } from '../issuer';
+import { findOffer, offerInPath, statusOf } from './phases';
+import { type Offer, placeOf } from './store';
+
+export function showStatus({ _id, phase }: Offer): object {
+  return { id: _id, status: statusOf(phase), phase };
+}
+
+export function getStatus(issuer: Issuer): RequestHandler {
+  return async (req, res) => {
+    const { phase } = await offerInPath(issuer, req, res);
+    res.json({ status: statusOf(phase), phase });
+  };
+}
+
+/** It never shows subject data, or a code with which the offer could be collected. */
+export function getOffer(issuer: Issuer): RequestHandler {
+  return async (req, res) => {
+    const offer = await offerInPath(issuer, req, res);
+    const { statusEntries: entries, issued, notification } = offer;
+    res.json({
+      ...showStatus(offer),
+      metadata_credential_supported_id: offer.configurationIds,
+      credential_metadata: { deferred: offer.deferred },
+      issuer_did: offer.signing.did,
+      created_at: offer.createdAt,
+      offer_expires_at: offer.expiresAt,
+      credential_valid_from: offer.validFrom ?? null,
+      credential_valid_until: offer.validUntil ?? null,
+      status_list: entries
+        ? { uri: entries.url, indexes: entries.indexes, published: !offer.unpublished }
+        : null,
+      issued: issued
+        ? { at: issued.at, credential_configuration_id: issued.configurationId, count: issued.count }
+        : null,
+      notification: notification ?? null,
+    });
+  };
+}
+
+export function serveOfferByReference(issuer: Issuer): RequestHandler {
+  return async (req, res) => {
+    const offer = await findOffer(
+      issuer,
+      { 'reference.hash': sha256(String(req.params.reference)) },
+      traceOf(res),
+    );
+    if (offer?.phase !== 'OFFERED' || !offer.reference) {
+      throw new ApiError(404, 'not_found', 'this credential offer is unknown, used, cancelled or expired');
+    }
+    res.json(issuer.sealer.open(offer.reference.offer, placeOf(offer._id, 'reference')));
+  };
+}

@@ -1,0 +1,61 @@
+import type { JsonObject, PublicJwk, Sealed } from '@svc-trust/crypto';
+import { OUTBOX_INDEX, type WithOutbox } from '@svc-trust/events';
+import { openCollection } from '@svc-trust/runtime';
+import { type Signing, UNPUBLISHED_INDEX, type WithStatus } from '@svc-trust/status-lists';
+import type { Collection, Db } from 'mongodb';
+
+export type Phase =
+  | 'OFFERED'
+  | 'IN_PROGRESS'
+  | 'DEFERRED'
+  | 'READY'
+  | 'ISSUED'
+  | 'SUSPENDED'
+  | 'REVOKED'
+  | 'CANCELLED'
+  | 'EXPIRED';
+
+/** What a wallet asked for, and proved keys for. */
+export interface Order {
+  configurationId: string;
+  holderKeys: PublicJwk[];
+}
+
+/** An offer, and then the life of the credentials issued from it. Its `_id` is the management id. */
+export interface Offer extends WithOutbox, WithStatus {
+  phase: Phase;
+  configurationIds: string[];
+  deferred: boolean;
+  validFrom?: Date;
+  validUntil?: Date;
+  signing: Signing;
+  createdAt: Date;
+  expiresAt: Date;
+
+  // Erased when the offer ends.
+  claims?: Sealed<JsonObject>;
+  codeHash?: string;
+  txCode?: { hash: string; tries: number };
+  reference?: { hash: string; offer: Sealed<JsonObject> };
+  deferral?: { transactionIdHash: string; order: Sealed<Order> };
+
+  access?: { tokenHash: string; expiresAt: Date; dpopThumbprint?: string };
+  issued?: { at: Date; configurationId: string; count: number; notificationIdHash: string };
+  notification?: { event: string; at: Date };
+  idempotency?: { keyHash: string; exchange: Sealed<{ requestHash: string; answer: JsonObject }> };
+}
+
+export const placeOf = (id: string, field: 'claims' | 'reference' | 'deferral' | 'idempotency'): string =>
+  `offer ${id} ${field}`;
+
+export function openOffers(db: Db): Promise<Collection<Offer>> {
+  return openCollection(db, 'issuer_offers', [
+    { key: { codeHash: 1 }, sparse: true },
+    { key: { 'access.tokenHash': 1 }, sparse: true },
+    { key: { 'reference.hash': 1 }, sparse: true },
+    { key: { 'idempotency.keyHash': 1 }, sparse: true, unique: true },
+    { key: { phase: 1, expiresAt: 1 } },
+    OUTBOX_INDEX,
+    UNPUBLISHED_INDEX,
+  ]);
+}

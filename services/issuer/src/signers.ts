@@ -1,0 +1,87 @@
+import { type DidSigner, quote } from '@svc-trust/crypto';
+import {
+  checkOverriddenKey,
+  checkPublishedKeys,
+  type ConfiguredKey,
+  fields,
+  invalidRequest,
+  KeyRing,
+  overrideIdentity,
+  parse,
+  parsed,
+  type ServiceContext,
+  toDidSigner,
+  unavailable,
+} from '@svc-trust/runtime';
+import type { Signing } from '@svc-trust/status-lists';
+import { z } from 'zod';
+import type { Config } from './config';
+
+export const configurationOverride = fields({
+  issuer_did: parsed(parse.did).optional(),
+  verification_method: parsed(parse.verificationMethod).optional(),
+  key_id: z.string().min(1).optional(),
+});
+
+/** Signs for one purpose, with the configured key or with the one that an override chose. */
+export class SignerChoice {
+  constructor(
+    readonly configured: DidSigner,
+    private readonly keyRing: KeyRing,
+    private readonly context: ServiceContext,
+  ) {}
+
+  /** Checks a request's override now, so that a wallet does not meet the mistake later. */
+  async choose(override: z.infer<typeof configurationOverride> = {}): Promise<Signing> {
+    const { issuer_did: givenDid, verification_method: givenKid, key_id: keyId } = override;
+    if (!givenDid && !givenKid && !keyId) return { did: this.configured.did };
+    if (keyId && !this.keyRing.signers.has(keyId)) {
+      const known = quote([...this.keyRing.signers.keys()]);
+      throw invalidRequest(
+        `configuration_override.key_id: ${quote(keyId)} is not in the key ring, which has ${known}`,
+      );
+    }
+    const signing = { ...overrideIdentity(this.configured, { did: givenDid, kid: givenKid }), keyId };
+    const { publicKey } = this.signerFor(signing).signer;
+    await checkOverriddenKey(
+      { ...signing, publicKey, purposes: ['assertionMethod'] },
+      this.context.registries,
+    );
+    return signing;
+  }
+
+  signerFor({ did, kid, keyId }: Signing): DidSigner {
+    const signer = keyId === undefined ? this.configured.signer : this.keyRing.signers.get(keyId);
+    if (!signer) throw unavailable(`the key ${quote(keyId)} is no longer in the issuer's key ring`);
+    return { ...overrideIdentity(this.configured, { did, kid }), signer };
+  }
+}
+
+export interface Signers {
+  credential: SignerChoice;
+  statusList: SignerChoice;
+}
+
+export async function openSigners(context: ServiceContext<Config>): Promise<Signers> {
+  const { settings } = context;
+  const keyRing = await KeyRing.open(settings);
+  const common = { did: settings.ISSUER_ID, purposes: ['assertionMethod'] } as const;
+  const credential: ConfiguredKey = {
+    ...common,
+    ...keyRing.main(['SDJWT_KEY', settings.SDJWT_KEY], ['HSM_KEY_ID', settings.HSM_KEY_ID]),
+    kid: settings.DID_SDJWT_VERIFICATION_METHOD,
+    methodSetting: 'DID_SDJWT_VERIFICATION_METHOD',
+  };
+  const statusLabel = settings.HSM_STATUS_KEY_ID ?? settings.HSM_KEY_ID;
+  const statusList: ConfiguredKey = {
+    ...common,
+    ...keyRing.main(['STATUS_LIST_KEY', settings.STATUS_LIST_KEY], ['HSM_STATUS_KEY_ID', statusLabel]),
+    kid: settings.DID_STATUS_LIST_VERIFICATION_METHOD,
+    methodSetting: 'DID_STATUS_LIST_VERIFICATION_METHOD',
+  };
+  await checkPublishedKeys(context, [credential, statusList]);
+  return {
+    credential: new SignerChoice(toDidSigner(credential), keyRing, context),
+    statusList: new SignerChoice(toDidSigner(statusList), keyRing, context),
+  };
+}

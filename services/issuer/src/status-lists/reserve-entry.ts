@@ -1,0 +1,36 @@
+import { quote } from '@svc-trust/crypto';
+import { invalidRequest } from '@svc-trust/runtime';
+import type { ListEntries, StatusLists } from '@svc-trust/status-lists';
+
+/** Takes an entry from the first of an offer's lists that has room. */
+export async function reserveEntry(
+  statusLists: StatusLists,
+  urls: readonly string[],
+  did: string,
+): Promise<ListEntries | undefined> {
+  if (urls.length === 0) return undefined;
+  // A mistyped spare list should show today, and not on the day that the first one fills.
+  if (urls.length > 1) await checkLists(statusLists, urls, did);
+  for (const url of urls) {
+    const entries = await statusLists.allocate({ url, did }, 1);
+    if (entries) return entries;
+  }
+  await checkLists(statusLists, urls, did);
+  throw invalidRequest(
+    `status_lists: every list is full (${quote(urls)}); create one at /management/api/status-list`,
+  );
+}
+
+async function checkLists({ lists }: StatusLists, urls: readonly string[], did: string): Promise<void> {
+  const found = await lists.find({ url: { $in: urls } }).toArray();
+  for (const [index, url] of urls.entries()) {
+    const list = found.find((candidate) => candidate.url === url);
+    const field = `status_lists[${index}]: ${quote(url)}`;
+    if (!list)
+      throw invalidRequest(
+        `${field} is unknown; give the statusRegistryUrl of a list that this issuer created`,
+      );
+    if (list.did !== did)
+      throw invalidRequest(`${field} is signed by ${list.did}, and not by the credential's DID ${did}`);
+  }
+}

@@ -1,0 +1,60 @@
+import { STATUS_BITS } from '@svc-trust/credentials';
+import { fields, findPage, invalidRequest, notFound, pathId, readJson } from '@svc-trust/runtime';
+import { type List, MAX_LIST_BITS } from '@svc-trust/status-lists';
+import type { RequestHandler } from 'express';
+import { z } from 'zod';
+import type { Issuer } from '../issuer';
+import { configurationOverride } from '../signers';
+
+const TYPE = 'TOKEN_STATUS_LIST';
+
+const newList = fields({
+  type: z.literal(TYPE).optional(),
+  maxLength: z.int().min(1),
+  config: fields({ bits: z.literal(STATUS_BITS), purpose: z.string().max(200).optional() }),
+  configuration_override: configurationOverride.optional(),
+});
+
+function showList({ _id, url, size, allocated, purpose, bits }: List): object {
+  return {
+    id: _id,
+    statusRegistryUrl: url,
+    type: TYPE,
+    maxListEntries: size,
+    remainingListEntries: size - allocated,
+    nextFreeIndex: allocated,
+    version: '1.0',
+    config: { purpose, bits },
+  };
+}
+
+export function createStatusList({ statusLists, signers }: Issuer): RequestHandler {
+  return async (req, res) => {
+    const { maxLength: size, config, configuration_override: override } = await readJson(req, newList);
+    const { bits, purpose = 'revocation' } = config;
+    if (size * bits > MAX_LIST_BITS) {
+      throw invalidRequest(
+        `maxLength: maxLength × bits exceeds the limit of ${MAX_LIST_BITS}; with ${bits} bits, use at most ${MAX_LIST_BITS / bits}`,
+      );
+    }
+    res.json(
+      showList(
+        await statusLists.create({ bits, size, purpose, signing: await signers.statusList.choose(override) }),
+      ),
+    );
+  };
+}
+
+export function listStatusLists({ statusLists }: Issuer): RequestHandler {
+  return async (req, res) => {
+    res.json(await findPage(req, statusLists.lists, {}, showList));
+  };
+}
+
+export function getStatusList({ statusLists }: Issuer): RequestHandler {
+  return async (req, res) => {
+    const list = await statusLists.lists.findOne({ _id: pathId(req) });
+    if (!list) throw notFound('status list', pathId(req));
+    res.json(showList(list));
+  };
+}

@@ -1,0 +1,58 @@
+import {
+  checkDisclosable,
+  ISSUANCE_STATEMENT,
+  METADATA_STATEMENT,
+  VERIFICATION_STATEMENT,
+} from '@svc-trust/credentials';
+import { canonicalJson, FormatError, type JsonObject, quote } from '@svc-trust/crypto';
+import { annotatedFields, languageTag, validate } from '@svc-trust/runtime';
+import { z } from 'zod';
+
+// The statement's own fields, in either representation.
+const RESERVED = ['iss', 'sub', 'vct', 'iat', 'nbf', 'exp', 'status', 'cnf', 'id', '_sd_alg'];
+
+// All of a subject's statements go into one answer, of which a verifier reads 1 MiB.
+const MAX_CLAIMS_BYTES = 256 * 1024;
+
+/** RFC 2397. */
+function isDataUrl(text: string): boolean {
+  const [, mediaType, base64, data = ''] = /^data:([^,]*?)(;base64)?,(.*)$/is.exec(text) ?? [];
+  if (mediaType === undefined || !/^([\w.+-]+\/[\w.+-]+)?(;[\w-]+=[\w.+%-]+)*$/.test(mediaType)) return false;
+  return base64 ? /^[A-Za-z0-9+/]*={0,2}$/.test(data) : !/[^!-~]|%(?![0-9a-f]{2})/i.test(data);
+}
+
+const byLanguage = (value: z.ZodType<string>): z.ZodType =>
+  z.record(languageTag, value).refine((map) => Object.keys(map).length > 0, 'needs at least one language');
+
+const nonBlank = z.string().regex(/\S/, 'must not be blank');
+const dataUrl = z
+  .string()
+  .refine(isDataUrl, 'must be a data URL (RFC 2397), such as data:image/png;base64,…');
+
+const CLAIMS_BY_TYPE = new Map<string, z.ZodType>([
+  [
+    METADATA_STATEMENT,
+    annotatedFields({
+      orgName: byLanguage(nonBlank),
+      logoUri: byLanguage(dataUrl).optional(),
+      prefLang: languageTag.optional(),
+    }),
+  ],
+  [ISSUANCE_STATEMENT, annotatedFields({ canIssue: nonBlank })],
+  [VERIFICATION_STATEMENT, annotatedFields({ canVerify: nonBlank })],
+]);
+
+/** Returns the claims to sign. Those that a type defines are checked; further ones pass as they are. */
+export function readClaims(type: string, given: JsonObject): JsonObject {
+  if (Buffer.byteLength(canonicalJson(given)) > MAX_CLAIMS_BYTES) {
+    throw new FormatError(`claims: exceeds the limit of ${MAX_CLAIMS_BYTES} bytes; use smaller logos`);
+  }
+  const reserved = RESERVED.find((name) => name in given);
+  if (reserved)
+    throw new FormatError(`claims: the name ${quote(reserved)} is reserved for the statement itself`);
+  checkDisclosable(given);
+  validate(z.object({ claims: CLAIMS_BY_TYPE.get(type) ?? z.unknown() }), { claims: given }, 'the body');
+  const isAbsent = ([name, value]: [string, unknown]): boolean =>
+    value === null && type === METADATA_STATEMENT && (name === 'logoUri' || name === 'prefLang');
+  return Object.fromEntries(Object.entries(given).filter((member) => !isAbsent(member)));
+}

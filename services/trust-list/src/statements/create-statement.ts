@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto';
+import { signTrustStatement, STATEMENT_TYPE } from '@svc-trust/credentials';
+import { epochSeconds } from '@svc-trust/crypto';
+import { anyObject, fields, invalidRequest, isoTime, readJson } from '@svc-trust/runtime';
+import { type ListEntries, MAX_LIST_BITS } from '@svc-trust/status-lists';
+import type { RequestHandler } from 'express';
+import { z } from 'zod';
+import type { TrustList } from '../trust-list';
+import { readClaims } from './claims';
+import { FORMAT_NAMES, formatOf } from './formats';
+import { showStatement, type Statement } from './store';
+
+const wholeSeconds = isoTime.transform((time) => new Date(epochSeconds(time) * 1000));
+
+const newStatement = fields({
+  type: z
+    .string()
+    .max(200)
+    .regex(STATEMENT_TYPE, 'must be TrustStatement<Purpose>V<number>, such as TrustStatementMetadataV1'),
+  subject: z
+    .string()
+    .trim()
+    .regex(/^[a-z][a-z0-9+.-]*:[!-~]{1,2000}$/i, 'must be a URI, such as a DID'),
+  claims: anyObject,
+  format: z.enum(FORMAT_NAMES).optional(),
+  valid_from: wholeSeconds.optional(),
+  valid_until: wholeSeconds.optional(),
+});
+
+export function createStatement(trustList: TrustList): RequestHandler {
+  const allocate = entryAllocator(trustList);
+  return async (req, res) => {
+    const body = await readJson(req, newStatement);
+    const { type, subject, valid_from: validFrom, valid_until: validUntil } = body;
+    const claims = readClaims(type, body.claims);
+    if (validFrom && validUntil && validUntil <= validFrom)
+      throw invalidRequest('valid_until: must be after valid_from');
+
+    const statusEntries = await allocate();
+    const status = { uri: statusEntries.url, idx: statusEntries.indexes[0] };
+    const format = formatOf(body.format ?? 'vc+sd-jwt');
+    const issuedAt = new Date();
+    const signed = await signTrustStatement(
+      { format, type, subject, claims, issuedAt, validFrom, validUntil, status },
+      trustList.anchor,
+    );
+    const statement: Statement = {
+      _id: randomUUID(),
+      formatVersion: 1,
+      type,
+      subject,
+      format,
+      claims: JSON.stringify(claims),
+      signed: JSON.stringify(signed),
+      statusEntries,
+      validFrom: validFrom ?? null,
+      validUntil: validUntil ?? null,
+      revokedAt: null,
+      createdAt: issuedAt,
+    };
+    await trustList.statements.insertOne(statement);
+    res.status(201).json(showStatement(statement));
+  };
+}
+
+/** The service keeps its own status lists: it makes one whenever none has room. */
+function entryAllocator({ statusLists, anchor: { did } }: TrustList): () => Promise<ListEntries> {
+  let creating: Promise<unknown> | undefined;
+  return async () => {
+    for (;;) {
+      const entries = await statusLists.allocate({ did }, 1);
+      if (entries) return entries;
+      await (creating ??= statusLists
+        .create({ bits: 1, size: MAX_LIST_BITS, purpose: 'revocation', signing: { did } })
+        .finally(() => (creating = undefined)));
+    }
+  };
+}

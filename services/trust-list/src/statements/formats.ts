@@ -1,0 +1,5 @@
+import { SD_JWT_VC_FORMATS, type StatementFormat } from '@svc-trust/credentials';
+
+export const FORMAT_NAMES = [...SD_JWT_VC_FORMATS, 'ldp_vc'] as const;
+
+export const formatOf = (name: string): StatementFormat => (name === 'ldp_vc' ? name : 'vc+sd-jwt');

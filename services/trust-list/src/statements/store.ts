@@ -1,0 +1,52 @@
+import type { StatementFormat } from '@svc-trust/credentials';
+import { openCollection } from '@svc-trust/runtime';
+import { UNPUBLISHED_INDEX, type WithStatus } from '@svc-trust/status-lists';
+import type { Collection, Db, Filter } from 'mongodb';
+
+export interface Statement extends WithStatus {
+  type: string;
+  subject: string;
+  format: StatementFormat;
+  /** JSON, like `signed`: member names in claims are not all fit for MongoDB. */
+  claims: string;
+  signed: string;
+  /** Whole seconds, as in the signed statement. */
+  validFrom: Date | null;
+  validUntil: Date | null;
+  revokedAt: Date | null;
+  createdAt: Date;
+}
+
+export function openStatements(db: Db): Promise<Collection<Statement>> {
+  return openCollection(db, 'trust_statements', [
+    { key: { subject: 1, createdAt: -1, _id: 1 } },
+    { key: { createdAt: -1, _id: 1 } },
+    UNPUBLISHED_INDEX,
+  ]);
+}
+
+/** A statement is active from its start, up to but not at its end, unless it is revoked. */
+export function isActive({ validFrom, validUntil, revokedAt }: Statement, now: Date): boolean {
+  return !revokedAt && (!validFrom || validFrom <= now) && (!validUntil || validUntil > now);
+}
+
+/** `isActive` as a query. */
+export function activeAt(now: Date): Filter<Statement> {
+  return { revokedAt: null, validFrom: { $not: { $gt: now } }, validUntil: { $not: { $lte: now } } };
+}
+
+export function showStatement(statement: Statement): object {
+  return {
+    id: statement._id,
+    statement: JSON.parse(statement.signed) as unknown,
+    type: statement.type,
+    subject: statement.subject,
+    format: statement.format,
+    claims: JSON.parse(statement.claims) as unknown,
+    active: isActive(statement, new Date()),
+    valid_from: statement.validFrom,
+    valid_until: statement.validUntil,
+    revoked_at: statement.revokedAt,
+    created_at: statement.createdAt,
+  };
+}

@@ -1,0 +1,39 @@
+import type { DidSigner } from '@svc-trust/crypto';
+import {
+  checkPublishedKeys,
+  type ConfiguredKey,
+  KeyRing,
+  type ServiceContext,
+  toDidSigner,
+} from '@svc-trust/runtime';
+import { openStatusLists, type Publisher, type StatusLists } from '@svc-trust/status-lists';
+import type { Collection } from 'mongodb';
+import type { Config } from './config';
+import { openStatements, type Statement } from './statements/store';
+
+/** What the handlers work with. */
+export interface TrustList extends ServiceContext<Config> {
+  anchor: DidSigner;
+  statements: Collection<Statement>;
+  statusLists: StatusLists;
+  publisher: Publisher;
+}
+
+export async function openTrustList(context: ServiceContext<Config>): Promise<TrustList> {
+  const { settings } = context;
+  const keyRing = await KeyRing.open(settings);
+  const key: ConfiguredKey = {
+    ...keyRing.main(['SIGNING_KEY', settings.SIGNING_KEY], ['HSM_KEY_ID', settings.HSM_KEY_ID]),
+    did: settings.TRUST_ANCHOR_DID,
+    kid: settings.DID_VERIFICATION_METHOD,
+    methodSetting: 'DID_VERIFICATION_METHOD',
+    purposes: ['assertionMethod'],
+  };
+  await checkPublishedKeys(context, [key]);
+
+  const anchor = toDidSigner(key);
+  const db = await context.openDatabase();
+  const statements = await openStatements(db);
+  const lists = await openStatusLists(context, { db, prefix: 'trust', records: statements, signer: anchor });
+  return { ...context, anchor, statements, ...lists };
+}
