@@ -1,0 +1,131 @@
+import type { DecryptionJwk, Sealed, Sealer } from '@svc-trust/crypto';
+import {
+  emptyOutbox,
+  NOTHING_TO_ANNOUNCE,
+  type Outbox,
+  OUTBOX_INDEX,
+  type WithOutbox,
+} from '@svc-trust/events';
+import { openCollection, type Trace } from '@svc-trust/runtime';
+import type { Collection, Db } from 'mongodb';
+import type { Evidence, Outcome, State, VerificationRequest, WalletResponse } from './verification';
+
+export interface StoredVerification extends WithOutbox {
+  state: State;
+  expiresAt: Date;
+  /** Sealed, because a query's values can be personal data. Erasure removes it and all that follows. */
+  request?: Sealed<{ request: VerificationRequest; decryptionKey?: DecryptionJwk }>;
+  walletResponse?: Sealed<WalletResponse>;
+  evidence?: Sealed<Evidence>;
+  responseCodeHash?: string;
+}
+
+export interface Verification {
+  id: string;
+  state: State;
+  expiresAt: Date;
+  request: VerificationRequest;
+  /** Only while a verification with an encrypted response is pending. */
+  decryptionKey?: DecryptionJwk;
+  walletResponse?: WalletResponse;
+  evidence?: Evidence;
+  responseCodeHash?: string;
+}
+
+export interface Completion extends Outcome {
+  expiresAt: Date;
+  responseCodeHash: string | undefined;
+}
+
+const placeOf = (id: string, field: string): string => `verification ${id} ${field}`;
+const unexpired = (): { expiresAt: { $gt: Date } } => ({ expiresAt: { $gt: new Date() } });
+
+/** The only link between the two verifier services. */
+export class VerificationStore {
+  private constructor(
+    readonly collection: Collection<StoredVerification>,
+    private readonly sealer: Sealer,
+  ) {}
+
+  static async open(db: Db, sealer: Sealer): Promise<VerificationStore> {
+    const collection = await openCollection<StoredVerification>(db, 'verifications', [
+      { key: { expiresAt: 1 }, expireAfterSeconds: 0, partialFilterExpression: NOTHING_TO_ANNOUNCE },
+      OUTBOX_INDEX,
+    ]);
+    return new VerificationStore(collection, sealer);
+  }
+
+  async insert({ id, state, expiresAt, request, decryptionKey }: Verification): Promise<void> {
+    const sealed = this.sealer.seal(
+      { request, ...(decryptionKey && { decryptionKey }) },
+      placeOf(id, 'request'),
+    );
+    await this.collection.insertOne({
+      _id: id,
+      formatVersion: 1,
+      state,
+      expiresAt,
+      request: sealed,
+      ...emptyOutbox(),
+    });
+  }
+
+  /** MongoDB removes expired documents late, so every read checks the time itself. */
+  async find(id: string, { withEvidence = false } = {}): Promise<Verification | undefined> {
+    const stored = await this.collection.findOne(
+      { _id: id, ...unexpired() },
+      withEvidence ? {} : { projection: { evidence: 0 } },
+    );
+    if (!stored?.request) return undefined;
+    const { state, expiresAt, walletResponse, evidence, responseCodeHash } = stored;
+    return {
+      id,
+      state,
+      expiresAt,
+      ...this.sealer.open(stored.request, placeOf(id, 'request')),
+      walletResponse: walletResponse && this.sealer.open(walletResponse, placeOf(id, 'walletResponse')),
+      evidence: evidence && this.sealer.open(evidence, placeOf(id, 'evidence')),
+      responseCodeHash,
+    };
+  }
+
+  async stillPending(ids: readonly string[]): Promise<Set<string>> {
+    return new Set(
+      await this.collection.distinct('_id', { _id: { $in: ids }, state: 'PENDING', ...unexpired() }),
+    );
+  }
+
+  /** Stores the result and its event in one write. Of any number of concurrent calls, one returns true. */
+  complete(
+    { id, request, decryptionKey }: Verification,
+    { walletResponse, evidence, expiresAt, responseCodeHash }: Completion,
+    outbox: Outbox<StoredVerification>,
+    trace: Trace,
+  ): Promise<boolean> {
+    const state: State = walletResponse.error_code === null ? 'SUCCESS' : 'FAILED';
+    const $set = {
+      state,
+      expiresAt,
+      responseCodeHash,
+      walletResponse: this.sealer.seal(walletResponse, placeOf(id, 'walletResponse')),
+      evidence: evidence && this.sealer.seal(evidence, placeOf(id, 'evidence')),
+      // The ephemeral key has done its work, and must not open a recorded response later.
+      request: decryptionKey && this.sealer.seal({ request }, placeOf(id, 'request')),
+    };
+    const change = { type: 'verification.completed', verification_id: id, state } as const;
+    return outbox.update(id, { state: 'PENDING', ...unexpired() }, { $set }, change, trace);
+  }
+
+  /** Removes all data at once. An empty shell stays only for as long as its event is unpublished. */
+  async erase(id: string): Promise<boolean> {
+    const { matchedCount } = await this.collection.updateOne(
+      { _id: id, ...unexpired() },
+      {
+        $set: { expiresAt: new Date(0) },
+        $unset: { request: true, walletResponse: true, evidence: true, responseCodeHash: true },
+      },
+    );
+    await this.collection.deleteOne({ _id: id, ...NOTHING_TO_ANNOUNCE });
+    return matchedCount === 1;
+  }
+}

@@ -1,0 +1,12 @@
+import type { ServiceContext } from '@svc-trust/runtime';
+import type { SigningKeys, VerificationStore } from '@svc-trust/verifications';
+import type { Collection } from 'mongodb';
+import type { Config } from './config';
+import type { CompletionWatch } from './verifications/completion-watch';
+
+/** What the handlers work with. */
+export interface Management extends ServiceContext<Config> {
+  store: VerificationStore;
+  signingKeys: Collection<SigningKeys>;
+  completions: CompletionWatch;
+}

@@ -1,0 +1,75 @@
+import { type CredentialQuery, type DcqlQuery, SD_JWT_VC_FORMATS } from '@svc-trust/credentials';
+import { quote } from '@svc-trust/crypto';
+import { annotatedFields, claimsPath, didText, refuseRepeats } from '@svc-trust/runtime';
+import { z } from 'zod';
+
+export const MAX_CREDENTIAL_QUERIES = 50;
+export const MAX_CLAIMS_PER_QUERY = 1000;
+
+const identifier = z.string().regex(/^[\w-]{1,200}$/, 'must be 1 to 200 letters, digits, "_" and "-"');
+const idSets = z.array(z.array(z.string()).min(1)).min(1).max(100);
+
+const claimQuery = annotatedFields({
+  id: identifier.optional(),
+  path: claimsPath,
+  values: z
+    .array(z.union([z.string(), z.int(), z.boolean()], 'must be a string, a whole number or a boolean'))
+    .min(1)
+    .optional(),
+});
+
+function refuseUnknownIds(
+  sets: string[][],
+  known: (string | undefined)[],
+  path: PropertyKey[],
+  context: z.RefinementCtx,
+): void {
+  const ids = new Set(known);
+  const unknown = sets.flat().find((id) => !ids.has(id));
+  if (unknown !== undefined)
+    context.addIssue({
+      code: 'custom',
+      path,
+      message: `${quote(unknown)} is not one of the ids ${quote(known)}`,
+    });
+}
+
+const credentialQuery: z.ZodType<CredentialQuery> = annotatedFields({
+  id: identifier,
+  format: z.enum(SD_JWT_VC_FORMATS),
+  multiple: z.boolean().optional(),
+  meta: annotatedFields({ vct_values: z.array(z.string().min(1)).min(1) }, ['type_values', 'doctype_value']),
+  claims: z.array(claimQuery).min(1).max(MAX_CLAIMS_PER_QUERY).optional(),
+  claim_sets: idSets.optional(),
+  require_cryptographic_holder_binding: z.boolean().optional(),
+  trusted_authorities: z
+    .array(annotatedFields({ type: z.literal('did'), values: z.array(didText).min(1) }))
+    .min(1)
+    .optional(),
+}).superRefine(({ claims = [], claim_sets: claimSets }, context) => {
+  const ids = claims.map(({ id }) => id);
+  refuseRepeats(ids, (index) => ['claims', index, 'id'], context);
+  if (!claimSets) return;
+  const unnamed = ids.indexOf(undefined);
+  if (unnamed >= 0)
+    context.addIssue({
+      code: 'custom',
+      path: ['claims', unnamed, 'id'],
+      message: 'is required with claim_sets',
+    });
+  else refuseUnknownIds(claimSets, ids, ['claim_sets'], context);
+});
+
+export const dcqlQuery: z.ZodType<DcqlQuery> = annotatedFields({
+  credentials: z.array(credentialQuery).min(1).max(MAX_CREDENTIAL_QUERIES),
+  credential_sets: z
+    .array(annotatedFields({ options: idSets, required: z.boolean().optional() }))
+    .min(1)
+    .max(100)
+    .optional(),
+}).superRefine(({ credentials, credential_sets: sets = [] }, context) => {
+  const ids = credentials.map(({ id }) => id);
+  refuseRepeats(ids, (index) => ['credentials', index, 'id'], context);
+  for (const [index, { options }] of sets.entries())
+    refuseUnknownIds(options, ids, ['credential_sets', index, 'options'], context);
+});

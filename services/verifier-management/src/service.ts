@@ -1,0 +1,21 @@
+import type { Service } from '@svc-trust/runtime';
+import { openSigningKeys, VerificationStore } from '@svc-trust/verifications';
+import { createApp } from './app';
+import { schema } from './config';
+import { CompletionWatch } from './verifications/completion-watch';
+
+export const service: Service<typeof schema.settings> = {
+  name: 'verifier-management',
+  dataOwner: 'verifier',
+  schema,
+  create: async (context) => {
+    const db = await context.openDatabase();
+    const store = await VerificationStore.open(db, context.sealer);
+    return createApp({
+      ...context,
+      store,
+      signingKeys: await openSigningKeys(db),
+      completions: new CompletionWatch(store, context.stopping),
+    });
+  },
+};

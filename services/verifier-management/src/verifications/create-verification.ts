@@ -1,0 +1,100 @@
+import { randomUUID } from 'node:crypto';
+import { generateDecryptionKey, importPublicJwk, quote, randomToken } from '@svc-trust/crypto';
+import {
+  checkOverriddenKey,
+  invalidRequest,
+  overrideIdentity,
+  readJson,
+  unavailable,
+} from '@svc-trust/runtime';
+import type { Profile, Verification, VerificationRequest } from '@svc-trust/verifications';
+import type { RequestHandler } from 'express';
+import type { Management } from '../management';
+import { type CreateRequest, createRequestSchema } from './create-request';
+import { showVerification } from './show-verification';
+
+export function createVerification(management: Management): RequestHandler {
+  const { settings, store } = management;
+  const schema = createRequestSchema(settings);
+  return async (req, res) => {
+    const body = await readJson(req, schema);
+    const profile = body.profile ?? settings.VERIFIER_PROFILE;
+    checkTrustAndQuery(body, profile);
+    const override = body.configuration_override ?? {};
+    const isSigned = body.jwt_secured_authorization_request ?? profile === 'oid4vp-1.0';
+    const request: VerificationRequest = {
+      profile,
+      externalUrl: override.external_url ?? settings.EXTERNAL_URL,
+      verifierDid: override.verifier_did ?? settings.VERIFIER_DID,
+      signing: isSigned ? await chooseSigning(management, override) : undefined,
+      responseMode: body.response_mode ?? 'direct_post',
+      nonce: randomToken(24),
+      state: randomToken(24),
+      dcqlQuery: body.dcql_query,
+      presentationDefinition: body.presentation_definition,
+      acceptedIssuerDids: body.accepted_issuer_dids ?? [],
+      trustAnchors: body.trust_anchors ?? [],
+      purpose: body.verification_purpose,
+      redirectUri: body.redirect_uri,
+    };
+    const verification: Verification = {
+      id: randomUUID(),
+      state: 'PENDING',
+      expiresAt: new Date(Date.now() + settings.VERIFICATION_TTL_SEC * 1000),
+      request,
+      decryptionKey: request.responseMode === 'direct_post.jwt' ? generateDecryptionKey() : undefined,
+    };
+    await store.insert(verification);
+    res.json(showVerification(verification, settings));
+  };
+}
+
+function checkTrustAndQuery(body: CreateRequest, profile: Profile): void {
+  if (!body.accepted_issuer_dids?.length && !body.trust_anchors?.length) {
+    throw invalidRequest('accepted_issuer_dids, trust_anchors: at least one of them must name whom to trust');
+  }
+  if (!body.dcql_query && !body.presentation_definition) {
+    throw invalidRequest(
+      'dcql_query, presentation_definition: at least one of them must say what to ask for',
+    );
+  }
+  if (profile !== 'oid4vp-1.0') return;
+  if (body.presentation_definition)
+    throw invalidRequest('presentation_definition: the profile oid4vp-1.0 takes only dcql_query');
+  if (body.jwt_secured_authorization_request === false) {
+    throw invalidRequest(
+      'jwt_secured_authorization_request: the profile oid4vp-1.0 always signs its requests',
+    );
+  }
+}
+
+/** An override that would give the wallet a request it cannot verify is refused here, where someone reads errors. */
+async function chooseSigning(
+  { settings, signingKeys, registries }: Management,
+  override: NonNullable<CreateRequest['configuration_override']>,
+): Promise<VerificationRequest['signing']> {
+  const { verifier_did: givenDid, verification_method: givenKid, key_id: keyId } = override;
+  if (!givenDid && !givenKid && !keyId) return {};
+  const keys = await signingKeys.findOne({ _id: settings.VERIFIER_DID });
+  if (!keys)
+    throw unavailable(
+      'configuration_override cannot be checked: verifier-oid4vp has not started with this VERIFIER_DID',
+    );
+  const jwk = keyId === undefined ? keys.publicKey : keys.ring.find((key) => key.keyId === keyId)?.publicKey;
+  if (!jwk) {
+    const known = quote(keys.ring.map((key) => key.keyId));
+    throw invalidRequest(
+      `configuration_override.key_id: ${quote(keyId)} is not in the key ring, which has ${known}`,
+    );
+  }
+  const { did, kid } = overrideIdentity(
+    { did: settings.VERIFIER_DID, kid: keys.kid },
+    { did: givenDid, kid: givenKid },
+  );
+  const publicKey = importPublicJwk(jwk, 'the stored key');
+  await checkOverriddenKey(
+    { did, kid, publicKey, purposes: ['assertionMethod', 'authentication'] },
+    registries,
+  );
+  return { kid, keyId };
+}

@@ -1,0 +1,24 @@
+import { clientIdOf, requestObjectUrl, type Verification } from '@svc-trust/verifications';
+import type { Config } from '../config';
+
+const DEEPLINK_SCHEMES = { svc: 'svc-verify', 'oid4vp-1.0': 'openid4vp' };
+
+export function showVerification(
+  { id, state, request, walletResponse, evidence }: Verification,
+  settings: Config,
+): object {
+  const url = requestObjectUrl(id, request);
+  const scheme = settings.DEEPLINK_SCHEMA ?? DEEPLINK_SCHEMES[request.profile];
+  return {
+    id,
+    request_nonce: request.nonce,
+    state,
+    presentation_definition: request.presentationDefinition,
+    dcql_query: request.dcqlQuery,
+    verification_purpose: request.purpose,
+    wallet_response: walletResponse ?? null,
+    evidence,
+    verification_url: url,
+    verification_deeplink: `${scheme}://?client_id=${encodeURIComponent(clientIdOf(request))}&request_uri=${encodeURIComponent(url)}`,
+  };
+}

@@ -1,0 +1,37 @@
+import { checkAnsweredQueries, matchCredentialQuery, passAll } from '@svc-trust/credentials';
+import { type JsonObject, quote } from '@svc-trust/crypto';
+import type { DcqlSubmission } from '../submissions/read-submission';
+import { checkPresentation, type Expectation, type Inquiry } from './check-presentation';
+
+/** Every presentation that is sent must pass, even one for an optional query. Returns the claims by query id. */
+export async function checkDcqlResponse(
+  { query, presentations }: DcqlSubmission,
+  inquiry: Inquiry,
+): Promise<Record<string, JsonObject[]>> {
+  const checkAnswer = async (id: string, tokens: unknown[]): Promise<[string, JsonObject[]][]> => {
+    const asked = query.credentials.find((credential) => credential.id === id);
+    const expectationFor = (index: number): Expectation => ({
+      label: `credential ${quote(id)}${tokens.length > 1 ? `[${index}]` : ''}`,
+      bindingRequired: asked?.require_cryptographic_holder_binding ?? true,
+      match: (credential) => asked && matchCredentialQuery(asked, credential),
+    });
+    const claims = await passAll(
+      tokens.map((token, index) => () => checkPresentation(token, expectationFor(index), inquiry)),
+    );
+    return [[id, claims]];
+  };
+  const checkCompleteness = (): [] => {
+    checkAnsweredQueries(query, new Map([...presentations].map(([id, { length }]) => [id, length])));
+    return [];
+  };
+  const answered = [...presentations].filter(([, tokens]) => tokens.length > 0);
+  const results = await passAll([
+    checkCompleteness,
+    ...answered.map(
+      ([id, tokens]) =>
+        () =>
+          checkAnswer(id, tokens),
+    ),
+  ]);
+  return Object.fromEntries(results.flat());
+}

@@ -1,0 +1,69 @@
+import {
+  checkInputDescriptors,
+  descriptorAlgorithms,
+  type InputDescriptor,
+  passAll,
+  type PresentationDefinition,
+  Refusal,
+} from '@svc-trust/credentials';
+import { type JsonObject, quote } from '@svc-trust/crypto';
+import type { ExchangeSubmission } from '../submissions/read-submission';
+import { checkPresentation, type Expectation, type Inquiry } from './check-presentation';
+import { readDescriptorMap } from './descriptor-map';
+
+type Match = [descriptorId: string, claims: JsonObject];
+
+/** Every input descriptor must be satisfied. Returns the claims by descriptor id. */
+export async function checkExchangeResponse(
+  submission: ExchangeSubmission,
+  inquiry: Inquiry,
+): Promise<Record<string, JsonObject[]>> {
+  const { definition, presentations } = submission;
+  const map = readDescriptorMap(submission, definition.id ?? inquiry.verification.id);
+
+  // Presentations are checked even under a broken map, because their faults rank higher.
+  const checks = presentations.map((token, index) => async (): Promise<Match[]> => {
+    const descriptors = map instanceof Refusal ? [] : (map[index] ?? []);
+    const claims = await checkPresentation(token, expectationOf(definition, descriptors, index), inquiry);
+    return descriptors.map(({ id }) => [id, claims]);
+  });
+  const checkCompleteness = (): Match[] => {
+    if (map instanceof Refusal) throw map;
+    const missing = definition.input_descriptors.find(
+      (descriptor) => !map.some((assigned) => assigned.includes(descriptor)),
+    );
+    if (!missing) return [];
+    throw new Refusal(
+      'presentation_submission_constraint_violated',
+      `no presentation is given for the input descriptor ${quote(missing.id)}`,
+    );
+  };
+  const matches = (await passAll([checkCompleteness, ...checks])).flat();
+  return Object.fromEntries(
+    definition.input_descriptors.map(({ id }) => [
+      id,
+      matches.filter(([matched]) => matched === id).map(([, claims]) => claims),
+    ]),
+  );
+}
+
+function expectationOf(
+  definition: PresentationDefinition,
+  descriptors: InputDescriptor[],
+  index: number,
+): Expectation {
+  const governing = descriptors.length > 0 ? descriptors : definition.input_descriptors;
+  return {
+    label:
+      descriptors.length > 0
+        ? `credential ${descriptors.map(({ id }) => quote(id)).join(', ')}`
+        : `presentation ${index}`,
+    bindingRequired: true,
+    listed: (list) => {
+      const lists = governing.map((descriptor) => descriptorAlgorithms(definition, descriptor, list));
+      return lists.some(Boolean) ? lists.flatMap((algorithms) => algorithms ?? []) : undefined;
+    },
+    match: (credential, keyBindingAlgorithm) =>
+      checkInputDescriptors(definition, descriptors, credential, keyBindingAlgorithm),
+  };
+}

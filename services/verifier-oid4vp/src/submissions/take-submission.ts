@@ -1,0 +1,108 @@
+import { Refusal } from '@svc-trust/credentials';
+import { FormatError, quote, randomToken, sha256 } from '@svc-trust/crypto';
+import { ApiError, pathId, readForm, traceOf } from '@svc-trust/runtime';
+import type { Outcome, Verification } from '@svc-trust/verifications';
+import type { Request, RequestHandler, Response } from 'express';
+import { Counter } from 'prom-client';
+import { checkDcqlResponse } from '../presentations/check-dcql-response';
+import { checkExchangeResponse } from '../presentations/check-exchange-response';
+import type { Inquiry } from '../presentations/check-presentation';
+import type { Verifier } from '../verifier';
+import { readSubmission, type Submission } from './read-submission';
+import { rejectionOutcome } from './rejection';
+
+export function takeSubmission(verifier: Verifier): RequestHandler {
+  const { store, outbox, settings } = verifier;
+  const results = new Counter({
+    name: 'svc_verifications_completed_total',
+    help: 'Finished verifications, by "success" or their error code',
+    labelNames: ['result'],
+    registers: [verifier.metrics],
+  });
+
+  return async (req, res) => {
+    const form = await asFields(() => readForm(req));
+    // Taken once the body is here: a wallet must not gain an old status list by sending slowly.
+    const arrivedAt = performance.now();
+    const verification = await findPending(verifier, req);
+    const submission = await asFields(() =>
+      readSubmission(form, req.get(settings.API_VERSION_HEADER), verification),
+    );
+    const outcome = await decide(submission, { verifier, verification, arrivedAt });
+
+    const { error_code: code, error_description: description } = outcome.walletResponse;
+    const isRefused = code !== null && submission.kind !== 'rejection';
+    const responseCode = verification.request.redirectUri && !isRefused ? randomToken() : undefined;
+    const expiresAt = new Date(Date.now() + settings.VERIFICATION_RESULT_TTL_SEC * 1000);
+    const completion = { ...outcome, expiresAt, responseCodeHash: responseCode && sha256(responseCode) };
+    if (!(await store.complete(verification, completion, outbox, traceOf(res)))) {
+      await findPending(verifier, req);
+      throw closed();
+    }
+    results.inc({ result: code ?? 'success' });
+    if (isRefused) throw new ApiError(400, code, description ?? code);
+    acknowledge(res, verification, responseCode);
+  };
+}
+
+const closed = (): ApiError =>
+  new ApiError(400, 'verification_process_closed', 'this verification has been answered already');
+
+async function findPending({ store }: Verifier, req: Request): Promise<Verification> {
+  const verification = await store.find(pathId(req));
+  if (verification?.state === 'PENDING') return verification;
+  if (verification) throw closed();
+  throw new ApiError(
+    400,
+    'authorization_request_object_not_found',
+    `the request ${quote(pathId(req))} is unknown or has expired`,
+  );
+}
+
+/** What goes wrong while the fields are read leaves the verification pending. */
+async function asFields<Result>(read: () => Promise<Result>): Promise<Result> {
+  try {
+    return await read();
+  } catch (error) {
+    if (!(error instanceof FormatError || (error instanceof ApiError && error.status === 415))) throw error;
+    throw new ApiError(400, 'AUTHORIZATION_REQUEST_MISSING_ERROR_PARAM', error.message);
+  }
+}
+
+async function decide(submission: Submission, inquiry: Inquiry): Promise<Outcome> {
+  if (submission.kind === 'rejection') return rejectionOutcome(submission.error, submission.description);
+  const isDcql = submission.kind === 'dcql';
+  const evidence = {
+    vp_token: submission.vpToken,
+    presentation_submission: isDcql ? undefined : submission.presentationSubmission,
+  };
+  try {
+    const data = await (isDcql
+      ? checkDcqlResponse(submission, inquiry)
+      : checkExchangeResponse(submission, inquiry));
+    return {
+      walletResponse: { error_code: null, error_description: null, credential_subject_data: data },
+      evidence,
+    };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return {
+      walletResponse: {
+        error_code: error.code,
+        error_description: error.message,
+        credential_subject_data: null,
+      },
+      evidence,
+    };
+  }
+}
+
+function acknowledge(res: Response, { request }: Verification, responseCode: string | undefined): void {
+  if (request.redirectUri && responseCode) {
+    // Appended as text: searchParams would spell the business system's own parameters anew.
+    const url = new URL(request.redirectUri);
+    url.search += `${url.search ? '&' : ''}response_code=${responseCode}`;
+    res.json({ redirect_uri: url.href });
+  } else if (request.profile === 'oid4vp-1.0') res.json({});
+  else res.end();
+}

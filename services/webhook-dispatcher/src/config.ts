@@ -1,0 +1,83 @@
+import { FormatError } from '@svc-trust/crypto';
+import {
+  commonSettings,
+  defaulted,
+  defineSettings,
+  managementRule,
+  managementSettings,
+  optional,
+  parse,
+  required,
+  secret,
+  type ValuesOf,
+} from '@svc-trust/runtime';
+
+function webhookSecret(text: string): string {
+  const encoded = /^(?:whsec_)?([A-Za-z0-9+/]+)=*$/.exec(text)?.[1];
+  const bytes = Buffer.from(encoded ?? '', 'base64');
+  if (bytes.length < 24 || bytes.length > 64)
+    throw new FormatError('the value is not 24 to 64 bytes in base64');
+  return `whsec_${bytes.toString('base64')}`;
+}
+
+function callbackUri(text: string): string {
+  const { username, password } = new URL(parse.url('https', 'http')(text));
+  if (username || password)
+    throw new FormatError('the URL must hold no user or password; use WEBHOOK_API_KEY_HEADER');
+  return text;
+}
+
+const settings = {
+  ...commonSettings,
+  ...managementSettings,
+  AMQP_URL: secret(
+    required(parse.url('amqp', 'amqps'), 'The RabbitMQ URL, such as amqp://user:password@host:5672.'),
+  ),
+  WEBHOOK_CALLBACK_URI: optional(
+    callbackUri,
+    'A URL that gets every event. It is trusted: it may be private or plain http.',
+  ),
+  WEBHOOK_SECRET: secret(
+    optional(
+      parse.list(webhookSecret),
+      'Signs deliveries to WEBHOOK_CALLBACK_URI: whsec_ and the output of `openssl rand -base64 32`. Give two, with a comma, to rotate it.',
+    ),
+  ),
+  WEBHOOK_API_KEY_HEADER: optional(
+    parse.headerName,
+    'A header to add to deliveries to WEBHOOK_CALLBACK_URI.',
+  ),
+  WEBHOOK_API_KEY_VALUE: secret(
+    optional(parse.matching(/^[ -~]+$/, 'printable ASCII'), "That header's value."),
+  ),
+  WEBHOOK_ALLOWED_HOSTS: optional(
+    parse.list(parse.host),
+    'Hosts of registered endpoints that may be private or plain http.',
+  ),
+  WEBHOOK_RETRY_PERIOD_SEC: defaulted(
+    parse.integer(1),
+    '259200',
+    'How long a delivery is tried before it has failed.',
+  ),
+  WEBHOOK_RETENTION_SEC: defaulted(
+    parse.integer(1),
+    '1209600',
+    'How long a finished delivery can be listed and replayed.',
+  ),
+};
+
+const NEEDS = [
+  ['WEBHOOK_CALLBACK_URI', 'WEBHOOK_SECRET'],
+  ['WEBHOOK_API_KEY_HEADER', 'WEBHOOK_API_KEY_VALUE'],
+  ['WEBHOOK_API_KEY_VALUE', 'WEBHOOK_API_KEY_HEADER'],
+] as const;
+
+export const schema = defineSettings(settings, [
+  managementRule,
+  (_values, isGiven) =>
+    NEEDS.filter(([given, needed]) => isGiven(given) && !isGiven(needed)).map(
+      ([given, needed]) => `${needed}: not set, but ${given} is. ${settings[needed].help}`,
+    ),
+]);
+
+export type Config = ValuesOf<typeof settings>;

@@ -1,0 +1,169 @@
+import { messageOf } from '@svc-trust/crypto';
+import type { ServiceContext } from '@svc-trust/runtime';
+import type { Collection } from 'mongodb';
+import { Counter } from 'prom-client';
+import type { Config } from '../config';
+import type { Endpoints } from '../endpoints/endpoints';
+import { retryDelayMs } from './backoff';
+import { send, type Sent } from './send';
+import type { Delivery } from './store';
+
+const ATTEMPTS_AT_ONCE = 16;
+// Longer than an attempt and the write of its result.
+const CLAIM_MS = 12_000;
+const ATTEMPTS_KEPT = 20;
+const GONE = 410;
+
+interface Lane {
+  underWay: number;
+  claiming: boolean;
+  /** Set when something may have become due since the last claim began. */
+  woken: boolean;
+}
+
+/** Makes the attempts. Each endpoint has a lane of its own, so a slow or dead one delays no other. */
+export class Courier {
+  private readonly lanes = new Map<string, Lane>();
+  private readonly work = new Set<Promise<void>>();
+  private readonly outcomes: Counter<'outcome'>;
+
+  constructor(
+    private readonly context: ServiceContext<Config>,
+    private readonly endpoints: Endpoints,
+    private readonly deliveries: Collection<Delivery>,
+  ) {
+    this.outcomes = new Counter({
+      name: 'svc_webhook_attempts_total',
+      help: 'Delivery attempts, by the state that they left their delivery in',
+      labelNames: ['outcome'],
+      registers: [context.metrics],
+    });
+  }
+
+  wake(endpointId: string): void {
+    const lane = this.lanes.get(endpointId) ?? { underWay: 0, claiming: false, woken: false };
+    this.lanes.set(endpointId, lane);
+    lane.woken = true;
+    if (!lane.claiming) this.track(this.fill(endpointId, lane));
+  }
+
+  /** Finds retries, and what another replica left behind. It reads one index entry for each endpoint. */
+  async sweep(): Promise<void> {
+    const due = await this.deliveries
+      .aggregate<{ _id: string }>([
+        { $match: { state: 'pending' } },
+        { $sort: { endpointId: 1, dueAt: 1 } },
+        { $group: { _id: '$endpointId', dueAt: { $first: '$dueAt' } } },
+        { $match: { dueAt: { $lte: new Date() } } },
+      ])
+      .toArray();
+    for (const { _id } of due) this.wake(_id);
+  }
+
+  async finished(): Promise<void> {
+    while (this.work.size > 0) await Promise.all(this.work);
+  }
+
+  private track(task: Promise<void>): void {
+    const tracked = task
+      .catch(
+        (error: unknown) =>
+          void this.context.log.warn('a delivery was interrupted and will be tried again', {
+            error: messageOf(error),
+          }),
+      )
+      .finally(() => this.work.delete(tracked));
+    this.work.add(tracked);
+  }
+
+  private async fill(endpointId: string, lane: Lane): Promise<void> {
+    lane.claiming = true;
+    try {
+      while (lane.woken && lane.underWay < ATTEMPTS_AT_ONCE && !this.context.stopping.aborted) {
+        lane.woken = false;
+        const delivery = await this.claim(endpointId);
+        if (!delivery) continue;
+        lane.woken = true;
+        lane.underWay++;
+        const freePlace = (): void => {
+          lane.underWay--;
+          if (!lane.claiming) this.track(this.fill(endpointId, lane));
+        };
+        this.track(this.attempt(delivery).finally(freePlace));
+      }
+    } finally {
+      lane.claiming = false;
+      if (lane.underWay === 0) this.lanes.delete(endpointId);
+    }
+  }
+
+  private claim(endpointId: string): Promise<Delivery | null> {
+    const now = Date.now();
+    return this.deliveries.findOneAndUpdate(
+      { state: 'pending', endpointId, dueAt: { $lte: new Date(now) } },
+      { $set: { dueAt: new Date(now + CLAIM_MS) }, $inc: { attemptCount: 1 } },
+      { sort: { dueAt: 1 }, returnDocument: 'after' },
+    );
+  }
+
+  private async attempt(delivery: Delivery): Promise<void> {
+    const endpoint = await this.endpoints.collection.findOne({ _id: delivery.endpointId });
+    if (!endpoint?.enabled) {
+      const error = `not sent: the endpoint is ${endpoint ? 'disabled' : 'deleted'}`;
+      return this.record(delivery, { attempt: { at: new Date(), status: null, error } }, 'failed');
+    }
+    const target = this.endpoints.targetOf(endpoint);
+    // During a rollout, another replica has the settings for it and takes over when the claim ends.
+    if (!target) return;
+
+    const sent = await send(delivery, target);
+    const { status } = sent.attempt;
+    if (status === GONE)
+      await this.endpoints.collection.updateOne({ _id: endpoint._id }, { $set: { enabled: false } });
+    if (status !== null && status >= 200 && status < 300) return this.record(delivery, sent, 'delivered');
+    return this.record(
+      delivery,
+      sent,
+      status === GONE || Date.now() >= this.deadlineOf(delivery) ? 'failed' : 'pending',
+    );
+  }
+
+  private deadlineOf({ startedAt }: Delivery): number {
+    return startedAt.getTime() + this.context.settings.WEBHOOK_RETRY_PERIOD_SEC * 1000;
+  }
+
+  private async record(
+    delivery: Delivery,
+    { attempt, retryAfter }: Sent,
+    state: Delivery['state'],
+  ): Promise<void> {
+    const { _id, endpointId, eventId, startedAt, attemptCount, trace } = delivery;
+    const now = Date.now();
+    const next =
+      state === 'pending'
+        ? {
+            dueAt: new Date(
+              Math.min(
+                now + retryDelayMs(attemptCount, retryAfter, now, Math.random()),
+                this.deadlineOf(delivery),
+              ),
+            ),
+          }
+        : { purgeAt: new Date(now + this.context.settings.WEBHOOK_RETENTION_SEC * 1000) };
+    // A replay or a later claim has taken over if these no longer match.
+    await this.deliveries.updateOne(
+      { _id, startedAt, attemptCount },
+      { $set: { state, ...next }, $push: { attempts: { $each: [attempt], $slice: -ATTEMPTS_KEPT } } },
+    );
+    this.outcomes.inc({ outcome: state });
+    const { status, error } = attempt;
+    this.context.log.log(state === 'delivered' ? 'info' : 'warn', 'webhook attempt', {
+      state,
+      status,
+      error,
+      endpointId,
+      eventId,
+      ...trace,
+    });
+  }
+}

@@ -1,0 +1,67 @@
+import type { Event } from '@svc-trust/events';
+import {
+  openCollection,
+  secondsSince,
+  type ServiceContext,
+  type StoredDocument,
+  storeGauge,
+} from '@svc-trust/runtime';
+import type { Collection, Db } from 'mongodb';
+
+export const DELIVERY_STATES = ['pending', 'delivered', 'failed'] as const;
+
+export interface Attempt {
+  at: Date;
+  /** The HTTP status, or null and the reason why there was none. */
+  status: number | null;
+  error: string | null;
+}
+
+/** One event on its way to one endpoint. */
+export interface Delivery extends StoredDocument {
+  endpointId: string;
+  eventId: string;
+  /** The exact text that is signed and sent. */
+  body: string;
+  trace: Event['trace'];
+  state: (typeof DELIVERY_STATES)[number];
+  /** The next attempt. Claiming one moves it past the attempt's end, so a crash only delays a delivery. */
+  dueAt: Date;
+  /** The start of this round of attempts: the event's arrival, or its replay. */
+  startedAt: Date;
+  attemptCount: number;
+  /** The latest attempts. */
+  attempts: Attempt[];
+  createdAt: Date;
+  /** Set only once the delivery has ended. */
+  purgeAt: Date | null;
+}
+
+export function newRound(): Pick<Delivery, 'state' | 'dueAt' | 'startedAt' | 'attemptCount' | 'purgeAt'> {
+  const now = new Date();
+  return { state: 'pending', dueAt: now, startedAt: now, attemptCount: 0, purgeAt: null };
+}
+
+export function openDeliveries(db: Db): Promise<Collection<Delivery>> {
+  return openCollection(db, 'webhook_deliveries', [
+    { key: { state: 1, endpointId: 1, dueAt: 1 } },
+    { key: { startedAt: 1 }, partialFilterExpression: { state: 'pending' } },
+    { key: { endpointId: 1, createdAt: -1, _id: 1 } },
+    { key: { createdAt: -1, _id: 1 } },
+    { key: { eventId: 1, endpointId: 1 }, unique: true },
+    { key: { purgeAt: 1 }, expireAfterSeconds: 0 },
+  ]);
+}
+
+export function addBacklogMetrics(context: ServiceContext, deliveries: Collection<Delivery>): void {
+  storeGauge(context, 'svc_webhook_deliveries_pending', 'Deliveries that have not ended', () =>
+    deliveries.countDocuments({ state: 'pending' }),
+  );
+  storeGauge(
+    context,
+    'svc_webhook_oldest_pending_age_seconds',
+    'Age of the oldest delivery that has not ended',
+    async () =>
+      secondsSince((await deliveries.findOne({ state: 'pending' }, { sort: { startedAt: 1 } }))?.startedAt),
+  );
+}

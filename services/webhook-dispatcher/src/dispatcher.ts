@@ -1,0 +1,13 @@
+import type { ServiceContext } from '@svc-trust/runtime';
+import type { Collection } from 'mongodb';
+import type { Config } from './config';
+import type { Courier } from './deliveries/courier';
+import type { Delivery } from './deliveries/store';
+import type { Endpoints } from './endpoints/endpoints';
+
+/** What the handlers work with. */
+export interface Dispatcher extends ServiceContext<Config> {
+  endpoints: Endpoints;
+  deliveries: Collection<Delivery>;
+  courier: Courier;
+}

@@ -1,0 +1,119 @@
+import { type Sealed, sha256 } from '@svc-trust/crypto';
+import type { Fetch } from '@svc-trust/did';
+import {
+  notFound,
+  openCollection,
+  type OutboundPolicy,
+  type ServiceContext,
+  type StoredDocument,
+  trustedPolicy,
+  webhookPolicy,
+} from '@svc-trust/runtime';
+import type { Collection, Db } from 'mongodb';
+import type { Config } from '../config';
+
+/** The id of the endpoint that WEBHOOK_CALLBACK_URI stands for. */
+export const SETTINGS_ENDPOINT = 'settings';
+
+export interface Address {
+  url: string;
+  secret: string;
+  /** After a rotation, deliveries are signed with the former secret too, until then. */
+  former?: { secret: string; until: string };
+}
+
+export interface Endpoint extends StoredDocument {
+  /** The settings' endpoint has none: its URL and secret stay in the settings. */
+  address?: Sealed<Address>;
+  callbackUriHash?: string;
+  /** Null for every type. */
+  eventTypes: string[] | null;
+  enabled: boolean;
+  createdAt: Date;
+}
+
+/** All that one attempt needs. */
+export interface Target {
+  url: string;
+  secrets: string[];
+  headers: Record<string, string>;
+  fetch: Fetch;
+}
+
+export class Endpoints {
+  readonly policy: OutboundPolicy;
+
+  private constructor(
+    readonly collection: Collection<Endpoint>,
+    private readonly context: ServiceContext<Config>,
+  ) {
+    this.policy = webhookPolicy(
+      context.settings.WEBHOOK_ALLOWED_HOSTS ?? [],
+      context.settings.ALLOW_INSECURE_LOOPBACK,
+    );
+  }
+
+  static async open(db: Db, context: ServiceContext<Config>): Promise<Endpoints> {
+    const endpoints = new Endpoints(await openCollection(db, 'webhook_endpoints'), context);
+    await endpoints.adoptSettings();
+    return endpoints;
+  }
+
+  async get(_id: string): Promise<Endpoint> {
+    const endpoint = await this.collection.findOne({ _id });
+    if (!endpoint) throw notFound('webhook endpoint', _id);
+    return endpoint;
+  }
+
+  seal(id: string, address: Address): Sealed<Address> {
+    return this.context.sealer.seal(address, `webhook endpoint ${id}`);
+  }
+
+  addressOf({ _id, address }: Endpoint): Address | undefined {
+    return address && this.context.sealer.open(address, `webhook endpoint ${_id}`);
+  }
+
+  /** Undefined for the settings' endpoint on a replica that has no WEBHOOK_CALLBACK_URI. */
+  targetOf(endpoint: Endpoint): Target | undefined {
+    const { settings, outbound } = this.context;
+    const address = this.addressOf(endpoint);
+    if (address) {
+      const { url, secret, former } = address;
+      const secrets = former && new Date(former.until) > new Date() ? [secret, former.secret] : [secret];
+      return { url, secrets, headers: {}, fetch: outbound.fetchUnder(this.policy) };
+    }
+    const {
+      WEBHOOK_CALLBACK_URI: url,
+      WEBHOOK_SECRET: secrets,
+      WEBHOOK_API_KEY_HEADER: name,
+      WEBHOOK_API_KEY_VALUE: value,
+    } = settings;
+    if (!url || !secrets) return undefined;
+    return {
+      url,
+      secrets,
+      headers: name && value ? { [name]: value } : {},
+      fetch: outbound.fetchUnder(trustedPolicy),
+    };
+  }
+
+  /** A 410 keeps the settings' endpoint disabled across restarts, until its URL changes. */
+  private async adoptSettings(): Promise<void> {
+    const _id = SETTINGS_ENDPOINT;
+    const url = this.context.settings.WEBHOOK_CALLBACK_URI;
+    if (!url) {
+      await this.collection.deleteOne({ _id });
+      return;
+    }
+    const callbackUriHash = sha256(url);
+    if ((await this.collection.findOne({ _id }))?.callbackUriHash === callbackUriHash) return;
+    const endpoint = {
+      formatVersion: 1,
+      callbackUriHash,
+      eventTypes: null,
+      enabled: true,
+      createdAt: new Date(),
+    } as const;
+    await this.collection.replaceOne({ _id }, endpoint, { upsert: true });
+  }
+}
