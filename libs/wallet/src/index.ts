@@ -1,0 +1,6 @@
+export * from './issuance/collect';
+export * from './issuance/issuance-session';
+export * from './issuance/read-offer';
+export * from './presentation/read-request';
+export * from './presentation/respond';
+export * from './presentation/select';

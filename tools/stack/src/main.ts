@@ -1,0 +1,11 @@
+import { resetStack, runStack } from './run-stack';
+import { runTests } from './run-tests';
+
+/** Runs one of the npm scripts, and returns its exit code. `interrupted` aborts at Ctrl-C. */
+export function main(command: string, args: string[], interrupted: AbortSignal): Promise<number> {
+  if (command === 'start' || command === 'demo')
+    return runStack({ stayUp: command === 'start', interrupted });
+  if (command === 'reset') return resetStack();
+  if (command === 'test') return runTests(args, interrupted);
+  throw new Error(`There is no command "${command}".`);
+}

@@ -1,0 +1,20 @@
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+function findRoot(directory: string): string {
+  return existsSync(join(directory, 'package.json')) ? directory : findRoot(dirname(directory));
+}
+
+export const ROOT = findRoot(dirname(fileURLToPath(import.meta.url)));
+
+/** Where the stack keeps its data, logs and state. */
+export function homeDirectory(): string {
+  return resolve(process.env.SVC_TRUST_HOME ?? join(ROOT, '.local'));
+}
+
+/** Readers see the old file or the new one, never half of one. It may hold secrets. */
+export function writeJsonFile(path: string, value: unknown): void {
+  writeFileSync(`${path}.new`, `${JSON.stringify(value, undefined, 2)}\n`, { mode: 0o600 });
+  renameSync(`${path}.new`, path);
+}

@@ -1,0 +1,31 @@
+import { randomInt } from 'node:crypto';
+import { createServer } from 'node:net';
+
+export const LOOPBACK = '127.0.0.1';
+
+export function isPortFree(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const server = createServer().once('error', () => resolve(false));
+    server.listen(port, LOOPBACK, () => server.close(() => resolve(true)));
+  });
+}
+
+/** Ports by name. A name keeps its port from run to run for as long as that is free. */
+export class Ports {
+  constructor(
+    readonly assigned: Record<string, number> = {},
+    private readonly onMove: (name: string, from: number, to: number) => void = () => undefined,
+  ) {}
+
+  async take(name: string): Promise<number> {
+    const known = this.assigned[name];
+    if (known !== undefined && (await isPortFree(known))) return known;
+    for (;;) {
+      // Below the ephemeral range, where an outgoing connection could take the port while its owner restarts.
+      const port = randomInt(10_000, 32_000);
+      if (!(await isPortFree(port)) || Object.values(this.assigned).includes(port)) continue;
+      if (known !== undefined) this.onMove(name, known, port);
+      return (this.assigned[name] = port);
+    }
+  }
+}

@@ -1,0 +1,148 @@
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { withProgress } from '@svc-trust/bootstrap';
+import { messageOf } from '@svc-trust/crypto';
+import { runTrustLoop } from './demo/trust-loop';
+import { homeDirectory, writeJsonFile } from './paths';
+import { isPortFree, Ports } from './ports';
+import { claimDirectory } from './processes/leftovers';
+import { Supervisor } from './processes/supervisor';
+import { SERVICES } from './services/launch';
+import { type RunningServices, startServices } from './services/start-services';
+import { loadState, saveState, type State, statePath } from './state';
+import { Compose } from './stores/compose';
+import { dropNamespace } from './stores/drop-namespace';
+import { startStores } from './stores/start-stores';
+
+const stackFile = (home: string): string => join(home, 'stack.json');
+
+/** Runs a task as the only launcher of the stack's directory, cleared of what a crash left behind. */
+async function asLauncher(task: (home: string) => Promise<number>): Promise<number> {
+  const home = homeDirectory();
+  const claim = await claimDirectory(home);
+  if ('owner' in claim) {
+    throw new Error(
+      `The stack is running already, as process ${claim.owner}; its URLs are in ${stackFile(home)}. Stop it with Ctrl-C first.`,
+    );
+  }
+  try {
+    if (claim.leftovers.length > 0)
+      console.log(`Ended what a crashed run left behind: ${claim.leftovers.join(', ')}`);
+    rmSync(stackFile(home), { force: true });
+    await new Compose(home).down({ eraseData: false });
+    return await task(home);
+  } finally {
+    claim.release();
+  }
+}
+
+export function runStack({
+  stayUp,
+  interrupted,
+}: {
+  stayUp: boolean;
+  interrupted: AbortSignal;
+}): Promise<number> {
+  return asLauncher(async (home) => {
+    const state = loadState(home);
+    await checkRegistryPort(state);
+    const ports = new Ports(state.ports, (name, from, to) =>
+      console.log(`  Port ${from} is in use, so ${name} gets port ${to}`),
+    );
+    let describeStack = (): void => undefined;
+    const supervisor: Supervisor = new Supervisor({
+      directory: home,
+      signal: interrupted,
+      onRestart: (name, cause) => {
+        console.log(`${name} ended (${cause}) and was started again; see ${supervisor.logPath(name)}`);
+        describeStack();
+      },
+    });
+    try {
+      saveState(home, state);
+      const stores = await startStores({ directory: home, ports, supervisor, signal: interrupted });
+      const services = await startServices(state, stores, ports, supervisor);
+      saveState(home, { ...state, identities: services.identities });
+
+      const passed = await runTrustLoop(services, interrupted).then(
+        () => true,
+        (error: unknown) => {
+          interrupted.throwIfAborted();
+          console.error(
+            `\nThe trust loop failed: ${messageOf(error)}\nThe services' logs are in ${join(home, 'logs')}.`,
+          );
+          return false;
+        },
+      );
+      if (stayUp) {
+        describeStack = () => writeJsonFile(stackFile(home), describe(services, state, supervisor));
+        describeStack();
+        showUrls(services, home);
+        if (!interrupted.aborted) await once(interrupted, 'abort');
+      }
+      return passed ? 0 : 1;
+    } finally {
+      describeStack = () => undefined;
+      rmSync(stackFile(home), { force: true });
+      await withProgress('Stopping', async () => {
+        await supervisor.stop(SERVICES);
+        await Promise.all([supervisor.stop(), new Compose(home).down({ eraseData: false })]);
+      });
+    }
+  });
+}
+
+async function checkRegistryPort({ identities, ports }: State): Promise<void> {
+  const port = ports['registry-authoring'];
+  if (!identities || port === undefined || (await isPortFree(port))) return;
+  throw new Error(
+    `Port ${port} is in use. The registry cannot move, because its port is part of every DID. ` +
+      'Stop the program that has it, or clear the stack with `npm run reset`.',
+  );
+}
+
+function describe(
+  { urls, operationsUrls, identities }: RunningServices,
+  { operatorToken }: State,
+  { pids }: Supervisor,
+): object {
+  return {
+    urls: {
+      registry: urls['registry-authoring'],
+      issuer: urls.issuer,
+      verifierManagement: urls['verifier-management'],
+      verifierWallet: urls['verifier-oid4vp'],
+      trustList: urls['trust-list'],
+      webhooks: urls['webhook-dispatcher'],
+    },
+    operationsUrls,
+    operatorToken,
+    issuerDid: identities.issuer.did,
+    verifierDid: identities.verifier.did,
+    trustAnchorDid: identities.anchor.did,
+    pids,
+  };
+}
+
+function showUrls({ urls, operationsUrls }: RunningServices, home: string): void {
+  const rows = SERVICES.map(
+    (service) => `  ${service.padEnd(21)}${urls[service].padEnd(25)}${operationsUrls[service]}/health/ready`,
+  );
+  console.log(`\nSVC Trust is running.\n\n${rows.join('\n')}\n`);
+  console.log(
+    `The DIDs and the operator token are in ${stackFile(home)}, and the logs beside it. Ctrl-C stops everything.`,
+  );
+}
+
+export function resetStack(): Promise<number> {
+  return asLauncher(async (home) => {
+    await new Compose(home).down({ eraseData: true });
+    const { MONGODB_URL, AMQP_URL } = process.env;
+    if (MONGODB_URL || AMQP_URL) await dropNamespace({ MONGODB_URL, AMQP_URL }, loadState(home).namespace);
+    for (const path of [statePath(home), join(home, 'data'), join(home, 'logs')])
+      rmSync(path, { recursive: true, force: true });
+    console.log('The local stack is cleared. The next start makes new identities.');
+    return 0;
+  });
+}

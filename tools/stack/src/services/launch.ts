@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import { ROOT } from '../paths';
+import { LOOPBACK } from '../ports';
+import type { Supervisor } from '../processes/supervisor';
+
+export const SERVICES = [
+  'registry-authoring',
+  'issuer',
+  'trust-list',
+  'verifier-management',
+  'verifier-oid4vp',
+  'webhook-dispatcher',
+] as const;
+export type ServiceName = (typeof SERVICES)[number];
+
+export interface Launch {
+  service: ServiceName;
+  /** The process's name, if it is not the service's. */
+  name?: string;
+  port: number;
+  operationsPort: number;
+  env: NodeJS.ProcessEnv;
+}
+
+/** `localhost` and not the address, because a DID needs a host name. */
+export const localUrl = (port: number): string => `http://localhost:${port}`;
+
+export function launchService(
+  supervisor: Supervisor,
+  { service, name = service, port, operationsPort, env }: Launch,
+): Promise<void> {
+  return supervisor.start({
+    name,
+    command: process.execPath,
+    args: ['--enable-source-maps', join(ROOT, 'dist', `${service}.js`)],
+    env: { ...env, LISTEN_ADDRESS: LOOPBACK, PORT: String(port), OPERATIONS_PORT: String(operationsPort) },
+    isReady: async () =>
+      (
+        await fetch(`http://${LOOPBACK}:${operationsPort}/health/ready`, {
+          signal: AbortSignal.timeout(5000),
+        })
+      ).ok,
+  });
+}

@@ -1,0 +1,107 @@
+import { withProgress } from '@svc-trust/bootstrap';
+import { ApiClient, ApiRefusal, onboard } from '@svc-trust/client';
+import type { Ports } from '../ports';
+import type { Supervisor } from '../processes/supervisor';
+import type { Identities, State } from '../state';
+import { allOrFirstError } from '../stores/start-stores';
+import type { StoreUrls } from '../stores/store';
+import { launchService, localUrl, type ServiceName, SERVICES } from './launch';
+import { DEMO_METADATA, issuerSettings, trustListSettings, verifierSettings } from './settings';
+
+export interface RunningServices {
+  urls: Record<ServiceName, string>;
+  operationsUrls: Record<ServiceName, string>;
+  identities: Identities;
+}
+
+/** Starts the registry, onboards the demo identities there, and starts the other services as them. */
+export async function startServices(
+  state: State,
+  stores: StoreUrls,
+  ports: Ports,
+  supervisor: Supervisor,
+): Promise<RunningServices> {
+  const portsBy = async (suffix: string): Promise<Record<ServiceName, number>> => {
+    const taken: Partial<Record<ServiceName, number>> = {};
+    for (const service of SERVICES) taken[service] = await ports.take(service + suffix);
+    return taken as Record<ServiceName, number>;
+  };
+  const [apiPorts, operationsPorts] = [await portsBy(''), await portsBy('-operations')];
+  const urls = urlsOf(apiPorts);
+  const launch = (service: ServiceName, own: Record<string, string>): Promise<void> =>
+    launchService(supervisor, {
+      service,
+      port: apiPorts[service],
+      operationsPort: operationsPorts[service],
+      env: environmentWith({
+        ...stores,
+        STORE_NAMESPACE: state.namespace,
+        DATA_ENCRYPTION_KEYS: state.sealingKey,
+        MANAGEMENT_AUTH: 'none',
+        ALLOW_INSECURE_LOOPBACK: 'true',
+        ...own,
+      }),
+    });
+
+  const registryUrl = urls['registry-authoring'];
+  await withProgress('Starting the registry', () =>
+    launch('registry-authoring', { EXTERNAL_URL: registryUrl, OPERATOR_TOKEN: state.operatorToken }),
+  );
+  const identities =
+    (await stillRegistered(state, registryUrl)) ?? (await onboardIdentities(state, registryUrl));
+  const verifier = verifierSettings(identities.verifier, urls['verifier-oid4vp']);
+  await withProgress('Starting the other services', () =>
+    allOrFirstError([
+      launch('issuer', issuerSettings(identities.issuer, registryUrl, urls.issuer)),
+      launch('trust-list', trustListSettings(identities.anchor, registryUrl)),
+      launch('verifier-management', verifier.management),
+      launch('verifier-oid4vp', verifier.wallet),
+      launch('webhook-dispatcher', {}),
+    ]),
+  );
+  return { urls, operationsUrls: urlsOf(operationsPorts), identities };
+}
+
+function urlsOf(ports: Record<ServiceName, number>): Record<ServiceName, string> {
+  return Object.fromEntries(SERVICES.map((service) => [service, localUrl(ports[service])])) as Record<
+    ServiceName,
+    string
+  >;
+}
+
+/** The launcher's own environment is passed on, under the settings that wire the stack together. */
+function environmentWith(wiring: Record<string, string>): NodeJS.ProcessEnv {
+  const files = Object.fromEntries(Object.keys(wiring).map((name) => [`${name}_FILE`, undefined]));
+  return { ...DEMO_METADATA, ...process.env, ...files, ...wiring };
+}
+
+/** The database may be another than at the last run, such as when MONGODB_URL has been set since. */
+async function stillRegistered(
+  { identities, operatorToken }: State,
+  registryUrl: string,
+): Promise<Identities | undefined> {
+  if (!identities) return undefined;
+  const operator = new ApiClient(`${registryUrl}/management/api`, operatorToken);
+  try {
+    await Promise.all(
+      Object.values(identities).map(({ partnerId }) => operator.json('GET', `/partners/${partnerId}`)),
+    );
+    return identities;
+  } catch (error) {
+    if (error instanceof ApiRefusal && error.status === 404) return undefined;
+    throw error;
+  }
+}
+
+async function onboardIdentities({ operatorToken }: State, registryUrl: string): Promise<Identities> {
+  const register = async (name: string): ReturnType<typeof onboard> => {
+    const identity = await onboard({ registryUrl, operatorToken, name, contactEmail: 'demo@example.org' });
+    console.log(`  ${name}: ${identity.did}`);
+    return identity;
+  };
+  return withProgress('Onboarding three partners', async () => ({
+    issuer: await register('Demo Issuer'),
+    verifier: await register('Demo Verifier'),
+    anchor: await register('Demo Trust Anchor'),
+  }));
+}

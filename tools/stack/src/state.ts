@@ -1,0 +1,52 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Identity } from '@svc-trust/client';
+import { parseJsonObject, randomToken } from '@svc-trust/crypto';
+import { writeJsonFile } from './paths';
+
+export type Identities = Record<'issuer' | 'verifier' | 'anchor', Identity>;
+
+/** What the stack keeps from run to run, beside the stores' data. */
+export interface State {
+  formatVersion: 1;
+  namespace: string;
+  operatorToken: string;
+  sealingKey: string;
+  ports: Record<string, number>;
+  identities?: Identities;
+}
+
+// The ports of a first run, where they are free. The docs use them.
+const USUAL_PORTS = {
+  'registry-authoring': 8410,
+  issuer: 8411,
+  'trust-list': 8412,
+  'verifier-management': 8413,
+  'verifier-oid4vp': 8414,
+  'webhook-dispatcher': 8415,
+};
+
+export const statePath = (home: string): string => join(home, 'state.json');
+
+export function loadState(home: string): State {
+  const path = statePath(home);
+  if (existsSync(path)) {
+    return parseJsonObject(
+      readFileSync(path, 'utf8'),
+      `${path}, which \`npm run reset\` makes anew,`,
+    ) as unknown as State;
+  }
+  return {
+    formatVersion: 1,
+    namespace: `svc-local-${randomBytes(3).toString('hex')}`,
+    operatorToken: randomToken(),
+    sealingKey: randomToken(),
+    // A second stack must not race the first for the usual ports.
+    ports: process.env.SVC_TRUST_HOME ? {} : { ...USUAL_PORTS },
+  };
+}
+
+export function saveState(home: string, state: State): void {
+  writeJsonFile(statePath(home), state);
+}

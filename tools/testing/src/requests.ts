@@ -1,0 +1,95 @@
+import { expect } from '@jest/globals';
+import { parseJwt } from '@svc-trust/crypto';
+import supertest from 'supertest';
+
+export const VERIFICATIONS = '/management/api/verifications';
+export const OFFERS = '/management/api/credentials';
+export const PERSON = { given_name: 'Sample', family_name: 'Holder', birth_date: '1990-04-12' };
+
+/** Asserts an ApiErrorDto with all three keys, and that its detail names the cause. */
+export function expectRefusal({ status, body }, expectedStatus, error, detail = /./) {
+  expect({ status, ...body }).toEqual({
+    status: expectedStatus,
+    error,
+    error_description: body.detail,
+    detail: typeof detail === 'string' ? expect.stringContaining(detail) : expect.stringMatching(detail),
+  });
+}
+
+export const credentialQuery = (changes = {}) => ({
+  id: 'id',
+  format: 'dc+sd-jwt',
+  meta: { vct_values: ['test-v1', 'demo-id-v1'] },
+  claims: [{ path: ['given_name'] }],
+  ...changes,
+});
+
+export const dcql = (changes) => ({ credentials: [credentialQuery(changes)] });
+
+/** Creates a verification and fetches its request object, as a business system and a wallet do. */
+export async function startVerification({ management, wallet }, body) {
+  const created = await management.api.post(VERIFICATIONS).send(body);
+  expect(created).toMatchObject({ status: 200 });
+  const { id } = created.body;
+  const answer = await fetch(`${wallet.url}/oid4vp/api/request-object/${id}`);
+  const text = await answer.text();
+  const jwt = text.startsWith('{') ? undefined : parseJwt(text, 'the request object');
+  const request = jwt?.payload ?? JSON.parse(text);
+  const submit = (fields, url = wallet.url) => {
+    const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+    const form = new URLSearchParams(
+      given.map(([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)]),
+    );
+    return supertest(url)
+      .post(`/oid4vp/api/request-object/${id}/response-data`)
+      .type('form')
+      .send(form.toString());
+  };
+  const read = async (query = '') => (await management.api.get(`${VERIFICATIONS}/${id}${query}`)).body;
+  return {
+    id,
+    created: created.body,
+    request,
+    jwt,
+    mediaType: answer.headers.get('content-type'),
+    submit,
+    read,
+  };
+}
+
+export async function createStatusList(issuer, bits = 2, maxLength = 1000) {
+  const answer = await issuer.api
+    .post('/management/api/status-list')
+    .send({ type: 'TOKEN_STATUS_LIST', maxLength, config: { bits } });
+  expect(answer).toMatchObject({ status: 200 });
+  return answer.body;
+}
+
+export const offerBody = (changes) => ({
+  metadata_credential_supported_id: ['demo-id'],
+  credential_subject_data: PERSON,
+  ...changes,
+});
+
+export async function createOffer(issuer, changes) {
+  const answer = await issuer.api.post(OFFERS).send(offerBody(changes));
+  expect(answer).toMatchObject({ status: 200 });
+  const { management_id: id, offer_deeplink: deeplink, tx_code: txCode } = answer.body;
+  const inline = JSON.parse(new URL(deeplink).searchParams.get('credential_offer'));
+  return {
+    id,
+    deeplink,
+    txCode,
+    code: inline && Object.values(inline.grants)[0]['pre-authorized_code'],
+    phase: async () => (await issuer.api.get(`${OFFERS}/${id}/status`)).body.phase,
+    patch: (status, replica = issuer) =>
+      replica.api.patch(`${OFFERS}/${id}/status?credentialStatus=${status}`),
+  };
+}
+
+/** The published value of each index, read without our decoder. */
+export async function publishedStatuses(url, indexes) {
+  const { getListFromStatusListJWT } = await import('@owf/token-status-list');
+  const list = getListFromStatusListJWT(await (await fetch(url)).text());
+  return indexes.map((index) => list.getStatus(index));
+}

@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+
+/** Stands between a service and a real store or registry, so that one test can take it away from that service alone. */
+export class TcpProxy {
+  #mode = 'open';
+  #sockets = new Set();
+  #server;
+  url = '';
+
+  static async to(target) {
+    const proxy = new TcpProxy();
+    const url = new URL(target);
+    const { hostname, port, protocol } = url;
+    const defaultPort = { 'mongodb:': 27017, 'redis:': 6379, 'amqp:': 5672 }[protocol];
+    proxy.#server = createServer((client) => {
+      if (proxy.#mode === 'cut') client.destroy();
+      else proxy.#join(client, connect(Number(port || defaultPort), hostname));
+    });
+    await once(proxy.#server.listen(0, '127.0.0.1').unref(), 'listening');
+    url.host = `127.0.0.1:${proxy.#server.address().port}`;
+    if (protocol === 'mongodb:') url.searchParams.set('directConnection', 'true');
+    proxy.url = url.href.replace(/\/$/, '');
+    return proxy;
+  }
+
+  #join(client, server) {
+    for (const [from, to] of [
+      [client, server],
+      [server, client],
+    ]) {
+      this.#sockets.add(from.setNoDelay().unref());
+      from.on('data', (chunk) => to.write(chunk)).on('error', () => undefined);
+      from.on('close', () => this.#sockets.delete(from) && to.end());
+      if (this.#mode === 'frozen') from.pause();
+    }
+  }
+
+  /** As if the server had crashed. */
+  cut() {
+    this.#mode = 'cut';
+    for (const socket of this.#sockets) socket.destroy();
+  }
+
+  /** As if the server had been stopped with SIGSTOP: connections stay, and nothing moves. */
+  freeze() {
+    this.#mode = 'frozen';
+    for (const socket of this.#sockets) socket.pause();
+  }
+
+  restore() {
+    this.#mode = 'open';
+    for (const socket of this.#sockets) socket.resume();
+  }
+}

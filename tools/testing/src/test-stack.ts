@@ -1,0 +1,164 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { afterAll, expect } from '@jest/globals';
+import { onboard } from '@svc-trust/client';
+import {
+  DEMO_METADATA,
+  dropNamespace,
+  issuerSettings,
+  launchService,
+  localUrl,
+  Ports,
+  Supervisor,
+  trustListSettings,
+  verifierSettings,
+} from '@svc-trust/stack';
+import { MongoClient } from 'mongodb';
+import supertest from 'supertest';
+import { eventually } from './eventually';
+import { scratchDirectory, testRun } from './test-run';
+
+export const OPERATOR_TOKEN = 'the-operator-token-of-the-tests';
+
+/** Built services as processes of their own, on the run's real stores, under a namespace of their own. */
+export class TestStack {
+  namespace = `test-${randomBytes(5).toString('hex')}`;
+  stores = testRun().stores;
+  ports = new Ports();
+  #sealingKey = randomBytes(32).toString('base64');
+  #crashes = new Set();
+  #names = [];
+  #supervisor = new Supervisor({
+    directory: scratchDirectory('stack-'),
+    onRestart: (name) => this.#crashes.add(name),
+  });
+  #mongo = new MongoClient(this.stores.MONGODB_URL);
+  #registry;
+
+  get db() {
+    return this.#mongo.db(this.namespace);
+  }
+
+  /** What every service needs. */
+  get settings() {
+    return {
+      ...this.stores,
+      STORE_NAMESPACE: this.namespace,
+      MONGODB_DATABASE: this.namespace,
+      DATA_ENCRYPTION_KEYS: this.#sealingKey,
+      ALLOW_INSECURE_LOOPBACK: 'true',
+      RATE_LIMIT_PER_MINUTE: '0',
+    };
+  }
+
+  /** `settingsAt` gets the service's own URL. */
+  async start(service, settingsAt = () => ({})) {
+    const name = `${service}-${this.#names.length}`;
+    this.#names.push(name);
+    const [port, operationsPort] = [await this.ports.take(name), await this.ports.take(`${name}-operations`)];
+    const url = localUrl(port);
+    const launch = (changes) =>
+      launchService(this.#supervisor, {
+        service,
+        name,
+        port,
+        operationsPort,
+        env: { ...DEMO_METADATA, ...this.settings, ...settingsAt(url), ...changes },
+      });
+    await launch({});
+    const operations = supertest(localUrl(operationsPort));
+    const stop = () => this.#supervisor.stop([name]);
+    return {
+      url,
+      api: supertest(url),
+      operations,
+      stop,
+      log: () => readFileSync(this.#supervisor.logPath(name), 'utf8'),
+      metric: async (metric) =>
+        Number(new RegExp(`^${metric}\\S* (\\S+)$`, 'm').exec((await operations.get('/metrics')).text)?.[1]),
+      restart: async (changes = {}) => stop().then(() => launch(changes)),
+      /** SIGKILL. It resolves when the process has been started again and is ready. */
+      crash: async () => {
+        process.kill(this.#supervisor.pids[name], 'SIGKILL');
+        await eventually(() => expect(this.#crashes.delete(name)).toBe(true));
+        await eventually(() => operations.get('/health/ready').expect(200));
+      },
+    };
+  }
+
+  startRegistry(settings = {}) {
+    return this.start('registry-authoring', (url) => ({ EXTERNAL_URL: url, OPERATOR_TOKEN, ...settings }));
+  }
+
+  /** The registry that the other services use. Only the first call's settings count. */
+  registry(settings) {
+    return (this.#registry ??= this.startRegistry(settings));
+  }
+
+  async onboard(method) {
+    const { url } = await this.registry();
+    return onboard({
+      registryUrl: url,
+      operatorToken: OPERATOR_TOKEN,
+      name: 'Test Partner',
+      contactEmail: 'partner@example.org',
+      method,
+    });
+  }
+
+  /** `settings` may be a function of the issuer's own URL. */
+  async issuer(settings = {}, given) {
+    const [identity, registry] = [given ?? (await this.onboard()), await this.registry()];
+    const own = (url) => ({
+      ...issuerSettings(identity, registry.url, url),
+      ...(typeof settings === 'function' ? settings(url) : settings),
+    });
+    return { ...(await this.start('issuer', own)), identity };
+  }
+
+  async trustList(settings = {}, given) {
+    const [identity, registry] = [given ?? (await this.onboard()), await this.registry()];
+    return {
+      ...(await this.start('trust-list', () => ({
+        ...trustListSettings(identity, registry.url),
+        ...settings,
+      }))),
+      identity,
+    };
+  }
+
+  async verifier(settings = {}, given) {
+    const identity = given ?? (await this.onboard());
+    const wallet = await this.start('verifier-oid4vp', (url) => ({
+      ...verifierSettings(identity, url).wallet,
+      ...settings,
+    }));
+    const management = await this.start('verifier-management', () => ({
+      ...verifierSettings(identity, wallet.url).management,
+      ...settings,
+    }));
+    return { wallet, management, identity };
+  }
+
+  dispatcher(settings = {}) {
+    return this.start('webhook-dispatcher', () => settings);
+  }
+
+  /** Also fails the test file if any of its services crashed or answered 500. */
+  async stop() {
+    await this.#supervisor.stop();
+    await this.#mongo.close();
+    await dropNamespace(this.stores, this.namespace);
+    const lines = this.#names.flatMap((name) =>
+      readFileSync(this.#supervisor.logPath(name), 'utf8').split('\n'),
+    );
+    expect(lines.filter((line) => /"message":"(unexpected error|crashed)"/.test(line))).toEqual([]);
+    expect([...this.#crashes]).toEqual([]);
+  }
+}
+
+export function useStack() {
+  const stack = new TestStack();
+  afterAll(() => stack.stop());
+  return stack;
+}
