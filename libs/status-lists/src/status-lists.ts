@@ -1,7 +1,7 @@
 import { type StatusBits, StatusList } from '@svc-trust/credentials';
 import { randomToken, type Sealer } from '@svc-trust/crypto';
 import { unavailable } from '@svc-trust/runtime';
-import { Binary, type Collection, type Filter } from 'mongodb';
+import { Binary, type Collection } from 'mongodb';
 import { permute } from './permutation';
 import type { List, ListContent, ListEntries, Signing } from './store';
 import type { Uploader } from './uploader';
@@ -15,10 +15,20 @@ export interface NewList {
   signing: Signing;
 }
 
+type ListFilter = Partial<Pick<List, '_id' | 'url' | 'did'>>;
+
+interface Request {
+  count: number;
+  resolve: (entries: ListEntries | undefined) => void;
+  reject: (error: unknown) => void;
+}
+
 const placeOf = (id: string): string => `status list ${id} permutation key`;
 
 /** Creates lists and hands out their entries. */
 export class StatusLists {
+  private readonly queues = new Map<string, Request[]>();
+
   constructor(
     readonly lists: Collection<List>,
     private readonly contents: Collection<ListContent>,
@@ -55,18 +65,50 @@ export class StatusLists {
     return list;
   }
 
-  /** Takes up to `count` entries from a matching list that has room, in one atomic write. */
-  async allocate(filter: Filter<List>, count: number): Promise<ListEntries | undefined> {
-    const list = await this.lists.findOneAndUpdate({ ...filter, $expr: { $lt: ['$allocated', '$size'] } }, [
-      { $set: { allocated: { $min: ['$size', { $add: ['$allocated', count] }] } } },
-    ]);
-    if (!list) return undefined;
-    const { _id, url, bits, size, allocated } = list;
-    const key = this.sealer.open(list.permutationKey, placeOf(_id));
-    const indexes: ListEntries['indexes'] = [permute(allocated, size, key)];
-    for (let counter = allocated + 1; counter < Math.min(allocated + count, size); counter++) {
-      indexes.push(permute(counter, size, key));
+  /**
+   * Takes up to `count` entries from a matching list that has room. Calls that arrive while one is being
+   * written share the next write: hundreds of writes to one document would only retry against each other.
+   */
+  allocate(filter: ListFilter, count: number): Promise<ListEntries | undefined> {
+    return new Promise((resolve, reject) => {
+      const key = JSON.stringify(filter);
+      const queue = this.queues.get(key) ?? [];
+      queue.push({ count, resolve, reject });
+      if (this.queues.has(key)) return;
+      this.queues.set(key, queue);
+      void this.serve(key, filter, queue);
+    });
+  }
+
+  private async serve(key: string, filter: ListFilter, queue: Request[]): Promise<void> {
+    try {
+      while (queue.length > 0) queue.splice(0, await this.serveOnce(filter, [...queue]));
+    } catch (error) {
+      // Those behind would only wait as long again.
+      for (const { reject } of queue) reject(error);
     }
-    return { listId: _id, url, bits, indexes };
+    this.queues.delete(key);
+  }
+
+  /** One atomic write for all the requests. Returns how many of them it has answered. */
+  private async serveOnce(filter: ListFilter, requests: Request[]): Promise<number> {
+    const total = requests.reduce((sum, { count }) => sum + count, 0);
+    const list = await this.lists.findOneAndUpdate({ ...filter, $expr: { $lt: ['$allocated', '$size'] } }, [
+      { $set: { allocated: { $min: ['$size', { $add: ['$allocated', total] }] } } },
+    ]);
+    if (!list) {
+      for (const { resolve } of requests) resolve(undefined);
+      return requests.length;
+    }
+    const { _id, url, bits, size } = list;
+    const key = this.sealer.open(list.permutationKey, placeOf(_id));
+    let counter = list.allocated;
+    for (const [answered, { count, resolve }] of requests.entries()) {
+      if (counter === size) return answered;
+      const indexes: ListEntries['indexes'] = [permute(counter++, size, key)];
+      while (indexes.length < count && counter < size) indexes.push(permute(counter++, size, key));
+      resolve({ listId: _id, url, bits, indexes });
+    }
+    return requests.length;
   }
 }

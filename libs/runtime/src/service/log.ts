@@ -9,6 +9,7 @@ export function createLog(service: string, level: string, stream: Writable = pro
     silent: level === 'silent',
     defaultMeta: { service },
     format: winston.format.combine(winston.format.timestamp(), winston.format.json({ deterministic: false })),
-    transports: new winston.transports.Stream({ stream }) as winston.transport,
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- winston types this class as an interface
+    transports: new winston.transports.Stream({ stream }),
   });
 }

@@ -30,16 +30,24 @@ export class Operations {
 
   private async answer(path: string, res: ServerResponse): Promise<void> {
     // Liveness asks no store: restarting a service does not mend one.
-    if (path === '/health/live') return sendJson(res, 200, { status: 'live' });
+    if (path === '/health/live') {
+      sendJson(res, 200, { status: 'live' });
+      return;
+    }
     if (path === '/health/ready') return this.answerReadiness(res);
-    if (path !== '/metrics')
-      return sendJson(res, 404, { paths: ['/health/live', '/health/ready', '/metrics'] });
+    if (path !== '/metrics') {
+      sendJson(res, 404, { paths: ['/health/live', '/health/ready', '/metrics'] });
+      return;
+    }
     const text = await this.metrics.metrics();
     res.writeHead(200, { 'content-type': this.metrics.contentType }).end(text);
   }
 
   private async answerReadiness(res: ServerResponse): Promise<void> {
-    if (this.phase !== 'ready') return sendJson(res, 503, { status: this.phase });
+    if (this.phase !== 'ready') {
+      sendJson(res, 503, { status: this.phase });
+      return;
+    }
     const probes = await this.probe();
     const ready = probes.every(({ isUp, essential }) => isUp || !essential);
     const dependencies = Object.fromEntries(probes.map(({ name, isUp }) => [name, isUp ? 'up' : 'down']));

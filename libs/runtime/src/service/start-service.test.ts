@@ -286,9 +286,7 @@ describe('stores and lifetime', () => {
       }
       // The driver's own limits come later, or never: it must be our deadline that answers.
       if (fail === 'freeze')
-        expect(lines.filter(({ error }) => error === 'MongoDB gave no answer within 3500 ms')).toHaveLength(
-          2,
-        );
+        expect(lines.filter(({ error }) => error === 'MongoDB gave no answer in time')).toHaveLength(2);
       await Promise.all([
         operations.get('/health/live').expect(200),
         operations.get('/health/ready').expect(503),

@@ -35,7 +35,6 @@ export interface RunningService {
 
 // A frozen store must not hold up the clean-ups behind it.
 const CLEAN_UP_LIMIT_MS = 6000;
-const PING_DEADLINE_MS = 2000;
 
 /** Liveness answers first. The API listens once the service is whole. */
 export async function startService<Group extends typeof commonSettings>(
@@ -141,8 +140,7 @@ async function openDatabase(settings: CommonValues, dataOwner: string, lifetime:
   const db = client.db(
     settings.MONGODB_DATABASE ?? (urlNamesDatabase ? undefined : `${settings.STORE_NAMESPACE}-${dataOwner}`),
   );
-  const isUp = async (): Promise<boolean> =>
-    (await withDeadline(db.command({ ping: 1 }), PING_DEADLINE_MS)).ok === 1;
+  const isUp = async (): Promise<boolean> => (await withDeadline(db.command({ ping: 1 }))).ok === 1;
   lifetime.watch('mongodb', { essential: true, isUp });
   return db;
 }

@@ -18,7 +18,7 @@ import {
 } from 'mongodb';
 import type { Logger } from '../service/log';
 import { SettingsError } from '../settings/setting';
-import { DeadlineError, OPERATION_TIMEOUT_MS, withDeadlines } from './deadline';
+import { DeadlineError, QUEUE_LIMIT_MS, SILENCE_LIMIT_MS, withDeadlines } from './deadline';
 
 /** Every stored document says which layout it has, so that a later release can migrate it. */
 export interface StoredDocument {
@@ -64,9 +64,9 @@ export function createMongoClient(url: string, appName: string): MongoClient {
     writeConcern: { w: 'majority', journal: true },
     readPreference: 'primary',
     // An operation that its caller has given up on must not wait in the driver for much longer.
-    waitQueueTimeoutMS: OPERATION_TIMEOUT_MS,
-    serverSelectionTimeoutMS: OPERATION_TIMEOUT_MS,
-    connectTimeoutMS: OPERATION_TIMEOUT_MS,
+    waitQueueTimeoutMS: QUEUE_LIMIT_MS,
+    serverSelectionTimeoutMS: SILENCE_LIMIT_MS,
+    connectTimeoutMS: 2 * SILENCE_LIMIT_MS,
     heartbeatFrequencyMS: 2000,
     ignoreUndefined: true,
   });
@@ -98,5 +98,5 @@ export async function openCollection<Stored extends Document>(
   const collection = db.collection<Stored>(name);
   // Building an index on a full collection may take as long as it likes.
   if (indexes.length > 0) await collection.createIndexes([...indexes]);
-  return withDeadlines(collection);
+  return withDeadlines(collection, db.client);
 }
