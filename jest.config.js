@@ -12,5 +12,5 @@ export default {
   ),
   // Most tests wait for other processes, so two workers pay even on two cores.
   maxWorkers: 2,
-  testTimeout: 90_000,
+  testTimeout: 60_000,
 };

@@ -46,7 +46,8 @@ export async function consumeEvents(
     for (let attempt = 1; channel === current && !stopping.aborted; attempt++) {
       try {
         await take(message);
-        return channel.ack(message);
+        channel.ack(message);
+        return;
       } catch (error) {
         if (attempt === 1) log.warn('an event cannot be stored yet', { error: messageOf(error) });
         await pause(RETRY_MS, stopping);

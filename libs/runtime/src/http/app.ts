@@ -96,7 +96,10 @@ function answerError({ log }: ServiceContext): ErrorRequestHandler {
       log.error('unexpected error', { error: (error as Error).stack ?? String(error), ...trace });
     if (refusal.status === 503)
       log.warn(refusal.message, { error: refusal.cause && messageOf(refusal.cause), ...trace });
-    if (res.headersSent) return next(error);
+    if (res.headersSent) {
+      next(error);
+      return;
+    }
     res.locals.errorCode = refusal.code;
     res.status(refusal.status).set(refusal.headers).json(refusal.toDto());
   };

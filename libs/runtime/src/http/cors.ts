@@ -13,7 +13,10 @@ export function allowBrowsers({ settings }: ServiceContext): RequestHandler {
       if (origin)
         res.setHeader('access-control-expose-headers', 'DPoP-Nonce, ETag, Retry-After, WWW-Authenticate');
     }
-    if (req.method !== 'OPTIONS') return next();
+    if (req.method !== 'OPTIONS') {
+      next();
+      return;
+    }
     res.set({
       'access-control-allow-methods': 'GET, POST',
       'access-control-allow-headers': req.headers['access-control-request-headers'] ?? 'Content-Type',

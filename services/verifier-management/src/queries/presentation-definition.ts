@@ -60,6 +60,14 @@ const filter: z.ZodType<FieldFilter> = z
     );
     const message = `this verifier cannot enforce it; a filter takes ${Object.keys(keywords).join(', ')}`;
     if (stranger !== undefined) context.addIssue({ code: 'custom', path: [stranger], message });
+    // Elsewhere null means absent, which here would quietly drop a constraint.
+    if (given.const === null) {
+      context.addIssue({
+        code: 'custom',
+        path: ['const'],
+        message: 'null is ambiguous; leave const out, or use "type": "null"',
+      });
+    }
   })
   .pipe(annotatedFields(keywords));
 

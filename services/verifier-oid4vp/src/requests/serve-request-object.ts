@@ -51,7 +51,8 @@ function sign(
   if (!signer) throw unavailable(`the key ${quote(keyId)} is not in this replica's key ring`);
   const { kid } = overrideIdentity(identity, { did: request.verifierDid, kid: chosenKid });
   const claims = {
-    iss: clientIdOf(request),
+    // The bare DID in both profiles: wallet libraries compare it with the DID in the kid.
+    iss: request.verifierDid,
     aud: ANY_WALLET,
     iat: epochSeconds(new Date()),
     exp: epochSeconds(expiresAt),
