@@ -1,7 +1,7 @@
 import { ASSERTION_KEY_NAME, AUTHENTICATION_KEY_NAME } from '@svc-trust/client';
 import { createKeySigner, encodeEd25519Multikey } from '@svc-trust/crypto';
 import { createLog, type MethodVersion, TDW } from '@svc-trust/did';
-import { note } from './files';
+import { note } from '../terminal';
 import {
   type KeyOptions,
   NewKeys,

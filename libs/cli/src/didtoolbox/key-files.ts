@@ -13,7 +13,7 @@ import {
   type Signer,
 } from '@svc-trust/crypto';
 import { multihash, type NamedKey } from '@svc-trust/did';
-import { note, readFile } from './files';
+import { note, readFile } from '../terminal';
 
 export const KEY_DIRECTORY = '.didtoolbox';
 export const UPDATE_KEY_NAME = 'id_ed25519';

@@ -1,5 +1,6 @@
 import { TDW, WEBVH } from '@svc-trust/did';
 import { Command, Option } from 'commander';
+import { loopbackOption, printing } from '../terminal';
 import { create } from './create';
 import { KEY_DIRECTORY, UPDATE_KEY_NAME } from './key-files';
 import { createPop, verifyPop } from './proof-of-possession';
@@ -8,12 +9,6 @@ import { resolve, verify } from './verify';
 
 const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const fileList = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(',')];
-
-/** Only the result goes to stdout, so that it can be redirected into a file. */
-function printing<Arguments extends unknown[]>(command: (...args: Arguments) => string | Promise<string>) {
-  return async (...args: Arguments): Promise<void> =>
-    void process.stdout.write(`${(await command(...args)).trimEnd()}\n`);
-}
 
 const logFile = (): Option => new Option('-d, --did-log-file <file>', 'the DID log').makeOptionMandatory();
 const updateKey = (): Option =>
@@ -97,10 +92,7 @@ export function createProgram(): Command {
   program
     .command('resolve <did>')
     .description("fetch and verify a DID's log, and print its document")
-    .option(
-      '--allow-insecure-loopback',
-      'read a DID at localhost over http (or set ALLOW_INSECURE_LOOPBACK=true)',
-    )
+    .addOption(loopbackOption())
     .action(printing(resolve));
 
   program

@@ -11,7 +11,8 @@ import {
   signJwt,
 } from '@svc-trust/crypto';
 import { absoluteKid, DidDocument } from '@svc-trust/did';
-import { CLOCK_SKEW_MS, readActiveLog, readFile } from './files';
+import { readFile } from '../terminal';
+import { CLOCK_SKEW_MS, readActiveLog } from './log-files';
 
 const VALIDITY_SEC = 86_400;
 const PURPOSES = ['assertionMethod', 'authentication'] as const;

@@ -13,7 +13,8 @@ import {
   TDW,
   WEBVH,
 } from '@svc-trust/did';
-import { note, readActiveLog, verifyText } from './files';
+import { note } from '../terminal';
+import { readActiveLog, verifyText } from './log-files';
 import { type KeyOptions, NewKeys, readKeyHashes, readUpdateKeys, readUpdateSigner } from './key-files';
 
 interface LogOptions {

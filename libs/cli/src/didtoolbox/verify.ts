@@ -2,7 +2,8 @@ import { dirname, join } from 'node:path';
 import { directAccess } from '@svc-trust/client';
 import { FormatError } from '@svc-trust/crypto';
 import { checkWitnesses, fetchLogState, parseWitnessFile, WITNESS_FILE } from '@svc-trust/did';
-import { note, readFile, verifyText } from './files';
+import { note, readFile } from '../terminal';
+import { verifyText } from './log-files';
 
 const pretty = (value: unknown): string => JSON.stringify(value, undefined, 2);
 
@@ -16,10 +17,12 @@ export function verify(
   return pretty({ did, method, versionId, versionTime, deactivated, updateKeys, document });
 }
 
-export async function resolve(given: string, options: { allowInsecureLoopback?: boolean }): Promise<string> {
+export async function resolve(
+  given: string,
+  { allowInsecureLoopback }: { allowInsecureLoopback: boolean },
+): Promise<string> {
   const did = given.trim().replace(/#.*$/, '');
-  const allowInsecureLoopback =
-    options.allowInsecureLoopback ?? process.env.ALLOW_INSECURE_LOOPBACK === 'true';
+
   if (!allowInsecureLoopback && /:localhost(%3A|:|$)/i.test(did))
     note('For a registry on plain http, add --allow-insecure-loopback.');
   const { deactivated, document } = await fetchLogState(did, directAccess(allowInsecureLoopback));

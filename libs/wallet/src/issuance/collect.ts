@@ -1,3 +1,4 @@
+import type { KeyObject } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Credential, readCredential } from '@svc-trust/credentials';
 import {
@@ -6,7 +7,6 @@ import {
   FormatError,
   generatePrivateKey,
   isObject,
-  type Signer,
 } from '@svc-trust/crypto';
 import { z } from 'zod';
 import { IssuanceSession, type SessionOptions } from './issuance-session';
@@ -16,7 +16,7 @@ import { readOffer } from './read-offer';
 export interface HeldCredential {
   token: string;
   credential: Credential;
-  holder: Signer;
+  privateKey: KeyObject;
 }
 
 export interface CollectOptions extends SessionOptions {
@@ -36,10 +36,10 @@ export async function collect(
 ): Promise<HeldCredential[]> {
   const session = await IssuanceSession.start(await readOffer(deeplink), options);
   const { metadata, configurationIds } = session.offer;
-  const holders = Array.from({ length: count }, () => createKeySigner(generatePrivateKey('ES256')));
+  const keys = Array.from({ length: count }, () => generatePrivateKey('ES256'));
   const request = {
     credential_configuration_id: configurationIds[0],
-    proofs: { jwt: await session.proveKeys(holders) },
+    proofs: { jwt: await session.proveKeys(keys.map(createKeySigner)) },
   };
   let answer = credentialResponse.parse(await session.request(metadata.credential_endpoint, request));
   while ('transaction_id' in answer) {
@@ -48,14 +48,14 @@ export async function collect(
       await session.request(metadata.deferred_credential_endpoint, { transaction_id: answer.transaction_id }),
     );
   }
-  return answer.credentials.map(({ credential }) => hold(credential, holders));
+  return answer.credentials.map(({ credential }) => hold(credential, keys));
 }
 
-export function hold(token: string, holders: readonly Signer[]): HeldCredential {
+export function hold(token: string, keys: readonly KeyObject[]): HeldCredential {
   const credential = readCredential(token, { algorithms: ['ES256', 'EdDSA'] });
   const { cnf } = credential.claims;
   const boundKey = isObject(cnf) && isObject(cnf.jwk) ? cnf.jwk.x : undefined;
-  const holder = holders.find(({ publicKey }) => exportPublicJwk(publicKey).x === boundKey);
-  if (!holder) throw new FormatError("the credential is bound to none of the wallet's keys");
-  return { token, credential, holder };
+  const privateKey = keys.find((key) => exportPublicJwk(key).x === boundKey);
+  if (!privateKey) throw new FormatError("the credential is bound to none of the wallet's keys");
+  return { token, credential, privateKey };
 }

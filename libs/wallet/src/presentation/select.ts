@@ -11,13 +11,13 @@ import {
   type PresentationDefinition,
   Refusal,
 } from '@svc-trust/credentials';
-import { FormatError, type JsonObject, quote, randomToken } from '@svc-trust/crypto';
+import { createKeySigner, FormatError, type JsonObject, quote, randomToken } from '@svc-trust/crypto';
 import type { HeldCredential } from '../issuance/collect';
 import type { AuthorizationRequest } from './read-request';
 
 /** A presentation that discloses the claims at these paths and nothing else. */
 export function disclose(
-  { credential, holder }: HeldCredential,
+  { credential, privateKey }: HeldCredential,
   paths: readonly ClaimsPath[],
   request: AuthorizationRequest,
 ): Promise<string> {
@@ -28,7 +28,12 @@ export function disclose(
     credential.sdJwt.issuerToken,
     chosen.map(({ encoded }) => encoded),
   );
-  return addKeyBinding(token, { audience: request.client_id, nonce: request.nonce }, holder, new Date());
+  return addKeyBinding(
+    token,
+    { audience: request.client_id, nonce: request.nonce },
+    createKeySigner(privateKey),
+    new Date(),
+  );
 }
 
 /** The fields of an answer to the request, with the first credential that fits each of its queries. */

@@ -73,7 +73,7 @@ test('a credential hides every claim, member and item, and its iat links no one'
     credential_valid_until: '2099-01-01T01:02:03+01:00',
   });
   expect(offer.deeplink).toMatch(/^openid-credential-offer:\/\/\?credential_offer=%7B/);
-  const [{ credential, holder }] = await collect(offer.deeplink);
+  const [{ credential, privateKey }] = await collect(offer.deeplink);
   const { header, payload } = credential.sdJwt.jwt;
   expect(header).toEqual({ alg: 'ES256', typ: 'dc+sd-jwt', kid: `${issuer.identity.did}#assert-key-01` });
   expect(payload).toEqual({
@@ -82,7 +82,7 @@ test('a credential hides every claim, member and item, and its iat links no one'
     iat: expect.any(Number),
     nbf: 1577840523,
     exp: 4070908923,
-    cnf: { jwk: exportPublicJwk(holder.publicKey) },
+    cnf: { jwk: exportPublicJwk(privateKey) },
     status: { status_list: { type: 'TOKEN_STATUS_LIST', idx: expect.any(Number), uri } },
     _sd: [...payload._sd].sort(),
     _sd_alg: 'sha-256',
@@ -99,7 +99,7 @@ test('a batch has one key and one entry for each credential, and is revoked toge
   const distinct = (values) => new Set(values).size;
   expect([
     distinct(indexes),
-    distinct(batch.map(({ holder }) => holder)),
+    distinct(batch.map(({ privateKey }) => privateKey)),
     distinct(batch.flatMap(({ credential }) => credential.sdJwt.disclosures)),
   ]).toEqual([10, 10, 30]);
   await offer.patch('REVOKED').expect(200);

@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs';
+import { decodeText, FormatError, messageOf } from '@svc-trust/crypto';
+import { type Command, Option } from 'commander';
+
+export function note(text: string): void {
+  process.stderr.write(`${text}\n`);
+}
+
+/** Reads a file through a parser, and names the file in whatever goes wrong. */
+export function readFile<Value>(path: string, parse: (text: string) => Value): Value {
+  try {
+    const text = decodeText(readFileSync(path), 'it');
+    if (text.trim() === '') throw new FormatError('it is empty; did a redirect (>) overwrite it?');
+    return parse(text);
+  } catch (error) {
+    const isMissing = (error as { code?: string }).code === 'ENOENT';
+    throw new FormatError(`${path}: ${isMissing ? 'there is no such file' : messageOf(error)}`);
+  }
+}
+
+/** Only the result goes to stdout, so that it can be redirected into a file. */
+export function printing<Arguments extends unknown[]>(
+  command: (...args: Arguments) => string | Promise<string>,
+) {
+  return async (...args: Arguments): Promise<void> =>
+    void process.stdout.write(`${(await command(...args)).trimEnd()}\n`);
+}
+
+export async function runProgram(program: Command): Promise<void> {
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    note(`${program.name()}: ${messageOf(error)}`);
+    process.exitCode = 1;
+  }
+}
+
+export function loopbackOption(): Option {
+  return new Option('--allow-insecure-loopback', 'read a DID at localhost over http').default(
+    process.env.ALLOW_INSECURE_LOOPBACK === 'true',
+    'ALLOW_INSECURE_LOOPBACK',
+  );
+}
