@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
   chmodSync,
@@ -11,44 +10,21 @@ import {
 } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { afterAll, describe, expect, jest, test } from '@jest/globals';
+import { describe, expect, jest, test } from '@jest/globals';
 import { identify } from '@svc-trust/bootstrap';
-import { dcql, eventually, scratchDirectory, startVerification, testRun } from '@svc-trust/testing';
+import {
+  dcql,
+  eventually,
+  scratchDirectory,
+  startVerification,
+  testRun,
+  useScripts,
+} from '@svc-trust/testing';
 import supertest from 'supertest';
 
 jest.setTimeout(240_000);
 
-const launchers = [];
-afterAll(() => Promise.all(launchers.map((launcher) => launcher.signal('SIGTERM'))));
-
-/** Runs an npm script as a terminal does, in a process group of its own. */
-function script(name, home, env = {}) {
-  const { MONGODB_URL, REDIS_URL, AMQP_URL, ...inherited } = process.env;
-  const child = spawn(process.execPath, ['tools/bootstrap/run.js', name], {
-    env: { ...inherited, SVC_TRUST_HOME: home, ...env },
-    detached: true,
-  });
-  const launcher = {
-    output: '',
-    ended: once(child, 'close').then(([code]) => code),
-    signal: (signal) => {
-      if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, signal);
-      return launcher.ended;
-    },
-    stack: () => JSON.parse(readFileSync(join(home, 'stack.json'), 'utf8')),
-    ready: async () => {
-      await eventually(
-        () => expect(child.exitCode === null ? launcher.output : 'Ctrl-C stops').toContain('Ctrl-C stops'),
-        200_000,
-      );
-      expect(launcher.output).toContain('SVC Trust is running');
-      return launcher.stack();
-    },
-  };
-  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (launcher.output += chunk));
-  launchers.push(launcher);
-  return launcher;
-}
+const script = useScripts();
 
 const alive = (pids) => Object.keys(pids).filter((name) => identify(pids[name]).started);
 

@@ -2,6 +2,7 @@ export * from './eventually';
 export * from './foreign-issuer';
 export * from './mock-server';
 export * from './requests';
+export * from './scripts';
 export * from './softhsm';
 export * from './tcp-proxy';
 export * from './test-run';

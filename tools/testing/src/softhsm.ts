@@ -21,7 +21,7 @@ function hasAddon() {
 }
 
 export const describeWithHsm =
-  (MODULE && hasAddon()) || process.env.REQUIRE_SOFTHSM ? describe : describe.skip;
+  (MODULE && hasAddon()) || process.env.REQUIRE_TEST_TOOLS ? describe : describe.skip;
 
 /** Makes a SoftHSM token with these PKCS#8 keys, by label, and returns the settings that use it. */
 export function createHsmToken(keys) {

@@ -1,15 +1,21 @@
 import type { commonSettings } from '../settings/common';
-import { SettingsError } from '../settings/setting';
+import { describeSettings, SettingsError } from '../settings/setting';
 import { createLog } from './log';
 import { type RunningService, type Service, startService } from './start-service';
 
 /** EX_CONFIG of sysexits: a supervisor can tell that a restart will not help. */
-export const SETTINGS_EXIT_CODE = 78;
+const SETTINGS_EXIT_CODE = 78;
 
 /** Runs a service as this process, until SIGTERM or SIGINT. */
 export async function runService<Group extends typeof commonSettings>(
   service: Service<Group>,
 ): Promise<void> {
+  if (process.argv.includes('--help')) {
+    process.stdout.write(
+      `${service.name} takes these settings from its environment:\n\n${describeSettings(service.schema.settings)}\n`,
+    );
+    return;
+  }
   let running: RunningService | undefined;
   let stopped: Promise<void> | undefined;
   for (const signal of ['SIGTERM', 'SIGINT']) {

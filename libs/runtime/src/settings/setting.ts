@@ -4,7 +4,7 @@ export type Parser<Value> = (text: string) => Value;
 /** One environment variable. */
 export interface Setting<Value> {
   readonly parse: Parser<Value>;
-  /** What to put there. It is the remedy in the start-up report, and the text of the settings reference. */
+  /** What to put there. It is the remedy in the start-up report, and the text of `--help`. */
   readonly help: string;
   readonly required: boolean;
   readonly default?: string;
@@ -49,6 +49,18 @@ export function defaulted<Value>(parse: Parser<Value>, text: string, help: strin
 
 export function secret<Value>(setting: Setting<Value>): Setting<Value> {
   return { ...setting, secret: true };
+}
+
+export function describeSettings(settings: Settings): string {
+  const lines = Object.entries(settings).map(([name, setting]) => {
+    const presence = setting.required
+      ? ' (required)'
+      : setting.default === undefined
+        ? ''
+        : ` (default: ${setting.default})`;
+    return `${name}${setting.secret ? `, ${name}_FILE` : ''}${presence}\n    ${setting.help}`;
+  });
+  return lines.join('\n');
 }
 
 /** Everything that stops a start, each with its remedy. */

@@ -1,0 +1,44 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, expect } from '@jest/globals';
+import { eventually } from './eventually';
+
+/** Runs an npm script as a terminal does, in a process group of its own. */
+function runScript(name, home, env = {}) {
+  const { MONGODB_URL, REDIS_URL, AMQP_URL, ...inherited } = process.env;
+  const child = spawn(process.execPath, ['tools/bootstrap/run.js', name], {
+    env: { ...inherited, SVC_TRUST_HOME: home, ...env },
+    detached: true,
+  });
+  const launcher = {
+    output: '',
+    ended: once(child, 'close').then(([code]) => code),
+    signal: (signal) => {
+      if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, signal);
+      return launcher.ended;
+    },
+    stack: () => JSON.parse(readFileSync(join(home, 'stack.json'), 'utf8')),
+    ready: async () => {
+      await eventually(
+        () => expect(child.exitCode === null ? launcher.output : 'Ctrl-C stops').toContain('Ctrl-C stops'),
+        200_000,
+      );
+      expect(launcher.output).toContain('SVC Trust is running');
+      return launcher.stack();
+    },
+  };
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (launcher.output += chunk));
+  return launcher;
+}
+
+/** Returns `runScript`. What it starts is stopped when the test file ends. */
+export function useScripts() {
+  const launchers = [];
+  afterAll(() => Promise.all(launchers.map((launcher) => launcher.signal('SIGTERM'))));
+  return (...args) => {
+    launchers.push(runScript(...args));
+    return launchers.at(-1);
+  };
+}
