@@ -1,7 +1,7 @@
-import { canonicalJson, FormatError, isArray, messageOf, quote } from '@svc-trust/crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { FormatError, isArray, messageOf, quote } from '@svc-trust/crypto';
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
-import { withoutGaps } from '../sd-jwt/disclosures';
 
 export const JSON_TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'] as const;
 type JsonType = (typeof JSON_TYPES)[number];
@@ -19,7 +19,11 @@ export interface FieldFilter {
 }
 
 const LONGEST_PATTERN = 500;
-const compiled = new LRUCache<string, RE2JS>({ max: 100 });
+const compiled = new LRUCache<string, RE2JS>({
+  max: 1000,
+  maxSize: 100_000,
+  sizeCalculation: (expression) => expression.programSize() + 1,
+});
 
 /** RE2 matches in linear time, at the price of lookaround and backreferences. */
 export function compilePattern(pattern: string): RE2JS {
@@ -44,13 +48,9 @@ function hasType(value: unknown, type: JsonType): boolean {
   return type === (value === null ? 'null' : isArray(value) ? 'array' : typeof value);
 }
 
+/** An array with a withheld item equals nothing. */
 function isEqual(value: unknown, expected: unknown): boolean {
-  if (typeof value !== 'object' || typeof expected !== 'object') return value === expected;
-  try {
-    return canonicalJson(withoutGaps(value)) === canonicalJson(expected);
-  } catch {
-    return false;
-  }
+  return value === expected || isDeepStrictEqual(value, expected);
 }
 
 /** Stricter than JSON Schema in one way: there, `minimum: 18` lets the string "12" pass, and a pattern any number. */

@@ -35,6 +35,7 @@ export function selectByJsonPath(
   claims: unknown,
   path: string,
 ): { value: unknown; location: ClaimLocation }[] {
-  const { nodes } = compileJsonPath(path).query(claims as JSONValue);
+  // The eager query overflows the stack on a long array.
+  const nodes = [...compileJsonPath(path).lazyQuery(claims as JSONValue)];
   return nodes.filter(({ value }) => (value as unknown) !== UNDISCLOSED);
 }

@@ -137,7 +137,7 @@ class DisclosureWalk {
   }
 }
 
-export function withoutGaps(value: unknown): unknown {
+function withoutGaps(value: unknown): unknown {
   if (isArray(value)) return value.filter((item) => item !== UNDISCLOSED).map(withoutGaps);
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, withoutGaps(member)]));

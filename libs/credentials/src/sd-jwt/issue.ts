@@ -46,10 +46,17 @@ export async function issueSdJwt(
   return joinSdJwt(await signJwt({ typ, kid }, payload, signer), disclosures);
 }
 
-/** Refuses claims that would make an SD-JWT which no verifier accepts. */
+/** Refuses claims that would make an SD-JWT which verifiers refuse or misread. */
 export function checkDisclosable(claims: JsonObject): void {
   let count = 0;
   const visit = (value: unknown, location: ClaimLocation): void => {
+    const refuse = (reason: string): FormatError =>
+      new FormatError(`the claim ${quote(location.join('.'))} ${reason}`);
+    // Parsing has rounded it already, and we must not sign another number than the one that was sent.
+    if (Number.isInteger(value) && !Number.isSafeInteger(value))
+      throw refuse('is too large for a JSON number; send it as a string');
+    if (typeof value === 'string' && /\p{Surrogate}/u.test(value))
+      throw refuse('has half of a UTF-16 surrogate pair');
     if (typeof value !== 'object' || value === null) return;
     for (const [name, member] of isArray(value) ? value.entries() : Object.entries(value)) {
       if (name === '_sd' || name === '...') {

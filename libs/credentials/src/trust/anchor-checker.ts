@@ -22,6 +22,7 @@ import {
 
 export interface TrustAnchor {
   did: string;
+  /** Without a trailing slash. */
   trust_registry_uri: string;
   require?: 'issuance' | 'identity';
 }
@@ -45,7 +46,7 @@ interface StatementList {
   bytes: number;
 }
 
-const MAX_LIST_BYTES = 1024 * 1024;
+export const MAX_STATEMENT_LIST_BYTES = 1024 * 1024;
 
 export class AnchorChecker {
   private readonly lists: FreshCache<StatementList>;
@@ -76,7 +77,7 @@ export class AnchorChecker {
   private async checkAnchor(anchor: TrustAnchor, claimant: Claimant, askedAt: Instant): Promise<void> {
     // The issuer is still a stranger's text here, and must not steer the request to another path.
     if (!/^did:[!-~]{1,2048}$/.test(claimant.issuer)) throw new FormatError('it is not a DID');
-    const base = anchor.trust_registry_uri.replace(/\/+$/, '');
+    const base = anchor.trust_registry_uri;
     const url = `${base}/api/v1/truststatements/${encodeURIComponent(claimant.issuer)}`;
 
     const cached = await this.lists.get(url, askedAt - DID_CACHE_MS);
@@ -118,7 +119,7 @@ export class AnchorChecker {
   private async fetchStatements(url: string): Promise<StatementList> {
     const answer = await this.options.fetch(url, {
       headers: { accept: 'application/json' },
-      maxBytes: MAX_LIST_BYTES,
+      maxBytes: MAX_STATEMENT_LIST_BYTES,
     });
     const items = parseJson(textOf(answer, url), `the answer of ${url}`);
     if (!isArray(items)) throw new FormatError(`the answer of ${url} is not an array of trust statements`);

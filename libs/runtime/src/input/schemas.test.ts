@@ -33,7 +33,7 @@ test('inside a query, annotations are kept; misspelt and unenforced constraints 
     'dcql_query.value: unknown field; the nearest known one is values',
   );
   expect(() => read({ count: 1, dcql_query: { frame: {} } })).toThrow(
-    'dcql_query.frame: this verifier cannot enforce it',
+    'dcql_query.frame: this service cannot enforce it',
   );
 });
 

@@ -1,7 +1,7 @@
 import { FormatError, isObject, type JsonObject, MAX_JSON_NESTING, quote } from '@svc-trust/crypto';
 import { z } from 'zod';
 import { misspelt, nearest } from '../nearest';
-import { explain } from './validate';
+import { explain, MOST_FAULTS } from './validate';
 
 type Shape = Record<string, z.ZodType>;
 type Fields<Of extends Shape> = z.ZodType<z.output<z.ZodObject<Of>>>;
@@ -11,7 +11,7 @@ const MOST_STRANGERS = 100;
 /** An object whose null members count as absent. `objection` says what is wrong with a name outside the shape. */
 function objectWith<Of extends Shape>(
   shape: Of,
-  objection: (name: string) => string | undefined,
+  objection: (name: string, value: unknown) => string | undefined,
 ): Fields<Of> {
   const known = z.looseObject(shape);
   // One step and not a pipe, so that a misspelt name is reported together with the faults of the other fields.
@@ -19,8 +19,10 @@ function objectWith<Of extends Shape>(
     const given = isObject(input)
       ? Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null))
       : input;
-    const strangers = isObject(input) ? Object.keys(input).filter((name) => !Object.hasOwn(shape, name)) : [];
-    for (const [index, name] of strangers.entries()) {
+    const strangers = isObject(input)
+      ? Object.entries(input).filter(([name]) => !Object.hasOwn(shape, name))
+      : [];
+    for (const [index, [name, value]] of strangers.entries()) {
       if (index === MOST_STRANGERS) {
         context.addIssue({
           code: 'custom',
@@ -28,11 +30,11 @@ function objectWith<Of extends Shape>(
         });
         break;
       }
-      const message = objection(name);
+      const message = objection(name, value);
       if (message) context.addIssue({ code: 'custom', path: [name], message });
     }
     const result = known.safeParse(given, { error: explain });
-    for (const { path, message } of result.error?.issues ?? [])
+    for (const { path, message } of result.error?.issues.slice(0, MOST_FAULTS + 1) ?? [])
       context.addIssue({ code: 'custom', path, message });
     return result.data;
   }) as Fields<Of>;
@@ -53,19 +55,12 @@ export function fields<Of extends Shape>(shape: Of): Fields<Of> {
  * annotation, and nor is one of `unenforced`: nobody must believe that it is being checked.
  */
 export function annotatedFields<Of extends Shape>(shape: Of, unenforced: readonly string[] = []): Fields<Of> {
-  return objectWith(shape, (name) => {
+  return objectWith(shape, (name, value) => {
+    if (value === null) return undefined;
+    if (unenforced.includes(name))
+      return `this service cannot enforce it here; it takes ${Object.keys(shape).join(', ')}`;
     const meant = misspelt(name, Object.keys(shape));
-    return meant && !unenforced.includes(name)
-      ? `unknown field; the nearest known one is ${meant}`
-      : undefined;
-  }).superRefine((value, context) => {
-    for (const name of unenforced.filter((constraint) => constraint in value)) {
-      context.addIssue({
-        code: 'custom',
-        path: [name],
-        message: 'this verifier cannot enforce it; remove it',
-      });
-    }
+    return meant && `unknown field; the nearest known one is ${meant}`;
   });
 }
 
@@ -118,6 +113,8 @@ export const languageTag = z
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:[.,]\d{1,12})?)?(Z|[+-]\d\d(?::?\d\d)?)?$/i;
 
+const zonedTime = z.iso.datetime({ offset: true });
+
 export const isoTime = parsed((text) => {
   const [, day, minute, second = ':00', zone] = ISO_TIME.exec(text.trim()) ?? [];
   const example = 'such as 2030-01-31T12:00:00Z';
@@ -127,8 +124,9 @@ export const isoTime = parsed((text) => {
     .replace(/^([+-]\d\d):?(\d\d)?$/, (_, hours: string, minutes?: string) => `${hours}:${minutes ?? '00'}`);
   const time = `${day ?? ''}T${minute ?? ''}${second.replace(',', '.')}${offset ?? ''}`;
   // Date.parse alone would turn 30 February into a day in March.
-  if (z.iso.datetime({ offset: true }).safeParse(time).success) return new Date(time);
-  throw new FormatError(`${quote(text)} is not an ISO 8601 date and time, ${example}`);
+  if (zonedTime.safeParse(time).success && /^\d{4}-/.test(new Date(time).toISOString()))
+    return new Date(time);
+  throw new FormatError(`${quote(text)} is not an ISO 8601 date and time up to the year 9999, ${example}`);
 });
 
 /** Reports the second use of each value under `path(index)`. */

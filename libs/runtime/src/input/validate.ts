@@ -1,7 +1,7 @@
 import { FormatError, quote } from '@svc-trust/crypto';
 import type { z } from 'zod';
 
-const MOST_FAULTS = 20;
+export const MOST_FAULTS = 20;
 const TYPE_NAMES: Partial<Record<string, string>> = {
   int: 'a whole number',
   array: 'an array',
@@ -18,7 +18,7 @@ export function validate<Value>(schema: z.ZodType<Value>, input: unknown, whole:
   const faults = issues
     .slice(0, MOST_FAULTS)
     .map(({ path, message }) => `${showPath(path) || whole}: ${message}`);
-  if (issues.length > MOST_FAULTS) faults.push(`and ${issues.length - MOST_FAULTS} more`);
+  if (issues.length > MOST_FAULTS) faults.push('and more');
   throw new FormatError(faults.join('; '));
 }
 

@@ -1,7 +1,8 @@
 import { type CredentialQuery, type DcqlQuery, SD_JWT_VC_FORMATS } from '@svc-trust/credentials';
 import { quote } from '@svc-trust/crypto';
-import { annotatedFields, claimsPath, didText, refuseRepeats } from '@svc-trust/runtime';
+import { claimsPath, didText, refuseRepeats } from '@svc-trust/runtime';
 import { z } from 'zod';
+import { queryFields } from './query-fields';
 
 export const MAX_CREDENTIAL_QUERIES = 50;
 export const MAX_CLAIMS_PER_QUERY = 1000;
@@ -9,7 +10,7 @@ export const MAX_CLAIMS_PER_QUERY = 1000;
 const identifier = z.string().regex(/^[\w-]{1,200}$/, 'must be 1 to 200 letters, digits, "_" and "-"');
 const idSets = z.array(z.array(z.string()).min(1)).min(1).max(100);
 
-const claimQuery = annotatedFields({
+const claimQuery = queryFields({
   id: identifier.optional(),
   path: claimsPath,
   values: z
@@ -34,16 +35,16 @@ function refuseUnknownIds(
     });
 }
 
-const credentialQuery: z.ZodType<CredentialQuery> = annotatedFields({
+const credentialQuery: z.ZodType<CredentialQuery> = queryFields({
   id: identifier,
   format: z.enum(SD_JWT_VC_FORMATS),
   multiple: z.boolean().optional(),
-  meta: annotatedFields({ vct_values: z.array(z.string().min(1)).min(1) }, ['type_values', 'doctype_value']),
+  meta: queryFields({ vct_values: z.array(z.string().min(1)).min(1) }),
   claims: z.array(claimQuery).min(1).max(MAX_CLAIMS_PER_QUERY).optional(),
   claim_sets: idSets.optional(),
   require_cryptographic_holder_binding: z.boolean().optional(),
   trusted_authorities: z
-    .array(annotatedFields({ type: z.literal('did'), values: z.array(didText).min(1) }))
+    .array(queryFields({ type: z.literal('did'), values: z.array(didText).min(1) }))
     .min(1)
     .optional(),
 }).superRefine(({ claims = [], claim_sets: claimSets }, context) => {
@@ -60,10 +61,10 @@ const credentialQuery: z.ZodType<CredentialQuery> = annotatedFields({
   else refuseUnknownIds(claimSets, ids, ['claim_sets'], context);
 });
 
-export const dcqlQuery: z.ZodType<DcqlQuery> = annotatedFields({
+export const dcqlQuery: z.ZodType<DcqlQuery> = queryFields({
   credentials: z.array(credentialQuery).min(1).max(MAX_CREDENTIAL_QUERIES),
   credential_sets: z
-    .array(annotatedFields({ options: idSets, required: z.boolean().optional() }))
+    .array(queryFields({ options: idSets, required: z.boolean().optional() }))
     .min(1)
     .max(100)
     .optional(),

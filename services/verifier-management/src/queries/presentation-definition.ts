@@ -7,16 +7,19 @@ import {
   type PresentationDefinition,
   SD_JWT_VC_FORMATS,
 } from '@svc-trust/credentials';
-import { isObject, signatureAlgorithm } from '@svc-trust/crypto';
-import { annotatedFields, parsed, refuseRepeats } from '@svc-trust/runtime';
+import { FormatError, isObject, signatureAlgorithm } from '@svc-trust/crypto';
+import { parsed, refuseRepeats } from '@svc-trust/runtime';
 import { z } from 'zod';
 import { MAX_CLAIMS_PER_QUERY, MAX_CREDENTIAL_QUERIES } from './dcql-query';
+import { queryFields } from './query-fields';
 
-const compiling = (compile: (text: string) => unknown): z.ZodType<string> =>
-  parsed((text) => {
-    compile(text);
-    return text;
-  });
+// A short pattern such as .{1,1000} compiles to thousands of instructions.
+const MAX_PATTERN_INSTRUCTIONS = 10_000;
+
+const jsonPath = parsed((path) => {
+  compileJsonPath(path);
+  return path;
+});
 
 const algorithms = z
   .array(z.string())
@@ -27,10 +30,7 @@ const algorithms = z
 
 const formats = z.record(
   z.string().refine(isSdJwtVcFormat, `this format is not supported; use ${SD_JWT_VC_FORMATS.join(' or ')}`),
-  annotatedFields(
-    { 'sd-jwt_alg_values': algorithms.optional(), 'kb-jwt_alg_values': algorithms.optional() },
-    ['alg', 'proof_type'],
-  ),
+  queryFields({ 'sd-jwt_alg_values': algorithms.optional(), 'kb-jwt_alg_values': algorithms.optional() }),
 );
 
 const keywords = {
@@ -42,7 +42,7 @@ const keywords = {
     .optional(),
   const: z.unknown().optional(),
   enum: z.array(z.unknown()).min(1).max(1000).optional(),
-  pattern: compiling(compilePattern).optional(),
+  pattern: z.string().optional(),
   minimum: z.number().optional(),
   maximum: z.number().optional(),
   exclusiveMinimum: z.number().optional(),
@@ -55,58 +55,80 @@ const filter: z.ZodType<FieldFilter> = z
   .unknown()
   .superRefine((input, context) => {
     const given = isObject(input) ? input : {};
-    const stranger = Object.keys(given).find(
-      (name) => given[name] !== null && !Object.hasOwn(keywords, name) && !FILTER_ANNOTATIONS.includes(name),
+    const constraints = Object.keys(given).filter(
+      (name) => given[name] !== null && !FILTER_ANNOTATIONS.includes(name),
     );
-    const message = `this verifier cannot enforce it; a filter takes ${Object.keys(keywords).join(', ')}`;
+    const stranger = constraints.find((name) => !Object.hasOwn(keywords, name));
+    const message = `this service cannot enforce it here; it takes ${Object.keys(keywords).join(', ')}`;
     if (stranger !== undefined) context.addIssue({ code: 'custom', path: [stranger], message });
-    // Elsewhere null means absent, which here would quietly drop a constraint.
-    if (given.const === null) {
+    // null means absent, which would leave this filter with nothing to check.
+    if (given.const === null && constraints.length === 0) {
       context.addIssue({
         code: 'custom',
         path: ['const'],
-        message: 'null is ambiguous; leave const out, or use "type": "null"',
+        message: 'null means absent; to ask for null, use "type": "null"',
       });
     }
   })
-  .pipe(annotatedFields(keywords));
+  .pipe(queryFields(keywords));
 
-const field = annotatedFields(
-  {
-    path: z.array(compiling(compileJsonPath)).min(1).max(20),
-    optional: z.boolean().optional(),
-    filter: filter.optional(),
-  },
-  ['predicate'],
-);
+const field = queryFields({
+  path: z.array(jsonPath).min(1).max(20),
+  optional: z.boolean().optional(),
+  filter: filter.optional(),
+});
 
-const inputDescriptor = annotatedFields(
-  {
-    id: z.string().min(1).max(200),
+const inputDescriptor = queryFields({
+  id: z.string().min(1).max(200),
+  format: formats.optional(),
+  constraints: queryFields({
     format: formats.optional(),
-    constraints: annotatedFields(
-      {
-        format: formats.optional(),
-        fields: z.array(field).max(MAX_CLAIMS_PER_QUERY).optional(),
-        limit_disclosure: z.enum(['required', 'preferred']).optional(),
-      },
-      ['statuses', 'subject_is_issuer', 'is_holder', 'same_subject'],
-    ),
-  },
-  ['schema'],
-);
+    fields: z.array(field).max(MAX_CLAIMS_PER_QUERY).optional(),
+    limit_disclosure: z.enum(['required', 'preferred']).optional(),
+  }),
+});
 
-export const presentationDefinition: z.ZodType<PresentationDefinition> = annotatedFields(
-  {
-    id: z.string().min(1).optional(),
-    format: formats.optional(),
-    input_descriptors: z.array(inputDescriptor).min(1).max(MAX_CREDENTIAL_QUERIES),
-  },
-  ['submission_requirements', 'frame'],
-).superRefine(({ input_descriptors: descriptors }, context) => {
+/** Compiling is the costly part of a definition, so this stops at the first fault. */
+function checkPatterns(
+  { input_descriptors: descriptors }: PresentationDefinition,
+  context: z.RefinementCtx,
+): void {
+  let instructions = 0;
+  for (const [descriptorIndex, { constraints }] of descriptors.entries()) {
+    for (const [fieldIndex, { filter: { pattern } = {} }] of constraints.fields?.entries() ?? []) {
+      try {
+        if (pattern !== undefined) instructions += compilePattern(pattern).programSize();
+        if (instructions <= MAX_PATTERN_INSTRUCTIONS) continue;
+        throw new FormatError(
+          `the patterns exceed the limit of ${MAX_PATTERN_INSTRUCTIONS} instructions; use smaller repeat counts`,
+        );
+      } catch (error) {
+        if (!(error instanceof FormatError)) throw error;
+        const path = [
+          'input_descriptors',
+          descriptorIndex,
+          'constraints',
+          'fields',
+          fieldIndex,
+          'filter',
+          'pattern',
+        ];
+        context.addIssue({ code: 'custom', path, message: error.message });
+        return;
+      }
+    }
+  }
+}
+
+export const presentationDefinition: z.ZodType<PresentationDefinition> = queryFields({
+  id: z.string().min(1).optional(),
+  format: formats.optional(),
+  input_descriptors: z.array(inputDescriptor).min(1).max(MAX_CREDENTIAL_QUERIES),
+}).superRefine((definition, context) => {
   refuseRepeats(
-    descriptors.map(({ id }) => id),
+    definition.input_descriptors.map(({ id }) => id),
     (index) => ['input_descriptors', index, 'id'],
     context,
   );
+  checkPatterns(definition, context);
 });

@@ -26,7 +26,7 @@ export function createVerification(management: Management): RequestHandler {
       profile,
       externalUrl: override.external_url ?? settings.EXTERNAL_URL,
       verifierDid: override.verifier_did ?? settings.VERIFIER_DID,
-      signing: isSigned ? await chooseSigning(management, override) : undefined,
+      signing: await chooseSigning(management, override, isSigned),
       responseMode: body.response_mode ?? 'direct_post',
       nonce: randomToken(24),
       state: randomToken(24),
@@ -72,8 +72,10 @@ function checkTrustAndQuery(body: CreateRequest, profile: Profile): void {
 async function chooseSigning(
   { settings, signingKeys, registries }: Management,
   override: NonNullable<CreateRequest['configuration_override']>,
+  isSigned: boolean,
 ): Promise<VerificationRequest['signing']> {
   const { verifier_did: givenDid, verification_method: givenKid, key_id: keyId } = override;
+  if (!isSigned && !keyId) return undefined;
   if (!givenDid && !givenKid && !keyId) return {};
   const keys = await signingKeys.findOne({ _id: settings.VERIFIER_DID });
   if (!keys)
@@ -87,6 +89,7 @@ async function chooseSigning(
       `configuration_override.key_id: ${quote(keyId)} is not in the key ring, which has ${known}`,
     );
   }
+  if (!isSigned) return undefined;
   const { did, kid } = overrideIdentity(
     { did: settings.VERIFIER_DID, kid: keys.kid },
     { did: givenDid, kid: givenKid },

@@ -11,6 +11,8 @@ import type { ExchangeSubmission } from '../submissions/read-submission';
 import { checkPresentation, type Expectation, type Inquiry } from './check-presentation';
 import { readDescriptorMap } from './descriptor-map';
 
+const MAX_RESULT_BYTES = 4 * 1024 * 1024;
+
 type Match = [descriptorId: string, claims: JsonObject];
 
 /** Every input descriptor must be satisfied. Returns the claims by descriptor id. */
@@ -39,12 +41,26 @@ export async function checkExchangeResponse(
     );
   };
   const matches = (await passAll([checkCompleteness, ...checks])).flat();
+  checkResultSize(matches);
   return Object.fromEntries(
     definition.input_descriptors.map(({ id }) => [
       id,
       matches.filter(([matched]) => matched === id).map(([, claims]) => claims),
     ]),
   );
+}
+
+/** A presentation's claims stand once under each of its descriptors, and the result must fit into one document. */
+function checkResultSize(matches: Match[]): void {
+  let bytes = 0;
+  for (const [, claims] of matches) {
+    bytes += Buffer.byteLength(JSON.stringify(claims));
+    if (bytes <= MAX_RESULT_BYTES) continue;
+    throw new Refusal(
+      'invalid_presentation_submission',
+      'the claims, counted for each input descriptor, exceed the limit of 4 MiB',
+    );
+  }
 }
 
 function expectationOf(

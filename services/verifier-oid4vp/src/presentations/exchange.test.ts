@@ -54,7 +54,7 @@ test.each([
   [{ path: ['$..deep'], filter: { enum: [1, 2] } }, null],
   [{ path: ['$.tags[*]'], filter: { const: 'b' } }, null],
   [{ path: ['$.tags'], filter: { const: ['a', 'b'], description: 'both' } }, null],
-  [{ path: ['$.name'], filter: { pattern: 'am\\w+$' } }, null],
+  [{ path: ['$.name'], filter: { pattern: 'am\\w+$', const: null } }, null],
   [
     { path: ['$.age'], filter: { minimum: 30, maximum: 30, exclusiveMinimum: 29, exclusiveMaximum: 31 } },
     null,
@@ -139,6 +139,24 @@ test.each([
     'invalid_presentation_submission',
     cause,
   );
+});
+
+test('an array with a withheld item does not equal its disclosed part', async () => {
+  const changes = { payload: { citizen: ['CH', { '...': 'withheld' }] } };
+  const only = descriptor('one', [{ path: ['$.citizen'], filter: { const: ['CH'] } }]);
+  expectRefusal(await presentOne(only, { changes }), 400, VIOLATED, '$.citizen');
+});
+
+test('large claims are searched, and a result that could not be stored is refused by its limit', async () => {
+  const changes = { claims: { wide: Array(200_000).fill(0) } };
+  expect((await presentOne(descriptor('one', [{ path: ['$.wide[*]'] }]), { changes })).status).toBe(200);
+  const ids = Array.from({ length: 50 }, (_, index) => `d${index}`);
+  const { request, submit } = await start(ids.map((id) => descriptor(id, [])));
+  const fields = {
+    vp_token: await bind(await issuer.issue(changes), request),
+    presentation_submission: mapOf(...ids.map((id) => [id, '$'])),
+  };
+  expectRefusal(await submit(fields), 400, 'invalid_presentation_submission', '4 MiB');
 });
 
 test('a submission in single quotes is read', async () => {

@@ -160,6 +160,8 @@ describe('request objects', () => {
       });
     expectRefusal(await create({ key_id: 'other' }), 400, 'invalid_request', 'which has ["branch"]');
     expectRefusal(await create({ key_id: null }), 400, 'invalid_request', 'does not match');
+    const mistyped = { verifier_did: `${branch.did}0`, verification_method: null };
+    expectRefusal(await create(mistyped), 400, 'invalid_request', 'HTTP 404');
     expectRefusal(await create({ verifier_did: null }), 400, 'invalid_request', 'is not a key of');
   });
 });
