@@ -82,9 +82,23 @@ describeWithHsm('PKCS#11, with SoftHSM', () => {
 });
 
 test('after a key rotation, the issuer signs its lists with the new key by itself', async () => {
-  const [issuer, registry] = [await stack.issuer(), await stack.registry()];
+  const [identity, registry] = [await stack.onboard(), await stack.registry()];
+  const issuer = await stack.issuer(
+    { SIGNING_KEY_RING: JSON.stringify({ ring: identity.keys.assertion }) },
+    identity,
+  );
   const { did, keys, entryId, partnerId, application } = issuer.identity;
-  const { statusRegistryUrl } = await createStatusList(issuer);
+  const listWith = async (configuration_override) =>
+    (
+      await issuer.api
+        .post('/management/api/status-list')
+        .send({ maxLength: 8, config: { bits: 1 }, configuration_override })
+    ).body;
+  const lists = [
+    await listWith(null),
+    await listWith({ issuer_did: did }),
+    await listWith({ key_id: 'ring' }),
+  ];
 
   const key = generatePrivateKey('ES256');
   const log = await (await fetch(`${registry.url}/api/v1/did/${entryId}/did.jsonl`)).text();
@@ -112,11 +126,18 @@ test('after a key rotation, the issuer signs its lists with the new key by itsel
     DID_SDJWT_VERIFICATION_METHOD: '#assert-key-02',
     DID_STATUS_LIST_VERIFICATION_METHOD: 'assert-key-02',
   });
-  await eventually(async () =>
-    expect(parseJwt(await (await fetch(statusRegistryUrl)).text(), 'it').header.kid).toBe(
-      `${did}#assert-key-02`,
-    ),
-  );
+  // The list that names a key of the ring keeps it until it is told otherwise.
+  await issuer.api
+    .patch(`/management/api/status-list/${lists[2].id}`)
+    .send({ configuration_override: {} })
+    .expect(202);
+  for (const { statusRegistryUrl } of lists) {
+    await eventually(async () =>
+      expect(parseJwt(await (await fetch(statusRegistryUrl)).text(), 'it').header.kid).toBe(
+        `${did}#assert-key-02`,
+      ),
+    );
+  }
 });
 
 test('a wrong key that the registry was too late to show makes the service unready, and is logged by name', async () => {

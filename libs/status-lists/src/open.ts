@@ -53,7 +53,11 @@ export async function openStatusLists<Stored extends WithStatus>(
   const publisher = new Publisher(contents, records, uploader, context.stopping);
 
   // After a key rotation the old key will leave the DID, and a list that it signed would stop verifying.
-  const signedByOldKey = { signing: { did: signer.did }, 'published.kid': { $ne: signer.kid } };
+  const keyName = { $literal: signer.kid.slice(signer.did.length) };
+  const signedByOldKey = {
+    'signing.kid': { $exists: false },
+    $expr: { $ne: ['$published.kid', { $concat: ['$signing.did', keyName] }] },
+  };
   await contents.updateMany(signedByOldKey, { $set: { signAgainAt: new Date() } });
   context.repeat('publishing status lists', CATCH_UP_PAUSE_MS, () => publisher.catchUp());
   addMetrics(context, lists, records);

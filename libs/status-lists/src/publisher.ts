@@ -103,7 +103,8 @@ export class Publisher {
       );
       return false;
     }
-    await this.contents.updateOne({ _id }, { $set: publication });
+    // If the list was given another key in the meantime, it stays due for signing.
+    await this.contents.updateOne({ _id, signing: content.signing }, { $set: publication });
     await this.markPublished(changes);
     return changes.length < CHANGES_PER_UPLOAD;
   }

@@ -9,6 +9,12 @@ import type { StatusListValues } from './settings';
 const createdEntry = z.object({ id: z.string().regex(/^[\w-]+$/), statusRegistryUrl: z.url() });
 const entryVersion = z.object({ iat: z.number().nullable() });
 
+export interface RegistryEntry {
+  id: string;
+  url: string;
+  etag: string | undefined;
+}
+
 /** The status authoring API. Its failures are ApiErrors that a management route can pass on. */
 export class RegistryClient {
   private readonly entriesUrl: string;
@@ -23,7 +29,7 @@ export class RegistryClient {
     this.entriesUrl = `${base}/business-entities/${settings.SVC_PARTNER_ID}/status-list-entries/`;
   }
 
-  async createEntry(): Promise<{ id: string; url: string; etag: string | undefined }> {
+  async createEntry(): Promise<RegistryEntry> {
     const answer = await this.call('', { method: 'POST', headers: { accept: 'application/json' } });
     const { id, statusRegistryUrl } = read(answer, createdEntry);
     return { id, url: statusRegistryUrl, etag: answer.headers.etag };

@@ -3,6 +3,7 @@ import { randomToken, type Sealer } from '@svc-trust/crypto';
 import { unavailable } from '@svc-trust/runtime';
 import { Binary, type Collection } from 'mongodb';
 import { permute } from './permutation';
+import type { RegistryEntry } from './registry-client';
 import type { List, ListContent, ListEntries, Signing } from './store';
 import type { Uploader } from './uploader';
 
@@ -28,6 +29,8 @@ const placeOf = (id: string): string => `status list ${id} permutation key`;
 /** Creates lists and hands out their entries. */
 export class StatusLists {
   private readonly queues = new Map<string, Request[]>();
+  /** Entries whose first upload failed. They count against the partner's quota, so the next list takes one. */
+  private readonly unusedEntries: RegistryEntry[] = [];
 
   constructor(
     readonly lists: Collection<List>,
@@ -38,9 +41,15 @@ export class StatusLists {
 
   /** The list is published before it is stored, so no credential ever points at a list that is not there. */
   async create({ bits, size, purpose, signing }: NewList): Promise<List> {
-    const { id: _id, url, etag } = await this.uploader.registry.createEntry();
+    const entry = this.unusedEntries.pop() ?? (await this.uploader.registry.createEntry());
+    const { id: _id, url, etag } = entry;
     const empty = StatusList.empty(bits, size);
-    const publication = await this.uploader.upload(empty, { _id, url, signing, published: { etag, iat: 0 } });
+    const publication = await this.uploader
+      .upload(empty, { _id, url, signing, published: { etag, iat: 0 } })
+      .catch((error: unknown) => {
+        this.unusedEntries.push(entry);
+        throw error;
+      });
     if (!publication) throw unavailable(`someone else uploaded to the new status list entry ${_id}`);
 
     const common = { _id, formatVersion: 1, url, bits } as const;
@@ -63,6 +72,11 @@ export class StatusLists {
     };
     await this.lists.insertOne(list);
     return list;
+  }
+
+  /** The list is signed again with this key in the background. */
+  async changeSigning(_id: string, signing: Signing): Promise<void> {
+    await this.contents.updateOne({ _id }, { $set: { signing, signAgainAt: new Date() } });
   }
 
   /**

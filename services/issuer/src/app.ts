@@ -15,7 +15,7 @@ import { grantNonce } from './nonces/grant-nonce';
 import { changeStatus, supplyClaims } from './offers/change-offer';
 import { createOffer } from './offers/create-offer';
 import { getOffer, getStatus, serveOfferByReference } from './offers/read-offer';
-import { createStatusList, getStatusList, listStatusLists } from './status-lists/routes';
+import { changeStatusListKey, createStatusList, getStatusList, listStatusLists } from './status-lists/routes';
 import { grantToken } from './tokens/grant-token';
 
 export function createApp(issuer: Issuer): Express {
@@ -53,5 +53,6 @@ export function createApp(issuer: Issuer): Express {
     app.post('/management/api/status-list', createStatusList(issuer));
     app.get('/management/api/status-list', listStatusLists(issuer));
     app.get('/management/api/status-list/:id', getStatusList(issuer));
+    app.patch('/management/api/status-list/:id', changeStatusListKey(issuer));
   });
 }

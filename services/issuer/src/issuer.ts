@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { Outbox } from '@svc-trust/events';
 import type { ServiceContext } from '@svc-trust/runtime';
 import { openStatusLists, type Publisher, type StatusLists } from '@svc-trust/status-lists';
@@ -22,6 +23,7 @@ export interface Issuer extends ServiceContext<Config> {
 }
 
 export async function openIssuer(context: ServiceContext<Config>): Promise<Issuer> {
+  assert(context.redis, 'REDIS_URL is a required setting');
   const signers = await openSigners(context);
   const db = await context.openDatabase();
   const offers = await openOffers(db);

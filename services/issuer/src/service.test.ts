@@ -33,6 +33,12 @@ describe('start-up', () => {
     );
   });
 
+  test('names a DID whose log is that of another', async () => {
+    const identity = await stack.onboard();
+    const mistyped = { ...identity, did: identity.did.replace(':Qm', ':Qn') };
+    await expect(stack.issuer({}, mistyped)).rejects.toThrow(`is that of ${identity.did}`);
+  });
+
   test('reports every fault at once, those of the metadata file with their paths', async () => {
     const types = {
       a: { format: 'mso_mdoc', credential_metadata: { claims: [{ path: ['x'], mandatry: true }] } },
@@ -123,6 +129,17 @@ test('an override signs with a key of the ring, for this offer alone', async () 
     'invalid_request',
     'does not match',
   );
+  // The registry refuses another partner's DID. Each try must not cost an entry of the quota.
+  const refusedList = () =>
+    issuer.api
+      .post('/management/api/status-list')
+      .send({ maxLength: 8, config: { bits: 1 }, configuration_override });
+  for (let round = 0; round < 3; round++)
+    expectRefusal(await refusedList(), 400, 'registry_refused', 'not a DID of this partner');
+  expect(
+    await stack.db.collection('registry_status_lists').countDocuments({ partnerId: identity.partnerId }),
+  ).toBe(1);
+
   const status_lists = [(await createStatusList(issuer)).statusRegistryUrl];
   expectRefusal(
     await post({ configuration_override, status_lists }),

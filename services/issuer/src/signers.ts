@@ -47,7 +47,9 @@ export class SignerChoice {
       { ...signing, publicKey, purposes: ['assertionMethod'] },
       this.context.registries,
     );
-    return signing;
+    // Where the key comes from the settings its name must too, or a rotation would part the two.
+    const followsSettings = !keyId && signing.kid === this.signerFor({ did: signing.did }).kid;
+    return followsSettings ? { did: signing.did } : signing;
   }
 
   signerFor({ did, kid, keyId }: Signing): DidSigner {

@@ -4,7 +4,10 @@ import { type LogEntry, multihash, TDW, WEBVH } from './entry';
 import { DidLogError } from './errors';
 import type { LogParameters, WitnessRule } from './log-state';
 
-const strings = z.array(z.string());
+// These lists carry forward and are looked at for every later entry, so their size is bounded.
+const MAX_KEYS = 100;
+const short = z.string().max(500);
+const strings = z.array(short).max(MAX_KEYS);
 const common = {
   scid: z.string().optional(),
   updateKeys: strings.nullish(),
@@ -32,7 +35,10 @@ const SCHEMAS = {
     witness: z
       .strictObject({
         threshold: z.int().optional(),
-        witnesses: z.array(z.looseObject({ id: z.string().startsWith('did:key:') })).optional(),
+        witnesses: z
+          .array(z.looseObject({ id: short.startsWith('did:key:') }))
+          .max(MAX_KEYS)
+          .optional(),
       })
       .nullish(),
   }),

@@ -3,6 +3,8 @@ import { type JSONValue, jsonpatch } from 'json-p3';
 
 // A small patch can double a document, or make us hash a large one again. The budget keeps a log's cost linear.
 const PATCH_BUDGET_BYTES = 8 * 1024 * 1024;
+// One operation can shift a whole array.
+const OPERATION_BYTES = 8 * 1024;
 
 /** Applies an RFC 6902 patch to a copy. `spent` is what the log's earlier patches have produced. */
 export function applyPatch(
@@ -10,13 +12,13 @@ export function applyPatch(
   patch: unknown[],
   spent: number,
 ): { document: JsonObject; patchedBytes: number } {
-  let patchedBytes = spent;
+  let patchedBytes = spent + patch.length * OPERATION_BYTES;
   const copyOf = (value: unknown): JsonObject => {
     const text = JSON.stringify(value);
     patchedBytes += text.length;
     if (patchedBytes > PATCH_BUDGET_BYTES) {
       throw new FormatError(
-        "the log's patches exceed the limit of 8 MiB of documents; write the whole document",
+        "the log's patches exceed the limit of 8 MiB of documents, with 8 KiB an operation; write the whole document",
       );
     }
     return parseJsonObject(text, 'the patched document');

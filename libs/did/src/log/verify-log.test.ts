@@ -2,7 +2,6 @@ import { verify } from 'node:crypto';
 import { describe, expect, test } from '@jest/globals';
 import { encodeEd25519Multikey, FormatError, importPublicJwk } from '@svc-trust/crypto';
 import { describeVectors, newSigner, stateOf } from '@svc-trust/testing';
-import { resolveDIDFromLog } from 'didwebvh-ts';
 import fc from 'fast-check';
 import {
   appendEntry,
@@ -114,6 +113,7 @@ describe.each([TDW, WEBVH])('%s', (method) => {
     [{ method: 'did:webvh:9.9' }],
     [{ updateKeys: 'one' }],
     [{ scid: 'other' }],
+    [{ nextKeyHashes: Array(101).fill('') }],
   ])('the parameters %j are refused in a later entry', async (parameters) => {
     const log = await append(await create(method), first, parameters);
     expect(() => stateOf(log)).toThrow(breach(2, 'parameters'));
@@ -206,6 +206,7 @@ describe('did:tdw:0.3 alone', () => {
     ],
     ['reaches for the prototype', [{ op: 'add', path: '/__proto__/polluted', value: true }]],
     ['is no patch', [7]],
+    ['has over a thousand operations', Array(1025).fill({ op: 'add', path: '/a', value: 1 })],
   ])('a patch that %s is refused', async (_, patch) => {
     const log = await appendPatch(await create(TDW), patch, {});
     expect(() => stateOf(log)).toThrow(breach(2, 'document'));
@@ -273,6 +274,9 @@ describe('did:webvh:1.0 alone', () => {
   });
 
   test('didwebvh-ts resolves our logs, through rotation and pre-rotation', async () => {
+    // Loaded under NODE_ENV=test, the library writes each log into the working directory.
+    process.env.NODE_ENV = 'development';
+    const { resolveDIDFromLog } = await import('didwebvh-ts');
     const rotated = await append(await create(WEBVH), first, {
       updateKeys: [keyOf(second)],
       nextKeyHashes: [hashOf(third)],

@@ -29,8 +29,12 @@ export class FetchError extends Error {
   }
 }
 
+/** The server is there, and says that the file is not. */
+export class NotFoundError extends FetchError {}
+
 export function textOf({ status, body }: FetchAnswer, url: string): string {
   if (status === 200) return decodeText(body, `the answer of ${url}`);
+  if (status === 404) throw new NotFoundError(`${url} answered HTTP 404`);
   const isRedirect = status >= 300 && status < 400;
   throw new FetchError(`${url} answered HTTP ${status}${isRedirect ? '; redirects are not followed' : ''}`);
 }

@@ -5,7 +5,7 @@ import type { LogState } from '../log/log-state';
 import { MAX_DID_LOG_BYTES, parseLog } from '../log/parse-log';
 import { verifyLog } from '../log/verify-log';
 import { checkWitnesses, parseWitnessFile, WITNESS_FILE } from '../log/witnesses';
-import { type Fetch, FetchError, textOf } from './fetch';
+import { type Fetch, FetchError, NotFoundError, textOf } from './fetch';
 import { FreshCache, type Instant } from './fresh-cache';
 
 export interface ResolverOptions {
@@ -21,7 +21,7 @@ export class DidResolutionError extends Error {
 
   constructor(
     did: string,
-    readonly reason: 'unreachable' | 'invalid' | 'deactivated',
+    readonly reason: 'unreachable' | 'not-found' | 'invalid' | 'deactivated',
     cause: string,
   ) {
     super(`the DID ${quote(did)} cannot be resolved: ${cause}`);
@@ -44,6 +44,7 @@ export async function fetchLogState(did: string, options: ResolverOptions): Prom
       checkWitnesses(state, entries, parseWitnessFile(await read(WITNESS_FILE)));
     return state;
   } catch (error) {
+    if (error instanceof NotFoundError) throw new DidResolutionError(did, 'not-found', error.message);
     if (error instanceof FetchError) throw new DidResolutionError(did, 'unreachable', error.message);
     if (error instanceof FormatError) throw new DidResolutionError(did, 'invalid', error.message);
     throw error;

@@ -21,19 +21,20 @@ export interface ClaimedKey {
   purposes: readonly Relationship[];
 }
 
-/** Says what is wrong if the DID does not publish this key. Throws a DidResolutionError if it cannot be read. */
-export async function findKeyMismatch(
+/** Says what is wrong if the DID does not publish this key. Throws a DidResolutionError if its log cannot be had. */
+async function findKeyMismatch(
   claimed: ClaimedKey,
   registries: ResolverOptions,
 ): Promise<string | undefined> {
   const { did, kid, publicKey, purposes } = claimed;
-  const { deactivated, document } = await fetchLogState(did, registries);
-  if (deactivated) return `${did} is deactivated`;
   try {
+    const { deactivated, document } = await fetchLogState(did, registries);
+    if (deactivated) return `${did} is deactivated`;
     const published = new DidDocument(did, document).key(kid, purposes);
     return isSameKey(published, publicKey) ? undefined : `the key does not match the one published as ${kid}`;
   } catch (error) {
-    if (error instanceof FormatError) return error.message;
+    if (error instanceof FormatError || (error instanceof DidResolutionError && error.reason === 'invalid'))
+      return error.message;
     throw error;
   }
 }
@@ -99,11 +100,15 @@ export function overrideIdentity(
   throw invalidRequest(`configuration_override.verification_method: ${quote(kid)} is not a key of ${did}`);
 }
 
-/** Refuses an override that would sign with a key which its DID does not publish, where the DID can be read. */
+/** Refuses an override whose DID does not publish its key. An outage, or a method that we cannot read, proves nothing. */
 export async function checkOverriddenKey(claimed: ClaimedKey, registries: ResolverOptions): Promise<void> {
+  if (!/^did:(tdw|webvh):/.test(claimed.did)) return;
   const mismatch = await findKeyMismatch(claimed, registries).catch((error: unknown) => {
-    if (error instanceof DidResolutionError) return undefined;
-    throw error;
+    if (!(error instanceof DidResolutionError)) throw error;
+    return error.reason === 'unreachable' ? undefined : error.message;
   });
-  if (mismatch) throw invalidRequest(`configuration_override: ${mismatch}; name the matching key in key_id`);
+  if (mismatch)
+    throw invalidRequest(
+      `configuration_override: ${mismatch}; the DID, verification_method and key_id must belong together`,
+    );
 }

@@ -106,6 +106,17 @@ test('a batch has one key and one entry for each credential, and is revoked toge
   expect(await publishedStatuses(statusRegistryUrl, indexes)).toEqual(Array(10).fill(1));
 });
 
+test("a wallet that asks many times at once takes no more than one batch from the issuer's list", async () => {
+  const { id, statusRegistryUrl } = await createStatusList(issuer);
+  const { ask } = await redeemed({ status_lists: [statusRegistryUrl] });
+  const requests = await times(15, async () => requestFor(...(await times(4, () => proof()))));
+  const answers = await Promise.all(requests.map((request) => ask(request)));
+  expect(tally(answers.map(({ status }) => status))).toEqual({ 200: 1, 400: 14 });
+  expect((await issuer.api.get(`/management/api/status-list/${id}`)).body.nextFreeIndex).toBeLessThanOrEqual(
+    4,
+  );
+});
+
 describe('the token endpoint', () => {
   test('takes a code once, with unknown parameters, and spells the type as wallets in the field need it', async () => {
     const offer = await createOffer(issuer);

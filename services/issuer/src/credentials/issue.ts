@@ -38,8 +38,7 @@ export async function issueCredentials(
   if (!offer.claims) throw denied('the offer has no claims');
   const disclosable = issuer.sealer.open(offer.claims, placeOf(offer._id, 'claims'));
   const signer = issuer.signers.credential.signerFor(offer.signing);
-  const entries =
-    offer.statusEntries && (await extendEntries(issuer, offer.statusEntries, order.holderKeys.length));
+  const entries = await entriesFor(issuer, offer, order.holderKeys.length);
 
   const at = new Date();
   const shared = {
@@ -72,11 +71,24 @@ export async function issueCredentials(
 }
 
 /** The offer reserved one entry. A batch takes the rest now, and is smaller if the list runs out. */
-async function extendEntries(
-  { statusLists }: Issuer,
-  reserved: ListEntries,
+async function entriesFor(
+  { offers, statusLists }: Issuer,
+  offer: Offer,
   count: number,
-): Promise<ListEntries> {
-  const more = count > 1 ? await statusLists.allocate({ _id: reserved.listId }, count - 1) : undefined;
-  return { ...reserved, indexes: [...reserved.indexes, ...(more?.indexes ?? [])] };
+): Promise<ListEntries | undefined> {
+  const { _id, phase, statusEntries: reserved } = offer;
+  if (!reserved) return undefined;
+  const [first, ...others] = reserved.indexes;
+  const firstBatch = { _id, phase, batchTaken: { $exists: false } };
+  if (
+    count === 1 ||
+    (await offers.updateOne(firstBatch, { $set: { batchTaken: true } })).matchedCount === 0
+  ) {
+    return { ...reserved, indexes: [first, ...others.slice(0, count - 1)] };
+  }
+  const more = await statusLists.allocate({ _id: reserved.listId }, count - 1);
+  const statusEntries: ListEntries = { ...reserved, indexes: [first, ...(more?.indexes ?? [])] };
+  // Kept for the wallet's next try, should signing fail.
+  await offers.updateOne({ _id, phase }, { $set: { statusEntries } });
+  return statusEntries;
 }

@@ -9,7 +9,7 @@ const NONCE = /^[\w-]{22}$/;
 
 /** A nonce exists until it is used, so losing Redis voids nonces and revives none. */
 export class Nonces {
-  constructor(private readonly redis: Redis | undefined) {}
+  constructor(private readonly redis: Redis) {}
 
   async create(purpose: NoncePurpose): Promise<string> {
     const nonce = randomToken(16);
@@ -25,7 +25,6 @@ export class Nonces {
 
   private async call<Result>(command: (redis: Redis) => Promise<Result>): Promise<Result> {
     try {
-      if (!this.redis) throw new Error('REDIS_URL is not set');
       return await command(this.redis);
     } catch (error) {
       throw unavailable('the nonce store (Redis) is not available', error);

@@ -1,39 +1,27 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { type JsonObject, randomToken, sha256 } from '@svc-trust/crypto';
 import { emptyOutbox } from '@svc-trust/events';
-import { isDuplicateKey, readJson } from '@svc-trust/runtime';
+import { readJson } from '@svc-trust/runtime';
 import type { RequestHandler } from 'express';
 import type { Issuer } from '../issuer';
 import { endpointUrl } from '../metadata/metadata';
 import { reserveEntry } from '../status-lists/reserve-entry';
 import { hashTxCode, PRE_AUTHORIZED_GRANT } from '../tokens/grant-token';
-import { idempotencyOf } from './idempotency';
+import { Idempotency, type Remember } from './idempotency';
 import { checkOfferRequest, type OfferRequest, offerRequest } from './offer-request';
 import { type Offer, placeOf } from './store';
 
 const TX_CODE_LENGTH = 6;
 
 export function createOffer(issuer: Issuer): RequestHandler {
+  const idempotency = new Idempotency(issuer);
   return async (req, res) => {
     const request = await readJson(req, offerRequest);
-    const idempotency = idempotencyOf(issuer, req, request);
-    res.json(
-      (await idempotency?.earlierAnswer()) ??
-        (await storeOffer(issuer, request, idempotency?.remember).catch(async (error: unknown) => {
-          // A retry overtook the request that it repeats.
-          const answer = isDuplicateKey(error) && (await idempotency?.earlierAnswer());
-          if (!answer) throw error;
-          return answer;
-        })),
-    );
+    res.json(await idempotency.once(req, request, (remember) => storeOffer(issuer, request, remember)));
   };
 }
 
-async function storeOffer(
-  issuer: Issuer,
-  request: OfferRequest,
-  remember: ((id: string, answer: JsonObject) => Offer['idempotency']) | undefined,
-): Promise<JsonObject> {
+async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remember): Promise<JsonObject> {
   const { settings, sealer } = issuer;
   const claims = checkOfferRequest(request, issuer.metadata);
   const signing = await issuer.signers.credential.choose(request.configuration_override);
@@ -58,7 +46,7 @@ async function storeOffer(
     signing,
     statusEntries,
     ...secrets,
-    idempotency: remember?.(_id, answer),
+    idempotency: remember(_id, answer),
     createdAt,
     // Nobody should collect a credential that has expired.
     expiresAt: new Date(

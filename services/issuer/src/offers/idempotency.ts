@@ -1,45 +1,64 @@
 import { canonicalJson, type JsonObject, sha256, unquote } from '@svc-trust/crypto';
-import { ApiError, invalidRequest } from '@svc-trust/runtime';
+import { ApiError, invalidRequest, isMongodbOutage } from '@svc-trust/runtime';
 import type { Request } from 'express';
 import type { Issuer } from '../issuer';
 import type { OfferRequest } from './offer-request';
 import { type Offer, placeOf } from './store';
 
-export interface Idempotency {
-  earlierAnswer: () => Promise<JsonObject | undefined>;
-  /** The field that is stored with the offer, in the same write. */
-  remember: (offerId: string, answer: JsonObject) => Offer['idempotency'];
-}
+/** Gives the field that is stored with the offer, in the same write. */
+export type Remember = (offerId: string, answer: JsonObject) => Offer['idempotency'];
 
 /** Makes a retry with the same `Idempotency-Key` get the first answer, and no second offer. */
-export function idempotencyOf(
-  { offers, sealer }: Issuer,
-  req: Request,
-  request: OfferRequest,
-): Idempotency | undefined {
-  const header = req.get('idempotency-key');
-  if (header === undefined) return undefined;
-  const key = unquote(header);
-  if (key === '' || key.length > 255) throw invalidRequest('Idempotency-Key: must have 1 to 255 characters');
-  const keyHash = sha256(key);
-  // Salted with the key, because this hash outlives the subject data that it covers.
-  const requestHash = sha256(`${key} ${canonicalJson(request)}`);
+export class Idempotency {
+  /** Retries take turns on a replica, so that they do not each reserve a status entry. */
+  private readonly turns = new Map<string, Promise<unknown>>();
 
-  return {
-    earlierAnswer: async () => {
-      const offer = await offers.findOne({ 'idempotency.keyHash': keyHash });
-      if (!offer?.idempotency) return undefined;
-      const earlier = sealer.open(offer.idempotency.exchange, placeOf(offer._id, 'idempotency'));
-      if (earlier.requestHash === requestHash) return earlier.answer;
-      throw new ApiError(
-        422,
-        'idempotency_key_reused',
-        'Idempotency-Key: it was used for a request with another body',
-      );
-    },
-    remember: (offerId, answer) => ({
+  constructor(private readonly issuer: Issuer) {}
+
+  async once(
+    req: Request,
+    request: OfferRequest,
+    create: (remember: Remember) => Promise<JsonObject>,
+  ): Promise<JsonObject> {
+    const header = req.get('idempotency-key');
+    if (header === undefined) return create(() => undefined);
+    const key = unquote(header);
+    if (key === '' || key.length > 255)
+      throw invalidRequest('Idempotency-Key: must have 1 to 255 characters');
+    const keyHash = sha256(key);
+    // Salted with the key, because this hash outlives the subject data that it covers.
+    const requestHash = sha256(`${key} ${canonicalJson(request)}`);
+    const remember: Remember = (offerId, answer) => ({
       keyHash,
-      exchange: sealer.seal({ requestHash, answer }, placeOf(offerId, 'idempotency')),
-    }),
-  };
+      exchange: this.issuer.sealer.seal({ requestHash, answer }, placeOf(offerId, 'idempotency')),
+    });
+
+    const createUnlessMade = async (): Promise<JsonObject> =>
+      (await this.earlierAnswer(keyHash, requestHash)) ??
+      create(remember).catch(async (error: unknown) => {
+        // Another replica may have stored the offer first, or taken the list's last entry for it.
+        const answer = !isMongodbOutage(error) && (await this.earlierAnswer(keyHash, requestHash));
+        if (!answer) throw error;
+        return answer;
+      });
+    const afterFailure = (error: unknown): Promise<JsonObject> => {
+      if (isMongodbOutage(error)) throw error;
+      return createUnlessMade();
+    };
+    const turn = this.turns.get(keyHash)?.then(createUnlessMade, afterFailure) ?? createUnlessMade();
+    this.turns.set(keyHash, turn);
+    return turn.finally(() => this.turns.get(keyHash) === turn && this.turns.delete(keyHash));
+  }
+
+  private async earlierAnswer(keyHash: string, requestHash: string): Promise<JsonObject | undefined> {
+    const offer = await this.issuer.offers.findOne({ 'idempotency.keyHash': keyHash });
+    if (!offer?.idempotency) return undefined;
+    const earlier = this.issuer.sealer.open(offer.idempotency.exchange, placeOf(offer._id, 'idempotency'));
+    if (earlier.requestHash === requestHash) return earlier.answer;
+    throw new ApiError(
+      422,
+      'idempotency_key_reused',
+      'Idempotency-Key: it was used for a request with another body',
+    );
+  }
 }

@@ -1,4 +1,4 @@
-import { type JsonObject, quote } from '@svc-trust/crypto';
+import { epochSeconds, type JsonObject, quote } from '@svc-trust/crypto';
 import { anyObject, fields, invalidRequest, isoTime } from '@svc-trust/runtime';
 import { z } from 'zod';
 import type { Metadata } from '../metadata/metadata';
@@ -39,7 +39,7 @@ export function checkOfferRequest(request: OfferRequest, metadata: Metadata): Js
       `metadata_credential_supported_id: the type ${quote(unknown)} is unknown; the metadata has ${known}`,
     );
   }
-  if (from && until && until <= from)
+  if (from && until && epochSeconds(until) <= epochSeconds(from))
     throw invalidRequest('credential_valid_until: must be after credential_valid_from');
   if (until && until <= new Date()) throw invalidRequest('credential_valid_until: is in the past');
 

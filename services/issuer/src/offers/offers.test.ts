@@ -149,6 +149,19 @@ test.each(
     [{ credential_subject_data: { ...PERSON, status: 'gold' } }, '"status" is reserved'],
     [{ credential_subject_data: { ...PERSON, address: { _sd: [] } } }, '"address._sd"'],
     [{ credential_subject_data: { ...PERSON, many: Array(997).fill(0) } }, 'limit of 1000 disclosures'],
+    [
+      { credential_subject_data: { ...PERSON, number: 2 ** 53 + 2 } },
+      '"number" is too large for a JSON number',
+    ],
+    [
+      { credential_subject_data: { ...PERSON, note: '\ud83d' } },
+      '"note" has half of a UTF-16 surrogate pair',
+    ],
+    [
+      { credential_valid_from: '2099-01-01T00:00:00.1Z', credential_valid_until: '2099-01-01T00:00:00.9Z' },
+      'after credential_valid_from',
+    ],
+    [{ credential_valid_until: '9999-12-31T23:59:59-05:00' }, 'up to the year 9999'],
     [{ credential_subject_data: undefined }, 'credential_subject_data'],
     [
       { credential_valid_from: '2099-01-02T00:00:00Z', credential_valid_until: '2099-01-01T00:00:00Z' },
@@ -173,11 +186,19 @@ test('an offer lasts as long as it says', async () => {
 });
 
 test('an Idempotency-Key makes retries, even concurrent ones, one offer', async () => {
+  const { id, statusRegistryUrl } = await createStatusList(issuer);
   const post = (changes) =>
     issuer.api
       .post(OFFERS)
       .set('idempotency-key', 'order-1')
-      .send(offerBody({ tx_code: {}, credential_valid_until: '2099-01-01T00:00:00Z', ...changes }));
+      .send(
+        offerBody({
+          tx_code: {},
+          status_lists: [statusRegistryUrl],
+          credential_valid_until: '2099-01-01T00:00:00Z',
+          ...changes,
+        }),
+      );
   const answers = [...(await times(8, () => post())), await post()];
   expect(new Set(answers.map(({ status, text }) => `${status} ${text}`))).toEqual(
     new Set([`200 ${answers[0].text}`]),
@@ -190,6 +211,7 @@ test('an Idempotency-Key makes retries, even concurrent ones, one offer', async 
   expect(await stack.db.collection('issuer_offers').countDocuments({ idempotency: { $exists: true } })).toBe(
     1,
   );
+  expect((await issuer.api.get(`/management/api/status-list/${id}`)).body.nextFreeIndex).toBe(1);
 });
 
 describe('status lists', () => {

@@ -29,6 +29,8 @@ export interface Offer extends WithOutbox, WithStatus {
   validFrom?: Date;
   validUntil?: Date;
   signing: Signing;
+  /** A batch has taken its further status entries. That happens once, however many requests a wallet sends. */
+  batchTaken?: true;
   createdAt: Date;
   expiresAt: Date;
 

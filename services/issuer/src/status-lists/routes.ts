@@ -1,7 +1,7 @@
 import { STATUS_BITS } from '@svc-trust/credentials';
 import { fields, findPage, invalidRequest, notFound, pathId, readJson } from '@svc-trust/runtime';
 import { type List, MAX_LIST_BITS } from '@svc-trust/status-lists';
-import type { RequestHandler } from 'express';
+import type { Request, RequestHandler } from 'express';
 import { z } from 'zod';
 import type { Issuer } from '../issuer';
 import { configurationOverride } from '../signers';
@@ -14,6 +14,8 @@ const newList = fields({
   config: fields({ bits: z.literal(STATUS_BITS), purpose: z.string().max(200).optional() }),
   configuration_override: configurationOverride.optional(),
 });
+
+const keyChange = fields({ configuration_override: configurationOverride });
 
 function showList({ _id, url, size, allocated, purpose, bits }: List): object {
   return {
@@ -51,10 +53,30 @@ export function listStatusLists({ statusLists }: Issuer): RequestHandler {
   };
 }
 
-export function getStatusList({ statusLists }: Issuer): RequestHandler {
+async function listInPath({ statusLists }: Issuer, req: Request): Promise<List> {
+  const list = await statusLists.lists.findOne({ _id: pathId(req) });
+  if (!list) throw notFound('status list', pathId(req));
+  return list;
+}
+
+export function getStatusList(issuer: Issuer): RequestHandler {
   return async (req, res) => {
-    const list = await statusLists.lists.findOne({ _id: pathId(req) });
-    if (!list) throw notFound('status list', pathId(req));
-    res.json(showList(list));
+    res.json(showList(await listInPath(issuer, req)));
+  };
+}
+
+/** Moves a list to another key of its DID. An empty override hands it back to the settings. */
+export function changeStatusListKey(issuer: Issuer): RequestHandler {
+  return async (req, res) => {
+    const { configuration_override: override } = await readJson(req, keyChange);
+    const list = await listInPath(issuer, req);
+    if ((override.issuer_did ?? list.did) !== list.did) {
+      throw invalidRequest(`configuration_override.issuer_did: the list belongs to ${list.did} for good`);
+    }
+    await issuer.statusLists.changeSigning(
+      list._id,
+      await issuer.signers.statusList.choose({ ...override, issuer_did: list.did }),
+    );
+    res.status(202).json(showList(list));
   };
 }

@@ -4,14 +4,14 @@ import {
   METADATA_STATEMENT,
   VERIFICATION_STATEMENT,
 } from '@svc-trust/credentials';
-import { canonicalJson, FormatError, type JsonObject, quote } from '@svc-trust/crypto';
+import { canonicalJson, FormatError, type JsonObject, parseJson, quote } from '@svc-trust/crypto';
 import { annotatedFields, languageTag, validate } from '@svc-trust/runtime';
 import { z } from 'zod';
 
 // The statement's own fields, in either representation.
 const RESERVED = ['iss', 'sub', 'vct', 'iat', 'nbf', 'exp', 'status', 'cnf', 'id', '_sd_alg'];
 
-// All of a subject's statements go into one answer, of which a verifier reads 1 MiB.
+// One statement must leave room for the subject's others.
 const MAX_CLAIMS_BYTES = 256 * 1024;
 
 /** RFC 2397. */
@@ -51,6 +51,8 @@ export function readClaims(type: string, given: JsonObject): JsonObject {
   if (reserved)
     throw new FormatError(`claims: the name ${quote(reserved)} is reserved for the statement itself`);
   checkDisclosable(given);
+  // In the public list, a W3C statement's claims sit two levels down.
+  parseJson(JSON.stringify([[given]]), 'claims: in a list of statements, it');
   validate(z.object({ claims: CLAIMS_BY_TYPE.get(type) ?? z.unknown() }), { claims: given }, 'the body');
   const isAbsent = ([name, value]: [string, unknown]): boolean =>
     value === null && type === METADATA_STATEMENT && (name === 'logoUri' || name === 'prefLang');

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { signTrustStatement, STATEMENT_TYPE } from '@svc-trust/credentials';
+import { MAX_STATEMENT_LIST_BYTES, signTrustStatement, STATEMENT_TYPE } from '@svc-trust/credentials';
 import { epochSeconds } from '@svc-trust/crypto';
 import { anyObject, fields, invalidRequest, isoTime, readJson } from '@svc-trust/runtime';
 import { type ListEntries, MAX_LIST_BITS } from '@svc-trust/status-lists';
@@ -8,7 +8,7 @@ import { z } from 'zod';
 import type { TrustList } from '../trust-list';
 import { readClaims } from './claims';
 import { FORMAT_NAMES, formatOf } from './formats';
-import { showStatement, type Statement } from './store';
+import { activeAt, showStatement, type Statement } from './store';
 
 const wholeSeconds = isoTime.transform((time) => new Date(epochSeconds(time) * 1000));
 
@@ -58,9 +58,24 @@ export function createStatement(trustList: TrustList): RequestHandler {
       revokedAt: null,
       createdAt: issuedAt,
     };
+    await checkRoom(trustList, statement);
     await trustList.statements.insertOne(statement);
     res.status(201).json(showStatement(statement));
   };
+}
+
+/** A list that verifiers refuse to read would void all of the subject's statements. */
+async function checkRoom({ statements }: TrustList, { subject, signed }: Statement): Promise<void> {
+  const { validFrom, ...notEnded } = activeAt(new Date());
+  const others = await statements.find({ subject, ...notEnded }, { projection: { signed: 1 } }).toArray();
+  const bytes = [signed, ...others.map((other) => other.signed)].reduce(
+    (sum, text) => sum + Buffer.byteLength(text) + 1,
+    1,
+  );
+  if (bytes <= MAX_STATEMENT_LIST_BYTES) return;
+  throw invalidRequest(
+    "claims: the subject's statements would exceed the limit of 1 MiB together; revoke one first",
+  );
 }
 
 /** The service keeps its own status lists: it makes one whenever none has room. */

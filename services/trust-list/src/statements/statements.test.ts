@@ -159,6 +159,19 @@ test('a revoked statement stays readable, and only its own entry is set', async 
   expectRefusal(await trustList.api.delete(`${STATEMENTS}/none`), 404, 'not_found');
 });
 
+test("a statement that would make the subject's list unreadable to verifiers is refused", async () => {
+  const large = {
+    subject: newSubject(),
+    claims: { ...claims, logoUri: { en: `data:,${'a'.repeat(260_000)}` } },
+  };
+  const [{ id }] = [await create(large), await create(large), await create(large)];
+  expectRefusal(await post(large), 400, 'invalid_request', '1 MiB together');
+  await trustList.api.delete(`${STATEMENTS}/${id}`).expect(200);
+  await create(large);
+  const deep = JSON.parse('['.repeat(30) + ']'.repeat(30));
+  expectRefusal(await post({ claims: { ...claims, deep } }), 400, 'invalid_request', 'nesting limit');
+});
+
 test('a further type takes free claims', async () => {
   expect(await create({ type: 'TrustStatementAuditV12', claims: { '$a.b': [1] } })).toMatchObject({
     claims: { '$a.b': [1] },
