@@ -1,4 +1,4 @@
-import { linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { linkSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { identify, isRunning } from './process-identity.js';
@@ -15,18 +15,45 @@ export function tryLock(path) {
   writeFileSync(draft, JSON.stringify(identify(process.pid)));
   try {
     for (;;) {
-      try {
-        linkSync(draft, path);
-        return undefined;
-      } catch (error) {
-        if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'EEXIST') throw error;
-      }
+      if (tryLink(draft, path)) return undefined;
       const owner = ownerOf(path);
       if (owner && isRunning(owner)) return owner.pid;
-      rmSync(path, { force: true });
+      removeIfStale(path);
     }
   } finally {
     rmSync(draft, { force: true });
+  }
+}
+
+/**
+ * @param {string} file
+ * @param {string} name
+ * @returns {boolean} false if the name is taken, or the file is gone
+ */
+function tryLink(file, name) {
+  try {
+    linkSync(file, name);
+    return true;
+  } catch (error) {
+    if (['EEXIST', 'ENOENT'].includes(/** @type {NodeJS.ErrnoException} */ (error).code ?? '')) return false;
+    throw error;
+  }
+}
+
+/**
+ * One process at a time judges a lock, through a second name for it. So none removes its successor.
+ * @param {string} path
+ * @returns {void}
+ */
+function removeIfStale(path) {
+  const judged = `${path}.judged`;
+  if (tryLink(path, judged)) {
+    const owner = ownerOf(judged);
+    if (!owner || !isRunning(owner)) rmSync(path, { force: true });
+    rmSync(judged, { force: true });
+  } else if (Date.now() - (statSync(judged, { throwIfNoEntry: false })?.ctimeMs ?? Infinity) > 2000) {
+    // Its judge has crashed too.
+    rmSync(judged, { force: true });
   }
 }
 
@@ -46,13 +73,14 @@ function ownerOf(path) {
  * Runs a task that only one process may run at a time.
  * @template Result
  * @param {string} path
+ * @param {AbortSignal} signal
  * @param {() => Promise<Result>} task
  * @returns {Promise<Result>}
  */
-export async function withLock(path, task) {
+export async function withLock(path, signal, task) {
   for (let waited = false, owner; (owner = tryLock(path)) !== undefined; waited = true) {
     if (!waited) console.log(`Waiting for process ${owner}, which is installing or building`);
-    await sleep(200);
+    await sleep(200, undefined, { signal });
   }
   try {
     return await task();

@@ -50,7 +50,7 @@ function buildFingerprint() {
  * @returns {Promise<void>}
  */
 export function prepare({ build, signal }) {
-  return withLock('.local/prepare.lock', async () => {
+  return withLock('.local/prepare.lock', signal, async () => {
     await unlessCurrent('node_modules/.svc-trust-installed', packagesFingerprint, () =>
       withProgress('Installing packages', () =>
         runCommand('npm', ['ci', '--include=dev', '--no-audit', '--no-fund'], { signal }),

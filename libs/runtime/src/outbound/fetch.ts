@@ -1,4 +1,5 @@
-import { lookup } from 'node:dns';
+import type { LookupAddress } from 'node:dns';
+import { lookup } from 'node:dns/promises';
 import type { LookupFunction } from 'node:net';
 import { brotliDecompressSync, unzipSync } from 'node:zlib';
 import { messageOf, quote } from '@svc-trust/crypto';
@@ -8,18 +9,29 @@ import { admit, isWithinReach, type OutboundPolicy, type Reach } from './policie
 
 const TIMEOUT_MS = 5000;
 
+// Lookups share a few threads and cannot be cancelled, so a name whose DNS hangs must hold only one of them.
+const lookups = new Map<string, Promise<LookupAddress[]>>();
+
+function addressesOf(hostname: string): Promise<LookupAddress[]> {
+  const running =
+    lookups.get(hostname) ?? lookup(hostname, { all: true }).finally(() => lookups.delete(hostname));
+  lookups.set(hostname, running);
+  return running;
+}
+
 /** The socket gets the very addresses that were checked, so a name cannot be rebound in between. */
 function checkedLookup(reach: Reach): LookupFunction {
   return (hostname, options, callback) => {
-    lookup(hostname, { ...options, all: true }, (error, addresses) => {
-      if (error) return callback(error, []);
-      const [first] = addresses;
-      if (!first || !addresses.every(({ address }) => isWithinReach(address, reach))) {
-        return callback(new FetchError(`${quote(hostname)} does not resolve to a ${reach} address`), []);
-      }
-      if (options.all) callback(null, addresses);
-      else callback(null, first.address, first.family);
-    });
+    addressesOf(hostname).then(
+      (addresses) => {
+        const [first] = addresses;
+        if (!first || !addresses.every(({ address }) => isWithinReach(address, reach))) {
+          callback(new FetchError(`${quote(hostname)} does not resolve to a ${reach} address`), []);
+        } else if (options.all) callback(null, addresses);
+        else callback(null, first.address, first.family);
+      },
+      (error: unknown) => callback(error as Error, []),
+    );
   };
 }
 

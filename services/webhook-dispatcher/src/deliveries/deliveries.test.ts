@@ -283,5 +283,13 @@ test('the target in the settings is trusted, and registered ones must be public 
     'SUCCESS',
     'open sesame',
   ]);
+  // A replica from before the setting was added does not take the endpoint away, unless none has had it for long.
+  await restart({});
+  await dispatcher.api.get(`${ENDPOINTS}/settings`).expect(200);
+  await stack.db
+    .collection('webhook_endpoints')
+    .updateOne({ _id: 'settings' }, { $set: { configuredAt: new Date(0) } });
+  await restart({});
+  await dispatcher.api.get(`${ENDPOINTS}/settings`).expect(404);
   await expect(restart({ WEBHOOK_CALLBACK_URI: server.url })).rejects.toThrow('WEBHOOK_SECRET: not set');
 });

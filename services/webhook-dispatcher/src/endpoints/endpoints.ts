@@ -15,6 +15,9 @@ import type { Config } from '../config';
 /** The id of the endpoint that WEBHOOK_CALLBACK_URI stands for. */
 export const SETTINGS_ENDPOINT = 'settings';
 
+const CONFIRM_EVERY_MS = 60_000;
+const FORGET_AFTER_MS = 600_000;
+
 export interface Address {
   url: string;
   secret: string;
@@ -26,6 +29,8 @@ export interface Endpoint extends StoredDocument {
   /** The settings' endpoint has none: its URL and secret stay in the settings. */
   address?: Sealed<Address>;
   callbackUriHash?: string;
+  /** When a replica last had the settings' endpoint in its settings. */
+  configuredAt?: Date;
   /** Null for every type. */
   eventTypes: string[] | null;
   enabled: boolean;
@@ -56,6 +61,7 @@ export class Endpoints {
   static async open(db: Db, context: ServiceContext<Config>): Promise<Endpoints> {
     const endpoints = new Endpoints(await openCollection(db, 'webhook_endpoints'), context);
     await endpoints.adoptSettings();
+    context.repeat("keeping the settings' endpoint", CONFIRM_EVERY_MS, () => endpoints.confirmSettings());
     return endpoints;
   }
 
@@ -99,21 +105,31 @@ export class Endpoints {
 
   /** A 410 keeps the settings' endpoint disabled across restarts, until its URL changes. */
   private async adoptSettings(): Promise<void> {
-    const _id = SETTINGS_ENDPOINT;
+    await this.confirmSettings();
     const url = this.context.settings.WEBHOOK_CALLBACK_URI;
-    if (!url) {
-      await this.collection.deleteOne({ _id });
-      return;
-    }
+    if (!url) return;
     const callbackUriHash = sha256(url);
-    if ((await this.collection.findOne({ _id }))?.callbackUriHash === callbackUriHash) return;
-    const endpoint = {
-      formatVersion: 1,
-      callbackUriHash,
-      eventTypes: null,
-      enabled: true,
-      createdAt: new Date(),
-    } as const;
-    await this.collection.replaceOne({ _id }, endpoint, { upsert: true });
+    await this.collection.updateOne(
+      { _id: SETTINGS_ENDPOINT, callbackUriHash: { $ne: callbackUriHash } },
+      { $set: { callbackUriHash, enabled: true } },
+    );
+  }
+
+  /** During a rollout some replicas lack the setting, so the endpoint goes only when none has had it for a while. */
+  private async confirmSettings(): Promise<void> {
+    const [_id, now] = [SETTINGS_ENDPOINT, new Date()];
+    if (this.context.settings.WEBHOOK_CALLBACK_URI) {
+      const $setOnInsert = { formatVersion: 1, eventTypes: null, enabled: true, createdAt: now } as const;
+      await this.collection.updateOne(
+        { _id },
+        { $set: { configuredAt: now }, $setOnInsert },
+        { upsert: true },
+      );
+    } else {
+      await this.collection.deleteOne({
+        _id,
+        configuredAt: { $lt: new Date(now.getTime() - FORGET_AFTER_MS) },
+      });
+    }
   }
 }

@@ -24,7 +24,7 @@ export function findInCache(store: Store): string | undefined {
 /** Installs a store from conda-forge into the user's cache, and returns its executable. */
 export function installWithConda(conda: string, store: Store, signal: AbortSignal): Promise<string> {
   const prefix = prefixOf(store);
-  return withLock(`${prefix}.lock`, async () => {
+  return withLock(`${prefix}.lock`, signal, async () => {
     if (findInCache(store)) return programOf(store);
     rmSync(prefix, { recursive: true, force: true });
     const args = [
