@@ -40,6 +40,14 @@ test.each([
   expect(() => parseJwt(token, 'it')).toThrow(cause);
 });
 
+test.each([
+  ['{\n  "a": 1\n  "b": 2\n}', 'at line 3, column 3'],
+  ['```json\n{}\n```', 'Markdown fence'],
+  [' \n', 'it is empty'],
+])('broken JSON %j is reported with its place or cause', (text, cause) => {
+  expect(() => parseJson(text, 'it')).toThrow(cause);
+});
+
 test('JSON may nest 32 levels and no more, and its errors do not repeat it', () => {
   const nested = (levels) => '['.repeat(levels) + ']'.repeat(levels);
   expect(parseJson(nested(32), 'it')).toBeDefined();

@@ -22,8 +22,7 @@ export function parseJson(text: string, what: string): unknown {
   try {
     value = JSON.parse(text);
   } catch (error) {
-    const position = /at position (\d+)/.exec(String(error))?.[1];
-    throw new FormatError(`${what} is not valid JSON${position ? ` (at position ${position})` : ''}`);
+    throw new FormatError(`${what} is not valid JSON${locateFault(text, String(error))}`);
   }
   checkLimits(value, MAX_JSON_NESTING, what);
   return value;
@@ -33,6 +32,15 @@ export function parseJsonObject(text: string, what: string): JsonObject {
   const value = parseJson(text, what);
   if (!isObject(value)) throw new FormatError(`${what} must be a JSON object`);
   return value;
+}
+
+function locateFault(text: string, engineMessage: string): string {
+  if (text.trim() === '') return ' (it is empty)';
+  if (text.trimStart().startsWith('```')) return ' (remove the Markdown fence around it)';
+  const position = /at position (\d+)/.exec(engineMessage)?.[1];
+  if (position === undefined) return '';
+  const lines = text.slice(0, Number(position)).split('\n');
+  return ` (at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1})`;
 }
 
 function checkLimits(value: unknown, levelsLeft: number, what: string): void {

@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import { validate } from '../input/validate';
 import { ApiError, invalidRequest } from './errors';
 
-export const MAX_BODY_BYTES = 1024 * 1024;
+const MAX_BODY_BYTES = 1024 * 1024;
 export const FORM_MEDIA_TYPE = 'application/x-www-form-urlencoded';
 
 export interface BodyRules {

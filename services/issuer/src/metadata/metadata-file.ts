@@ -2,7 +2,7 @@ import { SD_JWT_VC_FORMATS } from '@svc-trust/credentials';
 import { annotatedFields, anyObject, claimsPath, languageTag } from '@svc-trust/runtime';
 import { z } from 'zod';
 
-export const MAX_BATCH_SIZE = 100;
+const MAX_BATCH_SIZE = 100;
 
 const display = z.array(z.looseObject({ name: z.string().optional(), locale: languageTag.optional() }));
 const oneOrMore = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> => z.array(item).min(1);

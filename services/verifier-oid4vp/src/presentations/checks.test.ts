@@ -278,8 +278,14 @@ describe('freshness', () => {
     const issuer = await ForeignIssuer.on(server);
     const [credential, serve] = [await issuer.issue(), server.routes.get(`${issuer.path}/list`)];
     server.routes.set(`${issuer.path}/list`, (request, res) => sleep(100).then(() => serve(request, res)));
-    for (const outcome of await times(30, () => present(credential, { issuer })))
-      expectVerdict(outcome, null);
+    const started = await times(30, () =>
+      startVerification(verifier, { accepted_issuer_dids: [issuer.did], dcql_query: dcql() }),
+    );
+    await Promise.all(
+      started.map(async ({ request, submit }) =>
+        submit({ vp_token: { id: await bind(credential, request) } }).expect(200),
+      ),
+    );
     expect(server.requestsTo(`${issuer.path}/list`).length).toBeLessThan(20);
   });
 
