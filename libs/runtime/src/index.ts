@@ -2,6 +2,7 @@ export * from './http/app';
 export * from './http/body';
 export * from './http/cors';
 export * from './http/errors';
+export * from './http/idempotency';
 export * from './http/management-auth';
 export * from './http/oauth';
 export * from './http/rate-limit';

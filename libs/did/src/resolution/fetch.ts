@@ -1,7 +1,7 @@
 import { decodeText, quote } from '@svc-trust/crypto';
 
 export interface FetchRequest {
-  method?: 'GET' | 'POST' | 'PUT';
+  method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   headers?: Record<string, string>;
   body?: string;
   /** The cap on the answer's body. */

@@ -11,8 +11,14 @@ import type { ServiceContext } from '../service/context';
 import { ApiError, toApiError } from './errors';
 import { startTrace, traceOf } from './trace';
 
+type RefusalSender = (res: Response, refusal: ApiError) => void;
+
 /** The shell around a service's routes: tracing, logs and metrics in front, and errors behind. */
-export function createHttpApp(context: ServiceContext, addRoutes: (app: Express) => void): Express {
+export function createHttpApp(
+  context: ServiceContext,
+  addRoutes: (app: Express) => void,
+  sendRefusal: RefusalSender = (res, refusal) => res.json(refusal.toDto()),
+): Express {
   const app = express();
   app.disable('x-powered-by').disable('etag');
   // An ingress matches paths by case, so /MANAGEMENT must not be a way around its rules.
@@ -23,7 +29,7 @@ export function createHttpApp(context: ServiceContext, addRoutes: (app: Express)
   app.use((req) => {
     throw noSuchRoute(app, req);
   });
-  app.use(answerError(context));
+  app.use(answerError(context, sendRefusal));
   return app;
 }
 
@@ -88,7 +94,7 @@ function noSuchRoute(app: Express, { method, path }: Request): ApiError {
   return new ApiError(405, 'method_not_allowed', `${quote(path)} takes ${allow}, not ${method}`, { allow });
 }
 
-function answerError({ log }: ServiceContext): ErrorRequestHandler {
+function answerError({ log }: ServiceContext, sendRefusal: RefusalSender): ErrorRequestHandler {
   return (error: unknown, _req, res, next) => {
     const trace = traceOf(res);
     const refusal = toApiError(error, trace.requestId);
@@ -101,6 +107,6 @@ function answerError({ log }: ServiceContext): ErrorRequestHandler {
       return;
     }
     res.locals.errorCode = refusal.code;
-    res.status(refusal.status).set(refusal.headers).json(refusal.toDto());
+    sendRefusal(res.status(refusal.status).set(refusal.headers), refusal);
   };
 }

@@ -89,7 +89,7 @@ export const commonSettings = {
   RATE_LIMIT_PER_MINUTE: defaulted(
     parse.integer(0),
     '6000',
-    'Requests a minute for each client address on wallet and token routes, and each application on authoring routes. 0 is off.',
+    'Requests a minute for each client address on wallet, token and portal routes, and each application on authoring routes. 0 is off.',
   ),
   PUBLIC_READ_RATE_LIMIT_PER_MINUTE: defaulted(
     parse.integer(0),

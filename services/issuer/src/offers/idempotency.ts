@@ -1,5 +1,5 @@
-import { canonicalJson, type JsonObject, sha256, unquote } from '@svc-trust/crypto';
-import { ApiError, invalidRequest, isMongodbOutage } from '@svc-trust/runtime';
+import type { JsonObject } from '@svc-trust/crypto';
+import { checkSameRequest, identifyRequest, isMongodbOutage } from '@svc-trust/runtime';
 import type { Request } from 'express';
 import type { Issuer } from '../issuer';
 import type { OfferRequest } from './offer-request';
@@ -20,14 +20,9 @@ export class Idempotency {
     request: OfferRequest,
     create: (remember: Remember) => Promise<JsonObject>,
   ): Promise<JsonObject> {
-    const header = req.get('idempotency-key');
-    if (header === undefined) return create(() => undefined);
-    const key = unquote(header);
-    if (key === '' || key.length > 255)
-      throw invalidRequest('Idempotency-Key: must have 1 to 255 characters');
-    const keyHash = sha256(key);
-    // Salted with the key, because this hash outlives the subject data that it covers.
-    const requestHash = sha256(`${key} ${canonicalJson(request)}`);
+    const identity = identifyRequest(req, request);
+    if (!identity) return create(() => undefined);
+    const { keyHash, requestHash } = identity;
     const remember: Remember = (offerId, answer) => ({
       keyHash,
       exchange: this.issuer.sealer.seal({ requestHash, answer }, placeOf(offerId, 'idempotency')),
@@ -54,11 +49,7 @@ export class Idempotency {
     const offer = await this.issuer.offers.findOne({ 'idempotency.keyHash': keyHash });
     if (!offer?.idempotency) return undefined;
     const earlier = this.issuer.sealer.open(offer.idempotency.exchange, placeOf(offer._id, 'idempotency'));
-    if (earlier.requestHash === requestHash) return earlier.answer;
-    throw new ApiError(
-      422,
-      'idempotency_key_reused',
-      'Idempotency-Key: it was used for a request with another body',
-    );
+    checkSameRequest(earlier.requestHash, requestHash);
+    return earlier.answer;
   }
 }

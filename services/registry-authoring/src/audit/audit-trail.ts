@@ -17,6 +17,8 @@ export interface AuditRecord extends StoredDocument, AuditedChange {
   /** Unconfirmed: the service or the database failed during the change, which may or may not have been made. */
   outcome: 'done' | 'unconfirmed';
   requestId: string;
+  /** The person for whom the operator's client, such as the portal, says that it acted. */
+  actingFor?: string;
   createdAt: Date;
   purgeAt: Date;
 }
@@ -44,10 +46,12 @@ export class AuditTrail {
     const createdAt = new Date();
     const purgeAt = new Date(createdAt.getTime() + this.retentionDays * DAY_MS);
     const { requestId } = traceOf(res);
+    const actingFor = change.applicationId ? undefined : res.req.get('svc-acting-for')?.slice(0, 300);
     await this.records.insertOne({
       _id,
       formatVersion: 1,
       ...change,
+      actingFor,
       outcome: 'unconfirmed',
       requestId,
       createdAt,

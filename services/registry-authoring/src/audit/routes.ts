@@ -11,7 +11,9 @@ function showRecord(record: AuditRecord): object {
   return {
     id: record._id,
     time: record.createdAt,
-    actor: record.applicationId ? { type: 'application', id: record.applicationId } : { type: 'operator' },
+    actor: record.applicationId
+      ? { type: 'application', id: record.applicationId }
+      : { type: 'operator', acting_for: record.actingFor },
     action: record.action,
     partner_id: record.partnerId,
     subject_id: record.subjectId,

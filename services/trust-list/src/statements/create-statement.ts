@@ -1,7 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { MAX_STATEMENT_LIST_BYTES, signTrustStatement, STATEMENT_TYPE } from '@svc-trust/credentials';
 import { epochSeconds } from '@svc-trust/crypto';
-import { anyObject, fields, invalidRequest, isoTime, readJson } from '@svc-trust/runtime';
+import {
+  anyObject,
+  checkSameRequest,
+  fields,
+  identifyRequest,
+  invalidRequest,
+  isDuplicateKey,
+  isoTime,
+  readJson,
+} from '@svc-trust/runtime';
 import { type ListEntries, MAX_LIST_BITS } from '@svc-trust/status-lists';
 import type { RequestHandler } from 'express';
 import { z } from 'zod';
@@ -36,6 +45,13 @@ export function createStatement(trustList: TrustList): RequestHandler {
     if (validFrom && validUntil && validUntil <= validFrom)
       throw invalidRequest('valid_until: must be after valid_from');
 
+    const idempotency = identifyRequest(req, body);
+    const earlier = await madeEarlier(trustList, idempotency);
+    if (earlier) {
+      res.status(201).json(showStatement(earlier));
+      return;
+    }
+
     const statusEntries = await allocate();
     const status = { uri: statusEntries.url, idx: statusEntries.indexes[0] };
     const format = formatOf(body.format ?? 'vc+sd-jwt');
@@ -57,11 +73,30 @@ export function createStatement(trustList: TrustList): RequestHandler {
       validUntil: validUntil ?? null,
       revokedAt: null,
       createdAt: issuedAt,
+      idempotency,
     };
     await checkRoom(trustList, statement);
-    await trustList.statements.insertOne(statement);
-    res.status(201).json(showStatement(statement));
+    const stored = await trustList.statements.insertOne(statement).then(
+      () => statement,
+      async (error: unknown) => {
+        // A retry overtook this request. What was signed here has reached no one.
+        const winner = isDuplicateKey(error) && (await madeEarlier(trustList, idempotency));
+        if (!winner) throw error;
+        return winner;
+      },
+    );
+    res.status(201).json(showStatement(stored));
   };
+}
+
+async function madeEarlier(
+  { statements }: TrustList,
+  idempotency: Statement['idempotency'],
+): Promise<Statement | null> {
+  if (!idempotency) return null;
+  const earlier = await statements.findOne({ 'idempotency.keyHash': idempotency.keyHash });
+  if (earlier) checkSameRequest(earlier.idempotency?.requestHash, idempotency.requestHash);
+  return earlier;
 }
 
 /** A list that verifiers refuse to read would void all of the subject's statements. */

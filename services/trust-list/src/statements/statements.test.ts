@@ -172,6 +172,15 @@ test("a statement that would make the subject's list unreadable to verifiers is 
   expectRefusal(await post({ claims: { ...claims, deep } }), 400, 'invalid_request', 'nesting limit');
 });
 
+test('an Idempotency-Key makes retries one statement', async () => {
+  const subject = newSubject();
+  const retry = (changes) => post({ subject, ...changes }).set('idempotency-key', subject);
+  const answers = await Promise.all([retry(), retry(), retry()].map((request) => request.expect(201)));
+  await about(subject).expect(200, [...new Set(answers.map(({ body }) => body.statement))]);
+  expect((await about(subject)).body).toHaveLength(1);
+  expectRefusal(await retry({ format: 'ldp_vc' }), 422, 'idempotency_key_reused');
+});
+
 test('a further type takes free claims', async () => {
   expect(await create({ type: 'TrustStatementAuditV12', claims: { '$a.b': [1] } })).toMatchObject({
     claims: { '$a.b': [1] },

@@ -15,12 +15,14 @@ export interface Statement extends WithStatus {
   validUntil: Date | null;
   revokedAt: Date | null;
   createdAt: Date;
+  idempotency?: { keyHash: string; requestHash: string };
 }
 
 export function openStatements(db: Db): Promise<Collection<Statement>> {
   return openCollection(db, 'trust_statements', [
     { key: { subject: 1, createdAt: -1, _id: 1 } },
     { key: { createdAt: -1, _id: 1 } },
+    { key: { 'idempotency.keyHash': 1 }, sparse: true, unique: true },
     UNPUBLISHED_INDEX,
   ]);
 }
