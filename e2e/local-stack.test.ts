@@ -72,6 +72,7 @@ describe('npm start, with stores of its own', () => {
       'verifierWallet',
       'trustList',
       'webhooks',
+      'portal',
     ]);
     expect([first.issuerDid, first.verifierDid, first.trustAnchorDid]).toEqual(
       Array(3).fill(expect.stringMatching(/^did:tdw:\w+:localhost%3A\d+:/)),

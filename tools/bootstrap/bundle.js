@@ -8,6 +8,7 @@ await build({
   outfile: `dist/${name}.js`,
   tsconfig: 'tsconfig.base.json',
   bundle: true,
+  loader: { '.css': 'text' },
   packages: 'external',
   platform: 'node',
   format: 'esm',

@@ -36,7 +36,7 @@ function buildFingerprint() {
     .flatMap((folder) =>
       readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => `${folder}/${name}`),
     )
-    .filter((path) => /\.(ts|js|json)$/.test(path) && !path.endsWith('.test.ts'));
+    .filter((path) => /\.(ts|js|json|css)$/.test(path) && !path.endsWith('.test.ts'));
   return digest(
     [...files, 'package-lock.json', 'tsconfig.base.json']
       .map((path) => `${path} ${statSync(path).mtimeMs}`)

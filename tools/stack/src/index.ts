@@ -1,3 +1,4 @@
+export * from './identity-provider/launch';
 export * from './paths';
 export * from './ports';
 export * from './processes/supervisor';

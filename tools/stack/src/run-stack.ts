@@ -115,6 +115,7 @@ function describe(
       verifierWallet: urls['verifier-oid4vp'],
       trustList: urls['trust-list'],
       webhooks: urls['webhook-dispatcher'],
+      portal: urls['partner-portal'],
     },
     operationsUrls,
     operatorToken,

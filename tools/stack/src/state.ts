@@ -25,6 +25,7 @@ const USUAL_PORTS = {
   'verifier-management': 8413,
   'verifier-oid4vp': 8414,
   'webhook-dispatcher': 8415,
+  'partner-portal': 8416,
 };
 
 export const statePath = (home: string): string => join(home, 'state.json');

@@ -6,6 +6,7 @@ import {
   DEMO_METADATA,
   dropNamespace,
   issuerSettings,
+  launchIdentityProvider,
   launchService,
   localUrl,
   Ports,
@@ -52,10 +53,13 @@ export class TestStack {
   }
 
   /** `settingsAt` gets the service's own URL. */
-  async start(service, settingsAt = () => ({})) {
+  async start(service, settingsAt = () => ({}), givenPort) {
     const name = `${service}-${this.#names.length}`;
     this.#names.push(name);
-    const [port, operationsPort] = [await this.ports.take(name), await this.ports.take(`${name}-operations`)];
+    const [port, operationsPort] = [
+      givenPort ?? (await this.ports.take(name)),
+      await this.ports.take(`${name}-operations`),
+    ];
     const url = localUrl(port);
     const launch = (changes) =>
       launchService(this.#supervisor, {
@@ -138,6 +142,28 @@ export class TestStack {
       ...settings,
     }));
     return { wallet, management, identity };
+  }
+
+  /** The portal with its sign-in provider. `replica` starts another process for the same address. */
+  async portal(settings) {
+    const [registry, port] = [await this.registry(), await this.ports.take('partner-portal')];
+    const url = localUrl(port);
+    const signIn = await launchIdentityProvider(
+      this.#supervisor,
+      await this.ports.take('identity-provider'),
+      url,
+    );
+    const own = () => ({
+      ...signIn,
+      EXTERNAL_URL: url,
+      REGISTRY_URL: registry.url,
+      OPERATOR_TOKEN,
+      ...settings,
+    });
+    return {
+      ...(await this.start('partner-portal', own, port)),
+      replica: () => this.start('partner-portal', own),
+    };
   }
 
   dispatcher(settings = {}) {

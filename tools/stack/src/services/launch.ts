@@ -10,6 +10,7 @@ export const SERVICES = [
   'verifier-management',
   'verifier-oid4vp',
   'webhook-dispatcher',
+  'partner-portal',
 ] as const;
 export type ServiceName = (typeof SERVICES)[number];
 

@@ -1,5 +1,6 @@
 import { withProgress } from '@svc-trust/bootstrap';
 import { ApiClient, ApiRefusal, onboard } from '@svc-trust/client';
+import { launchIdentityProvider } from '../identity-provider/launch';
 import type { Ports } from '../ports';
 import type { Supervisor } from '../processes/supervisor';
 import type { Identities, State } from '../state';
@@ -49,6 +50,7 @@ export async function startServices(
   );
   const identities =
     (await stillRegistered(state, registryUrl)) ?? (await onboardIdentities(state, registryUrl));
+  const [portalUrl, providerPort] = [urls['partner-portal'], await ports.take('identity-provider')];
   const verifier = verifierSettings(identities.verifier, urls['verifier-oid4vp']);
   await withProgress('Starting the other services', () =>
     allOrFirstError([
@@ -57,6 +59,15 @@ export async function startServices(
       launch('verifier-management', verifier.management),
       launch('verifier-oid4vp', verifier.wallet),
       launch('webhook-dispatcher', {}),
+      launchIdentityProvider(supervisor, providerPort, portalUrl).then((signIn) =>
+        launch('partner-portal', {
+          ...signIn,
+          EXTERNAL_URL: portalUrl,
+          REGISTRY_URL: registryUrl,
+          OPERATOR_TOKEN: state.operatorToken,
+          TRUST_LIST_URL: urls['trust-list'],
+        }),
+      ),
     ]),
   );
   return { urls, operationsUrls: urlsOf(operationsPorts), identities };

@@ -1,0 +1,68 @@
+import { createHttpApp, limitByAddress } from '@svc-trust/runtime';
+import type { Express } from 'express';
+import * as applications from './applications/routes';
+import { showDirectory, showParticipant } from './directory/routes';
+import * as invitations from './members/invitations';
+import * as members from './members/routes';
+import * as decisions from './operator/decisions';
+import * as operator from './operator/routes';
+import { serveAssets } from './pages/assets';
+import { sendErrorPage, securePages } from './pages/layout';
+import { applyForTrust, showTrust } from './participation/routes';
+import { showEntries } from './partners/entries';
+import { showHome } from './partners/home';
+import * as partners from './partners/routes';
+import type { Portal } from './portal';
+import { guardForms, loadSession } from './sign-in/guards';
+import { signIn, signOut } from './sign-in/routes';
+
+const PARTNER = '/partners/:partner';
+const REQUEST = '/operator/requests/:id';
+
+export function createApp(portal: Portal): Express {
+  const { start, finish } = signIn(portal);
+  const addRoutes = (app: Express): void => {
+    app.use(securePages(portal));
+    serveAssets(app);
+    app.use(limitByAddress(portal, 'pages'), loadSession(portal), guardForms(portal));
+
+    app.get('/', showHome(portal));
+    app.get('/directory', showDirectory(portal));
+    app.get('/directory/:id', showParticipant(portal));
+    app.get('/sign-in', start);
+    app.get('/sign-in/callback', finish);
+    app.post('/sign-out', signOut(portal));
+
+    app.route('/register').get(partners.showRegistration).post(partners.register(portal));
+    app.route('/join').get(invitations.showJoin).post(invitations.join(portal));
+    app.get(PARTNER, partners.showOverview(portal));
+    app.get(`${PARTNER}/entries`, showEntries(portal));
+    app.route(`${PARTNER}/trust`).get(showTrust(portal)).post(applyForTrust(portal));
+
+    app.get(`${PARTNER}/members`, members.showMembers(portal));
+    app.post(`${PARTNER}/members/:id/role`, members.changeRole(portal));
+    app.post(`${PARTNER}/members/:id/remove`, members.removeMember(portal));
+    app.post(`${PARTNER}/invitations`, invitations.invite(portal));
+    app.post(`${PARTNER}/invitations/:id/cancel`, invitations.cancelInvitation(portal));
+
+    app
+      .route(`${PARTNER}/applications`)
+      .get(applications.listApplications(portal))
+      .post(applications.createApplication(portal));
+    app
+      .route(`${PARTNER}/applications/:id`)
+      .get(applications.showApplication(portal))
+      .post(applications.changeSubscriptions(portal));
+    app.post(`${PARTNER}/applications/:id/credentials`, applications.replaceCredentials(portal));
+    app.post(`${PARTNER}/applications/:id/delete`, applications.deleteApplication(portal));
+
+    app.get('/operator', operator.showQueue(portal));
+    app.get(REQUEST, operator.showRequest(portal));
+    app.post(`${REQUEST}/approve`, decisions.approve(portal));
+    app.post(`${REQUEST}/reject`, decisions.reject(portal));
+    app.post(`${REQUEST}/withdraw`, decisions.withdraw(portal));
+    app.post(`${REQUEST}/grant`, decisions.grantType(portal));
+    app.post(`${REQUEST}/ungrant`, decisions.withdrawType(portal));
+  };
+  return createHttpApp(portal, addRoutes, sendErrorPage);
+}

@@ -1,0 +1,73 @@
+import { FormatError } from '@svc-trust/crypto';
+import {
+  commonSettings,
+  defaulted,
+  defineSettings,
+  mustBeHttps,
+  optional,
+  parse,
+  required,
+  secret,
+  type ValuesOf,
+} from '@svc-trust/runtime';
+
+// The session cookie is bound to the whole host, so the portal needs a host of its own.
+function origin(text: string): string {
+  const url = parse.baseUrl(text);
+  if (url !== new URL(url).origin) throw new FormatError('the URL must have no path');
+  return url;
+}
+
+export const schema = defineSettings(
+  {
+    ...commonSettings,
+    EXTERNAL_URL: required(origin, 'The public https origin of the portal.'),
+    PORTAL_NAME: defaulted(parse.text, 'SVC Trust', "The name in every page's header."),
+    OIDC_ISSUER_URL: required(
+      parse.url('https', 'http'),
+      "The OpenID provider's issuer, exactly as it spells it.",
+    ),
+    OIDC_CLIENT_ID: required(
+      parse.text,
+      "The portal's client id there. Its redirect URI is <EXTERNAL_URL>/sign-in/callback.",
+    ),
+    OIDC_CLIENT_SECRET: secret(required(parse.text, "That client's secret.")),
+    OIDC_SCOPE: defaulted(
+      parse.matching(/\bopenid\b/, 'a scope with openid'),
+      'openid profile email',
+      'The scope to ask for.',
+    ),
+    OPERATOR_CLAIM: required(
+      parse.text,
+      'The claim that marks an operator, such as roles or realm_access.roles.',
+    ),
+    OPERATOR_CLAIM_VALUE: required(parse.text, 'The value that this claim must be, or hold.'),
+    SESSION_TTL_SEC: defaulted(parse.integer(1), '28800', 'How long a sign-in lasts.'),
+    INVITATION_TTL_SEC: defaulted(parse.integer(1), '604800', 'How long an invitation code works.'),
+    REGISTRY_URL: required(parse.baseUrl, "The base at which the portal reaches the registry's /management."),
+    OPERATOR_TOKEN: secret(
+      required(
+        parse.list(parse.bearerSecret),
+        "The registry's OPERATOR_TOKEN. Of several, the first is sent.",
+      ),
+    ),
+    REGISTRY_AUTHORING_URL: optional(
+      parse.baseUrl,
+      'The base of the authoring APIs that partners are shown, if not REGISTRY_URL.',
+    ),
+    REGISTRY_TOKEN_URL: optional(
+      parse.baseUrl,
+      'The token URL that partners are shown, if not /oauth/token under that base.',
+    ),
+    TRUST_LIST_URL: required(
+      parse.baseUrl,
+      "The base at which the portal reaches the trust list's /management.",
+    ),
+    TRUST_LIST_API_KEY: secret(
+      optional(parse.bearerSecret, "One of the trust list's MANAGEMENT_API_KEYS, if it has them."),
+    ),
+  },
+  [mustBeHttps('EXTERNAL_URL'), mustBeHttps('OIDC_ISSUER_URL')],
+);
+
+export type Config = ValuesOf<typeof schema.settings>;

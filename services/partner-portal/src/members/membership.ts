@@ -1,0 +1,74 @@
+import { ApiError, notFound, pathId } from '@svc-trust/runtime';
+import type { Request, Response } from 'express';
+import { badge, tabs } from '../pages/components';
+import { html } from '../pages/html';
+import { type PageContent, sendPage } from '../pages/layout';
+import type { Portal } from '../portal';
+import { signedIn } from '../sign-in/guards';
+import type { Person } from '../sign-in/sessions';
+import { namePlace, type Role, ROLES, type Team } from './store';
+
+const SECTIONS = {
+  '': 'Overview',
+  '/applications': 'Applications',
+  '/entries': 'Registry entries',
+  '/trust': 'Trusted participant',
+  '/members': 'Members',
+};
+
+/** The signed-in person as a member of the partner in the path. */
+export class Membership {
+  private constructor(
+    readonly person: Person,
+    readonly team: Team,
+    readonly role: Role,
+    readonly partnerName: string,
+    private readonly res: Response,
+  ) {}
+
+  /** Read anew for each request, so that a change of role holds at once. A stranger gets 404. */
+  static async require(
+    { teams, sealer }: Portal,
+    req: Request,
+    res: Response,
+    least: Role,
+  ): Promise<Membership> {
+    const person = signedIn(res);
+    const team = await teams.findOne({ _id: pathId(req, 'partner') });
+    const role = team?.members.find(({ personId }) => personId === person.id)?.role;
+    if (!team || !role) throw notFound('partner', pathId(req, 'partner'));
+    const membership = new Membership(
+      person,
+      team,
+      role,
+      sealer.open(team.partnerName, namePlace(team._id)),
+      res,
+    );
+    if (membership.may(least)) return membership;
+    throw new ApiError(
+      403,
+      'forbidden',
+      `this needs the role ${least}, and yours is ${role}; an admin of the partner can change that`,
+    );
+  }
+
+  get partnerId(): string {
+    return this.team._id;
+  }
+
+  may(least: Role): boolean {
+    return ROLES.indexOf(this.role) >= ROLES.indexOf(least);
+  }
+
+  path(rest = ''): string {
+    return `/partners/${this.partnerId}${rest}`;
+  }
+
+  sendPage(section: keyof typeof SECTIONS, page: Pick<PageContent, 'body'> & { title?: string }): void {
+    const links = Object.entries(SECTIONS).map(([rest, label]) => ({ href: this.path(rest), label }));
+    const context = html`<p class="partner">${this.partnerName} ${badge(this.role)}</p>
+      ${tabs('Business partner', links, this.path(section))}`;
+    const address = this.res.req.method === 'POST' ? this.path(section) : undefined;
+    sendPage(this.res, { title: SECTIONS[section], ...page, context, address });
+  }
+}

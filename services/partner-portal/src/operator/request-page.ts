@@ -1,0 +1,87 @@
+import type { Response } from 'express';
+import { confirmation, date, emptyState, facts, table } from '../pages/components';
+import { type Form, postForm, textField } from '../pages/forms';
+import { type Content, type Html, html } from '../pages/html';
+import { sendPage } from '../pages/layout';
+import { applicantPlace, nameOf, type Participation } from '../participation/store';
+import { identityFacts, STATE_BADGES } from '../participation/views';
+import type { Portal } from '../portal';
+
+export const requestPath = ({ _id }: Participation): string => `/operator/requests/${_id}`;
+
+async function actions(
+  { trustList }: Portal,
+  res: Response,
+  request: Participation,
+  form: Form,
+): Promise<Content> {
+  const post = (action: string, content: Content): Html =>
+    postForm(res, `${requestPath(request)}/${action}`, content);
+  const reason = textField(form, { name: 'reason', label: 'Reason', hint: 'The partner sees it.' });
+  const hasError = form.errors.has('reason');
+  const cutShort = html`<p class="notice waiting">
+    The trust list has not confirmed this decision. Repeating it is safe.
+  </p>`;
+  switch (request.state) {
+    case 'PENDING':
+      return html`<h2>Decision</h2>
+        <p>
+          Approving publishes these names for this DID. Make sure first that the applicant is who it says it
+          is.
+        </p>
+        ${post('approve', html`<p><button>Approve</button></p>`)}
+        ${confirmation('Reject the request', 'The partner can send a new one.', post('reject', [reason, html`<button class="danger">Reject</button>`]), hasError)}`;
+    case 'APPROVING':
+      return [cutShort, post('approve', html`<button>Finish approving</button>`)];
+    case 'WITHDRAWING':
+      return [cutShort, post('withdraw', html`<button class="danger">Finish withdrawing</button>`)];
+    case 'APPROVED': {
+      const rows = (await trustList.grantedTypes(request.did)).map((vct) => [
+        html`<code>${vct}</code>`,
+        post(
+          'ungrant',
+          html`<button class="link" name="vct" value="${vct}" aria-label="Withdraw this right: ${vct}">
+            Withdraw this right
+          </button>`,
+        ),
+      ]);
+      const vct = textField(form, {
+        name: 'vct',
+        label: 'Credential type',
+        hint: "The vct, exactly as it stands in the partner's credentials.",
+      });
+      const withdraw = post('withdraw', [reason, html`<button class="danger">Withdraw</button>`]);
+      return html`<h2>Rights to issue</h2>
+        ${rows.length > 0 ? table(['Granted type', 'Action'], rows) : emptyState('No rights yet', 'Being known is no licence to issue. Grant each type by itself.')}
+        ${post('grant', [vct, html`<button>Grant the right</button>`])}
+        <h2>Withdrawal</h2>
+        ${confirmation('Withdraw the participant', 'Its identity statement and all its rights to issue are revoked at once.', withdraw, hasError)}`;
+    }
+    default:
+      return undefined;
+  }
+}
+
+export async function sendRequestPage(
+  portal: Portal,
+  res: Response,
+  request: Participation,
+  form: Form,
+): Promise<void> {
+  const { partnerName, contactEmail } = portal.sealer.open(request.applicant, applicantPlace(request._id));
+  const rows: [string, Content][] = [
+    ['State', STATE_BADGES[request.state]],
+    ...identityFacts(request),
+    ['Business partner', html`${partnerName} <span class="hint"><code>${request.partnerId}</code></span>`],
+    ['Technical contact', contactEmail],
+    ['Sent', date(request.createdAt)],
+  ];
+  if (request.decidedAt) rows.push(['Decided', html`${date(request.decidedAt)} by ${request.decidedBy}`]);
+  if (request.reason) rows.push(['Reason', request.reason]);
+  sendPage(res, {
+    title: nameOf(request),
+    context: html`<p><a href="/operator">All requests</a></p>`,
+    body: [facts(rows), await actions(portal, res, request, form)],
+    address: requestPath(request),
+  });
+}

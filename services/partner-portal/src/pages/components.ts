@@ -1,0 +1,103 @@
+import type { Page } from '@svc-trust/runtime';
+import { type Content, type Html, html } from './html';
+
+const DATE = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeZone: 'UTC' });
+
+export const date = (time: Date | string): Html =>
+  html`<time datetime="${new Date(time).toISOString()}">${DATE.format(new Date(time))}</time>`;
+
+export type Tone = 'good' | 'waiting' | 'bad' | 'plain';
+
+export const badge = (text: string, tone: Tone = 'plain'): Html =>
+  html`<span class="badge ${tone}">${text}</span>`;
+
+export function tabs(
+  label: string,
+  links: readonly { href: string; label: string }[],
+  current: string | undefined,
+): Html {
+  const items = links.map(
+    (link) =>
+      html`<a href="${link.href}" ${link.href === current && html`aria-current="page"`}>${link.label}</a>`,
+  );
+  return html`<nav class="tabs" aria-label="${label}">${items}</nav>`;
+}
+
+export function emptyState(heading: string, advice: Content): Html {
+  return html`<div class="empty">
+    <strong>${heading}</strong>
+    <p>${advice}</p>
+  </div>`;
+}
+
+/** On a phone each row becomes a block, with the column's name before each value. */
+export function table(columns: readonly string[], rows: readonly (readonly Content[])[]): Html {
+  const cells = (row: readonly Content[]): Html[] =>
+    row.map((cell, index) => html`<td data-label="${columns[index]}">${cell}</td>`);
+  return html`<table>
+    <thead>
+      <tr>
+        ${columns.map((column) => html`<th scope="col">${column}</th>`)}
+      </tr>
+    </thead>
+    <tbody>
+      ${rows.map(
+        (row) =>
+          html`<tr>
+            ${cells(row)}
+          </tr>`,
+      )}
+    </tbody>
+  </table>`;
+}
+
+export function facts(pairs: readonly (readonly [string, Content])[]): Html {
+  return html`<dl class="facts">
+    ${pairs.map(
+      ([name, value]) =>
+        html`<div>
+          <dt>${name}</dt>
+          <dd>${value}</dd>
+        </div>`,
+    )}
+  </dl>`;
+}
+
+export function copyable(id: string, label: string, text: string): Html {
+  const value = html`<code id="${id}">${text}</code>`;
+  return html`<div class="copyable">
+    ${value}<button type="button" class="quiet" data-copy="${id}" aria-label="Copy ${label}" hidden>
+      Copy
+    </button>
+  </div>`;
+}
+
+export function codeList(items: readonly string[], none: string): Content {
+  return items.length === 0
+    ? none
+    : html`<ul class="plain">
+        ${items.map((item) => html`<li><code>${item}</code></li>`)}
+      </ul>`;
+}
+
+/** What cannot be undone takes a second click, after its consequence has been said. */
+export function confirmation(summary: string, consequence: string, form: Html, open = false): Html {
+  return html`<details ${open && 'open'}>
+    <summary>${summary}</summary>
+    <p>${consequence}</p>
+    ${form}
+  </details>`;
+}
+
+export function pager(
+  label: string,
+  { number, totalPages }: Page<unknown>['page'],
+  hrefOf: (page: number) => string,
+): Content {
+  if (totalPages <= 1) return undefined;
+  return html`<nav class="pager" aria-label="${label}">
+    ${number > 0 && html`<a href="${hrefOf(number - 1)}">Previous</a>`}
+    <span>Page ${number + 1} of ${totalPages}</span>
+    ${number + 1 < totalPages && html`<a href="${hrefOf(number + 1)}">Next</a>`}
+  </nav>`;
+}

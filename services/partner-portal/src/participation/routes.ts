@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import { isDuplicateKey } from '@svc-trust/runtime';
+import type { RequestHandler } from 'express';
+import { body } from 'express-validator';
+import { Membership } from '../members/membership';
+import { emailAddress, Form, optionalText } from '../pages/forms';
+import { redirectTo } from '../pages/notices';
+import type { Portal } from '../portal';
+import { applicantPlace, type Language, LANGUAGES, nameOf, searchable } from './store';
+import { sendTrustPage } from './trust-page';
+import { LANGUAGE_LIST } from './views';
+
+const requestFields = [
+  emailAddress('contact_email'),
+  body('language', 'Choose your preferred language.').isIn(Object.keys(LANGUAGES)),
+  ...LANGUAGE_LIST.map(([tag]) => optionalText(`name_${tag}`)),
+];
+
+export function showTrust(portal: Portal): RequestHandler {
+  return async (req, res) => {
+    const membership = await Membership.require(portal, req, res, 'viewer');
+    await sendTrustPage(portal, res, membership, new Form({ contact_email: membership.person.email }));
+  };
+}
+
+export function applyForTrust(portal: Portal): RequestHandler {
+  return async (req, res) => {
+    const membership = await Membership.require(portal, req, res, 'admin');
+    const form = await Form.read(req, requestFields);
+    if (!(await portal.registry.activeDids(membership.partnerId)).includes(form.get('did'))) {
+      form.errors.set('did', "Choose one of this partner's published DIDs.");
+    }
+    const preferred = LANGUAGE_LIST.find(([tag]) => tag === form.get('language'));
+    if (preferred && form.get(`name_${preferred[0]}`) === '') {
+      form.errors.set(`name_${preferred[0]}`, `Enter the name in ${preferred[1]}, your preferred language.`);
+    }
+    if (form.isValid) await storeRequest(portal, membership, form);
+    if (form.isValid) redirectTo(res, membership.path('/trust'), 'applied');
+    else await sendTrustPage(portal, res.status(400), membership, form);
+  };
+}
+
+/** If the DID has a live request, that becomes an error of the form. */
+async function storeRequest(
+  { participations, sealer }: Portal,
+  { partnerId, partnerName }: Membership,
+  form: Form,
+): Promise<void> {
+  const [_id, did] = [randomUUID(), form.get('did')];
+  const names = Object.fromEntries(
+    LANGUAGE_LIST.map(([tag]) => [tag, form.get(`name_${tag}`)] as const).filter(([, name]) => name),
+  );
+  const naming = { names, preferredLanguage: form.get('language') as Language };
+  try {
+    await participations.insertOne({
+      _id,
+      formatVersion: 1,
+      partnerId,
+      did,
+      liveDid: did,
+      ...naming,
+      // The preferred name comes first, because the directory is sorted by this text.
+      searchText: searchable([nameOf(naming), ...Object.values(names), did].join(' ')),
+      applicant: sealer.seal({ partnerName, contactEmail: form.get('contact_email') }, applicantPlace(_id)),
+      state: 'PENDING',
+      createdAt: new Date(),
+    });
+  } catch (error) {
+    if (!isDuplicateKey(error)) throw error;
+    form.errors.set('did', 'This DID has a request already.');
+  }
+}

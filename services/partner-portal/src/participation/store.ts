@@ -1,0 +1,52 @@
+import type { Sealed } from '@svc-trust/crypto';
+import { openCollection, type StoredDocument } from '@svc-trust/runtime';
+import type { Collection, Db } from 'mongodb';
+
+export const LANGUAGES = { en: 'English', de: 'German', fr: 'French', it: 'Italian', rm: 'Rumantsch' };
+export type Language = keyof typeof LANGUAGES;
+
+/** APPROVING and WITHDRAWING are stored before the trust list is called, so a decision that was cut short can be finished. */
+export type ParticipationState =
+  'PENDING' | 'APPROVING' | 'APPROVED' | 'REJECTED' | 'WITHDRAWING' | 'WITHDRAWN';
+
+/** A partner's request to be a trusted participant under one DID, and what became of it. */
+export interface Participation extends StoredDocument {
+  partnerId: string;
+  did: string;
+  /** Equal to `did` until the request is rejected or withdrawn: a DID has one live request. */
+  liveDid?: string;
+  /** What the trust statement will publish. */
+  names: Partial<Record<Language, string>>;
+  preferredLanguage: Language;
+  searchText: string;
+  applicant: Sealed<{ partnerName: string; contactEmail: string }>;
+  state: ParticipationState;
+  statementId?: string;
+  reason?: string;
+  /** The operator who last decided, as the sign-in provider's subject. */
+  decidedBy?: string;
+  decidedAt?: Date;
+  createdAt: Date;
+}
+
+export const applicantPlace = (id: string): string => `participation ${id} applicant`;
+
+export const nameOf = ({
+  names,
+  preferredLanguage,
+}: Pick<Participation, 'names' | 'preferredLanguage'>): string => names[preferredLanguage] ?? '';
+
+/** A search for "zurich" finds "Zürich". */
+export const searchable = (text: string): string =>
+  text
+    .normalize('NFKD')
+    .replace(/[\p{M}\p{Cc}]/gu, '')
+    .toLowerCase();
+
+export function openParticipations(db: Db): Promise<Collection<Participation>> {
+  return openCollection(db, 'portal_participations', [
+    { key: { liveDid: 1 }, sparse: true, unique: true },
+    { key: { partnerId: 1, createdAt: -1 } },
+    { key: { state: 1, searchText: 1 } },
+  ]);
+}

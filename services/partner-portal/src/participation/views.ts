@@ -1,0 +1,23 @@
+import { badge } from '../pages/components';
+import { type Content, type Html, html } from '../pages/html';
+import { type Language, LANGUAGES, type Participation, type ParticipationState } from './store';
+
+export const STATE_BADGES: Record<ParticipationState, Html> = {
+  PENDING: badge('Waiting for the operator', 'waiting'),
+  APPROVING: badge('Being approved', 'waiting'),
+  APPROVED: badge('Trusted', 'good'),
+  REJECTED: badge('Rejected', 'bad'),
+  WITHDRAWING: badge('Being withdrawn', 'bad'),
+  WITHDRAWN: badge('Withdrawn', 'bad'),
+};
+
+export const LANGUAGE_LIST = Object.entries(LANGUAGES) as [Language, string][];
+
+/** The DID, and the name in each language. */
+export function identityFacts({ did, names, preferredLanguage }: Participation): [string, Content][] {
+  const nameFacts = LANGUAGE_LIST.filter(([tag]) => names[tag]).map(([tag, language]): [string, Content] => [
+    `Name in ${language}`,
+    html`<span lang="${tag}">${names[tag]}</span> ${tag === preferredLanguage && badge('preferred')}`,
+  ]);
+  return [['DID', html`<code>${did}</code>`], ...nameFacts];
+}

@@ -1,0 +1,358 @@
+import { beforeAll, describe, expect, test } from '@jest/globals';
+import {
+  OPERATOR_TOKEN,
+  PortalVisitor,
+  publishDid,
+  tally,
+  TcpProxy,
+  times,
+  useStack,
+} from '@svc-trust/testing';
+import { personOf } from './sign-in/provider';
+
+const API_KEY = 'the-trust-list-api-key';
+const stack = useStack();
+let portal, registry, trustList, link, admin, colleague, operator;
+beforeAll(async () => {
+  [trustList, registry] = [
+    await stack.trustList({ MANAGEMENT_AUTH: 'api-key', MANAGEMENT_API_KEYS: API_KEY }),
+    await stack.registry(),
+  ];
+  link = await TcpProxy.to(trustList.url);
+  portal = await stack.portal({ TRUST_LIST_URL: link.url, TRUST_LIST_API_KEY: API_KEY });
+  [admin, colleague, operator] = await Promise.all(
+    ['partner', 'colleague', 'operator'].map((account) => PortalVisitor.signedIn(portal.url, account)),
+  );
+});
+
+const shown = ({ text }, id) => new RegExp(`id="${id}" ?>([^<]+)<`).exec(text)[1];
+const page = (status, text) => ({ status, text: expect.stringContaining(text) });
+const teams = () => stack.db.collection('portal_teams');
+const statementsAbout = async (did, query = '') =>
+  (await trustList.api.get(`/api/v1/truststatements/${encodeURIComponent(did)}${query}`)).body;
+
+async function newPartner(owner = admin, name = 'Boat Club') {
+  const id = shown(await owner.post('/register', { name, contact_email: 'it@example.org' }), 'partner-id');
+  const path = `/partners/${id}`;
+  const token = shown(
+    await owner.post(`${path}/applications`, { name: 'Backend', identifier: 'identifier' }),
+    'access_token',
+  );
+  const [, application] = /applications\/([0-9a-f-]{36})/.exec(
+    (await owner.get(`${path}/applications`)).text,
+  );
+  const invite = async (role) => shown(await owner.post(`${path}/invitations`, { role }), 'code');
+  return {
+    id,
+    path,
+    application,
+    invite,
+    admit: async (visitor, role) => visitor.post('/join', { code: await invite(role) }),
+    publishDid: () => publishDid(registry, id, token),
+    memberIds: async () => (await teams().findOne({ _id: id })).members.map(({ personId }) => personId),
+    apply: (did, changes) =>
+      owner.post(`${path}/trust`, {
+        did,
+        contact_email: 'it@example.org',
+        language: 'de',
+        name_de: name,
+        ...changes,
+      }),
+  };
+}
+
+async function newRequest(name) {
+  const partner = await newPartner(admin, name);
+  const identity = await partner.publishDid();
+  expect(await partner.apply(identity.did)).toMatchObject(page(200, 'Waiting for the operator'));
+  const { _id } = await stack.db.collection('portal_participations').findOne({ did: identity.did });
+  return { partner, ...identity, id: _id, path: `/operator/requests/${_id}` };
+}
+
+describe('roles are enforced on the server', () => {
+  const routesOf = ({ path, application }, adminId) => [
+    ...['', '/applications', '/entries', '/trust', '/members'].map((rest) => ['viewer', 'get', path + rest]),
+    ['developer', 'get', `${path}/applications/${application}`],
+    ...['', `/${application}`, `/${application}/credentials`, `/${application}/delete`].map((rest) => [
+      'developer',
+      'post',
+      `${path}/applications${rest}`,
+    ]),
+    ...[
+      '/trust',
+      '/invitations',
+      '/invitations/x/cancel',
+      `/members/${adminId}/role`,
+      `/members/${adminId}/remove`,
+    ].map((rest) => ['admin', 'post', path + rest]),
+  ];
+  const RANKS = ['viewer', 'developer', 'admin'];
+
+  test.each(RANKS)('a %s may do what the role allows and no more', async (role) => {
+    const partner = await newPartner();
+    await partner.admit(colleague, role);
+    for (const [needed, method, path] of routesOf(partner, (await partner.memberIds())[0])) {
+      const allowed = RANKS.indexOf(role) >= RANKS.indexOf(needed);
+      // An allowed form gets 400, because it is sent empty.
+      expect(`${(await colleague[method](path)).status} ${path}`).toMatch(allowed ? /^[24]00 / : /^403 /);
+    }
+  });
+
+  test("no page of a partner opens for another's member, an operator or a visitor", async () => {
+    const [partner, own] = [await newPartner(), await newPartner(colleague)];
+    for (const [, method, path] of routesOf(partner, (await partner.memberIds())[0])) {
+      const answers = await Promise.all(
+        [colleague, operator, new PortalVisitor(portal.url)].map((visitor) => visitor[method](path)),
+      );
+      expect([path, ...answers.map(({ status }) => status)]).toEqual([path, 404, 404, 401]);
+    }
+    for (const id of [
+      partner.application,
+      encodeURIComponent(`../../${partner.id}/applications/${partner.application}`),
+    ]) {
+      expect((await colleague.post(`${own.path}/applications/${id}/credentials`)).status).toBe(404);
+    }
+  });
+
+  test("only an operator gets the operator's pages", async () => {
+    const { path, did } = await newRequest();
+    const answers = [
+      admin.get('/operator'),
+      admin.get(path),
+      ...['approve', 'reject', 'withdraw', 'grant', 'ungrant'].map((action) =>
+        admin.post(`${path}/${action}`, { reason: 'r', vct: 'v' }),
+      ),
+    ];
+    expect(tally((await Promise.all(answers)).map(({ status }) => status))).toEqual({ 403: 7 });
+    expect(await statementsAbout(did)).toEqual([]);
+  });
+
+  test.each([
+    ['roles', { roles: ['a', 'operator'] }, true],
+    ['realm.roles', { realm: { roles: ['operator'] } }, true],
+    ['https://h.example/role', { 'https://h.example/role': 'operator' }, true],
+    ['roles', { roles: 'no-operator', name: 'operator' }, false],
+  ])('the claim %s in %j makes an operator: %s', (OPERATOR_CLAIM, claims, expected) => {
+    expect(
+      personOf({ iss: 'i', sub: 's', ...claims }, { OPERATOR_CLAIM, OPERATOR_CLAIM_VALUE: 'operator' })
+        .isOperator,
+    ).toBe(expected);
+  });
+});
+
+describe('members', () => {
+  test('a code works once, however it is typed, and for one of two who race', async () => {
+    const partner = await newPartner();
+    const code = await partner.invite('viewer');
+    expect(JSON.stringify(await teams().findOne({ _id: partner.id }))).not.toMatch(
+      new RegExp(`${code}|Demo Partner|Boat Club`),
+    );
+    expect(await admin.post('/join', { code })).toMatchObject(page(400, 'member of this partner already'));
+    const answers = await Promise.all(
+      [colleague, operator].map((visitor) =>
+        visitor.post('/join', { code: ` ${code.toLowerCase().replaceAll('-', ' ')} ` }),
+      ),
+    );
+    expect([tally(answers.map(({ status }) => status)), (await partner.memberIds()).length]).toEqual([
+      { 200: 1, 400: 1 },
+      2,
+    ]);
+  });
+
+  test('a code that is expired or cancelled, or whose admin is removed, does not work', async () => {
+    const partner = await newPartner();
+    const codes = [await partner.invite('admin'), await partner.invite('admin')];
+    await teams().updateOne({ _id: partner.id }, { $set: { 'invitations.0.expiresAt': new Date() } });
+    await admin.post(
+      `${partner.path}/invitations/${(await teams().findOne({ _id: partner.id })).invitations[1].id}/cancel`,
+    );
+    for (const code of codes)
+      expect(await operator.post('/join', { code })).toMatchObject(page(400, 'unknown, used or expired'));
+
+    await partner.admit(colleague, 'admin');
+    const backDoor = shown(await colleague.post(`${partner.path}/invitations`, { role: 'admin' }), 'code');
+    await admin.post(`${partner.path}/members/${(await partner.memberIds())[1]}/remove`);
+    expect([
+      (await colleague.get(partner.path)).status,
+      (await colleague.post('/join', { code: backDoor })).status,
+    ]).toEqual([404, 400]);
+  });
+
+  test('the last admin can neither leave nor step down, even when two leave at once', async () => {
+    const partner = await newPartner();
+    await partner.admit(colleague, 'viewer');
+    const [first, second] = (await partner.memberIds()).map((id) => `${partner.path}/members/${id}`);
+    for (const action of ['remove', 'role'])
+      expect(await admin.post(`${first}/${action}`, { role: 'viewer' })).toMatchObject(
+        page(400, 'needs an admin'),
+      );
+    await admin.post(`${second}/role`, { role: 'admin' });
+    const answers = await Promise.all([admin.post(`${first}/remove`), colleague.post(`${second}/remove`)]);
+    expect([tally(answers.map(({ status }) => status)), (await partner.memberIds()).length]).toEqual([
+      { 200: 1, 400: 1 },
+      1,
+    ]);
+  });
+});
+
+test('credentials are shown once and can be replaced, and the audit trail names the person', async () => {
+  const partner = await newPartner();
+  const path = `${partner.path}/applications/${partner.application}`;
+  const secret = shown(await admin.post(`${path}/credentials`), 'customer_secret');
+  await expect(partner.publishDid()).rejects.toThrow('401');
+  expect((await admin.get(path)).text + portal.log()).not.toContain(secret);
+  expect(await admin.post(path, { status: 'status' })).toMatchObject(page(200, 'subscriptions are saved'));
+  const audit = await registry.api
+    .get(`/management/api/audit?subject_id=${partner.application}`)
+    .auth(OPERATOR_TOKEN, { type: 'bearer' });
+  expect(audit.body.content[0]).toMatchObject({
+    actor: { type: 'operator', acting_for: 'partner' },
+    details: { subscriptions: ['status'] },
+  });
+});
+
+describe('trusted participants', () => {
+  test("the DID must be the partner's own, uploaded and active, and have no other request", async () => {
+    const { partner, did } = await newRequest();
+    const [foreign, ended] = [await (await newPartner(colleague)).publishDid(), await partner.publishDid()];
+    await ended.deactivate();
+    for (const other of [foreign.did, ended.did, ''])
+      expect(await partner.apply(other)).toMatchObject(page(400, 'published DIDs'));
+    expect(await partner.apply(did)).toMatchObject(page(400, 'has a request already'));
+    expect(await partner.apply(did, { language: 'rm' })).toMatchObject(
+      page(400, 'Enter the name in Rumantsch'),
+    );
+  });
+
+  test('approving issues one statement: after an outage, and from many clicks on two replicas', async () => {
+    const [{ path, did }, replica] = await Promise.all([newRequest(), portal.replica()]);
+    link.cut();
+    expect(await operator.post(`${path}/approve`)).toMatchObject(page(503, 'trust list is not available'));
+    link.restore();
+    expect([
+      (await operator.post(`${path}/reject`, { reason: 'No' })).status,
+      await operator.get(path),
+    ]).toMatchObject([409, page(200, 'Finish approving')]);
+    const answers = await times(10, (turn) =>
+      operator.post(`${[portal, replica][turn % 2].url}${path}/approve`),
+    );
+    expect(answers).toMatchObject(Array(10).fill(page(200, 'is approved')));
+    const statements = await statementsAbout(did, '?filter_active=false');
+    expect(
+      statements.map((statement) => JSON.parse(Buffer.from(statement.split('.')[1], 'base64url'))),
+    ).toMatchObject([
+      { vct: 'TrustStatementMetadataV1', sub: did, orgName: { de: 'Boat Club' }, prefLang: 'de' },
+    ]);
+  });
+
+  test('a DID that was deactivated meanwhile is not approved; a rejection needs a reason, which the partner sees', async () => {
+    const [ended, { partner, path, did }] = [await newRequest(), await newRequest()];
+    await ended.deactivate();
+    expect(await operator.post(`${ended.path}/approve`)).toMatchObject(page(409, 'deactivated'));
+    expect(await operator.post(`${path}/reject`, { reason: ' ' })).toMatchObject(
+      page(400, 'Give the partner a reason'),
+    );
+    await operator.post(`${path}/reject`, { reason: 'Not in the register' });
+    expect(await admin.get(`${partner.path}/trust`)).toMatchObject(page(200, 'Not in the register'));
+    for (const action of ['approve', 'grant'])
+      expect((await operator.post(`${path}/${action}`, { vct: 'v' })).status).toBe(409);
+    expect([await statementsAbout(did), (await partner.apply(did)).status]).toEqual([[], 200]);
+  });
+
+  test('rights are granted and withdrawn, the directory lists the trusted alone, and withdrawal revokes everything', async () => {
+    const { partner, id, path, did } = await newRequest('Zürich (Hafen) AG');
+    const visitor = new PortalVisitor(portal.url);
+    const listed = async (q) =>
+      (await visitor.get(`/directory?q=${encodeURIComponent(q)}`)).text.includes(`/directory/${id}`);
+    expect([await listed(''), (await visitor.get(`/directory/${id}`)).status]).toEqual([false, 404]);
+    await operator.post(`${path}/approve`);
+    expect(await Promise.all(['', 'ag ZURICH', '(hafen', did, '.*', 'basel', '\0'].map(listed))).toEqual([
+      true,
+      true,
+      true,
+      true,
+      false,
+      false,
+      true,
+    ]);
+
+    for (const vct of ['boat-v1', 'boat-v1', 'berth-v1', 'pilot-v1'])
+      await operator.post(`${path}/grant`, { vct });
+    await operator.post(`${path}/ungrant`, { vct: 'pilot-v1' });
+    expect((await visitor.get(`/directory/${id}`)).text.match(/\w+-v1|it@example/g)).toEqual([
+      'berth-v1',
+      'boat-v1',
+    ]);
+    expect(await statementsAbout(did)).toHaveLength(3);
+
+    link.cut();
+    expect((await operator.post(`${path}/withdraw`, { reason: 'Dissolved' })).status).toBe(503);
+    link.restore();
+    await operator.post(`${path}/withdraw`);
+    expect([
+      await statementsAbout(did),
+      await listed(''),
+      await admin.get(`${partner.path}/trust`),
+    ]).toMatchObject([[], false, page(200, 'Dissolved')]);
+  });
+});
+
+describe('sessions', () => {
+  test("a form needs the session's own token, and the portal's origin", async () => {
+    const fields = { name: 'Forged', contact_email: 'it@example.org' };
+    const forged = [{ csrf_token: '' }, { csrf_token: colleague.csrfToken }].map((token) =>
+      admin.post('/register', { ...fields, ...token }),
+    );
+    const answers = await Promise.all([
+      ...forged,
+      admin.post('/register', fields, { origin: 'https://other.example' }),
+    ]);
+    expect(answers.map(({ status }) => status)).toEqual([403, 403, 403]);
+  });
+
+  test('pages have a strict policy, and the cookie is closed to scripts and other sites', async () => {
+    const { headers } = await admin.get('/');
+    expect(headers.get('content-security-policy')).toMatch(
+      /^default-src 'none';(?!.*unsafe).*frame-ancestors 'none'$/,
+    );
+    expect(headers.get('cache-control')).toBe('no-store');
+    expect(admin.setCookies.find((line) => line.startsWith('svc-session='))).toMatch(
+      /; HttpOnly; SameSite=Lax$/,
+    );
+  });
+
+  test('over https the cookie is Secure and bound to the host', async () => {
+    const secure = await portal.replica();
+    await secure.restart({ EXTERNAL_URL: 'https://portal.example' });
+    const { headers } = await secure.api.get('/sign-in').expect(303);
+    expect(headers['set-cookie'][0]).toMatch(
+      /^__Host-svc-sign-in=[\w-]+; Path=\/; HttpOnly; Secure; SameSite=Lax$/,
+    );
+    expect(headers.location).toMatch(/code_challenge_method=S256/);
+  });
+
+  test("a sign-in returns to the portal's own pages only, and needs its own state", async () => {
+    const landings = await Promise.all(
+      ['/join', '//other.example', 'https://other.example'].map(
+        async (next) => (await PortalVisitor.signedIn(portal.url, 'partner', next)).landing.url,
+      ),
+    );
+    expect(landings).toEqual(['/join', '/', '/'].map((path) => portal.url + path));
+    const visitor = new PortalVisitor(portal.url);
+    expect(await visitor.get('/sign-in/callback?code=a&state=b')).toMatchObject(page(400, 'another browser'));
+    await visitor.get('/sign-in');
+    expect(await visitor.get('/sign-in/callback?code=a&state=b')).toMatchObject(
+      page(400, 'could not be verified'),
+    );
+    expect((await visitor.get('/join')).status).toBe(401);
+  });
+
+  test('a session ends on the server: at sign-out, and at its time', async () => {
+    const [leaving, staying] = await times(2, () => PortalVisitor.signedIn(portal.url, 'partner'));
+    const cookies = new Map(leaving.cookies);
+    await leaving.post('/sign-out');
+    expect((await Object.assign(leaving, { cookies }).get('/join')).status).toBe(401);
+    await stack.db.collection('portal_sessions').updateMany({}, { $set: { expiresAt: new Date() } });
+    expect((await staying.get('/join')).status).toBe(401);
+  });
+});

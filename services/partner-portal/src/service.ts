@@ -1,0 +1,11 @@
+import type { Service } from '@svc-trust/runtime';
+import { createApp } from './app';
+import { schema } from './config';
+import { openPortal } from './portal';
+
+export const service: Service<typeof schema.settings> = {
+  name: 'partner-portal',
+  dataOwner: 'portal',
+  schema,
+  create: async (context) => createApp(await openPortal(context)),
+};

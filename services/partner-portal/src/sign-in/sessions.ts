@@ -1,0 +1,106 @@
+import { randomToken, type Sealed, sha256 } from '@svc-trust/crypto';
+import { openCollection, type ServiceContext, type StoredDocument } from '@svc-trust/runtime';
+import { parse as parseCookies } from 'cookie';
+import type { CookieOptions, Request, Response } from 'express';
+import type { Collection, Db } from 'mongodb';
+import type { Config } from '../config';
+
+export interface Person {
+  /** The hash of the provider's issuer and subject. */
+  id: string;
+  subject: string;
+  name: string;
+  email: string;
+  isOperator: boolean;
+}
+
+/** What each of the portal's cookies stands for. */
+interface Contents {
+  session: { person: Person; csrfToken: string };
+  'sign-in': { state: string; nonce: string; codeVerifier: string; returnTo: string };
+}
+
+export type Session = Contents['session'];
+
+/** Its `_id` is the hash of the cookie's kind and value. */
+interface StoredSession extends StoredDocument {
+  content: Sealed<unknown>;
+  expiresAt: Date;
+}
+
+/** Sessions live in MongoDB, so any replica serves them. A cookie holds nothing but a random token. */
+export class Sessions {
+  private readonly cookie: CookieOptions;
+
+  private constructor(
+    private readonly collection: Collection<StoredSession>,
+    private readonly context: ServiceContext<Config>,
+  ) {
+    // Lax, because the browser comes back from the provider's site.
+    this.cookie = {
+      httpOnly: true,
+      sameSite: 'lax',
+      path: '/',
+      secure: context.settings.EXTERNAL_URL.startsWith('https:'),
+    };
+  }
+
+  static async open(db: Db, context: ServiceContext<Config>): Promise<Sessions> {
+    return new Sessions(
+      await openCollection(db, 'portal_sessions', [{ key: { expiresAt: 1 }, expireAfterSeconds: 0 }]),
+      context,
+    );
+  }
+
+  async start<Kind extends keyof Contents>(
+    res: Response,
+    kind: Kind,
+    content: Contents[Kind],
+    seconds: number,
+  ): Promise<void> {
+    const token = randomToken();
+    const _id = sha256(`${kind} ${token}`);
+    const sealed = this.context.sealer.seal<unknown>(content, `session ${_id}`);
+    await this.collection.insertOne({
+      _id,
+      formatVersion: 1,
+      content: sealed,
+      expiresAt: new Date(Date.now() + seconds * 1000),
+    });
+    res.cookie(this.nameOf(kind), token, this.cookie);
+  }
+
+  async read(req: Request): Promise<Session | undefined> {
+    const _id = this.idIn(req, 'session');
+    return this.contentOf(_id ? await this.collection.findOne({ _id }) : null) as Session | undefined;
+  }
+
+  /** Returns what it ends, to one caller only. */
+  async end<Kind extends keyof Contents>(
+    req: Request,
+    res: Response,
+    kind: Kind,
+  ): Promise<Contents[Kind] | undefined> {
+    const _id = this.idIn(req, kind);
+    if (!_id) return undefined;
+    const stored = await this.collection.findOneAndDelete({ _id });
+    res.clearCookie(this.nameOf(kind), this.cookie);
+    return this.contentOf(stored) as Contents[Kind] | undefined;
+  }
+
+  private contentOf(stored: StoredSession | null): unknown {
+    return stored && stored.expiresAt > new Date()
+      ? this.context.sealer.open(stored.content, `session ${stored._id}`)
+      : undefined;
+  }
+
+  /** The prefix makes browsers refuse the cookie from a sibling host or over http. */
+  private nameOf(kind: keyof Contents): string {
+    return `${this.cookie.secure ? '__Host-' : ''}svc-${kind}`;
+  }
+
+  private idIn(req: Request, kind: keyof Contents): string | undefined {
+    const token = parseCookies(req.headers.cookie ?? '')[this.nameOf(kind)];
+    return token && sha256(`${kind} ${token}`);
+  }
+}
