@@ -178,6 +178,19 @@ describe('members', () => {
     ]).toEqual([404, 400]);
   });
 
+  test('an admin who is being removed cannot slip in an invitation', async () => {
+    const partner = await newPartner();
+    await partner.admit(colleague, 'admin');
+    const path = `${partner.path}/members/${(await partner.memberIds())[1]}`;
+    const inviting = times(6, async () => {
+      for (let count = 0; count < 15; count++)
+        if ((await colleague.post(`${partner.path}/invitations`, { role: 'admin' })).status !== 200) return;
+    });
+    await admin.post(`${path}/remove`);
+    await inviting;
+    expect((await teams().findOne({ _id: partner.id })).invitations).toEqual([]);
+  });
+
   test('the last admin can neither leave nor step down, even when two leave at once', async () => {
     const partner = await newPartner();
     await partner.admit(colleague, 'viewer');
@@ -211,7 +224,50 @@ test('credentials are shown once and can be replaced, and the audit trail names 
   });
 });
 
+test.each([
+  [{ name: '\u200B' }, 'name-error'],
+  [{ name: 'Bank\u202E of' }, 'name-error'],
+  [{ name: 'a\0b' }, 'name-error'],
+  [{ contact_email: '"a b"@example.org' }, 'contact_email-error'],
+])('%j is refused beside its field', async (changes, id) => {
+  expect(
+    await admin.post('/register', { name: 'Boat Club', contact_email: 'it@example.org', ...changes }),
+  ).toMatchObject(page(400, `id="${id}"`));
+});
+
 describe('trusted participants', () => {
+  test('repeated clicks grant once, a withdrawn right can be granted again, and a deactivated DID gets none', async () => {
+    const { path, did, deactivate } = await newRequest();
+    await operator.post(`${path}/approve`);
+    for (let round = 0; round < 2; round++) {
+      await operator.post(`${path}/ungrant`, { vct: 'boat-v1' });
+      await times(4, () => operator.post(`${path}/grant`, { vct: 'boat-v1' }));
+      expect(await statementsAbout(did)).toHaveLength(2);
+    }
+    await deactivate();
+    expect(await operator.post(`${path}/grant`, { vct: 'berth-v1' })).toMatchObject(page(409, 'deactivated'));
+  });
+
+  test('withdrawal also ends a grant that is still under way, and a right that begins later', async () => {
+    const { id, path, did } = await newRequest();
+    await operator.post(`${path}/approve`);
+    const statement = { type: 'TrustStatementIssuanceV1', subject: did, claims: { canIssue: 'late-v1' } };
+    const state = (body) =>
+      trustList.api.post('/management/api/trust-statements').auth(API_KEY, { type: 'bearer' }).send(body);
+    const future = (await state({ ...statement, valid_from: '2099-01-01T00:00:00Z' })).body;
+    await stack.db
+      .collection('portal_participations')
+      .updateOne({ _id: id }, { $set: { grantsUnderWay: [{ vct: 'late-v1', key: id }] } });
+    await operator.post(`${path}/withdraw`, { reason: 'Dissolved' });
+
+    // The held-up call arrives only now.
+    expect((await state(statement).set('idempotency-key', id)).body.active).toBe(false);
+    expect(
+      (await stack.db.collection('trust_statements').findOne({ _id: future.id })).revokedAt,
+    ).not.toBeNull();
+    expect((await operator.post(`${path}/ungrant`, { vct: 'late-v1' })).status).toBe(409);
+  });
+
   test("the DID must be the partner's own, uploaded and active, and have no other request", async () => {
     const { partner, did } = await newRequest();
     const [foreign, ended] = [await (await newPartner(colleague)).publishDid(), await partner.publishDid()];

@@ -1,6 +1,6 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { sha256 } from '@svc-trust/crypto';
-import { pathId } from '@svc-trust/runtime';
+import { ApiError, pathId } from '@svc-trust/runtime';
 import type { RequestHandler, Response } from 'express';
 import { body } from 'express-validator';
 import { copyable, date, facts } from '../pages/components';
@@ -49,7 +49,12 @@ export function invite(portal: Portal): RequestHandler {
       invitedBy: membership.person.id,
       expiresAt,
     };
-    await teams.updateOne({ _id }, { $push: { invitations: invitation } });
+    const { matchedCount } = await teams.updateOne(
+      { _id, ...membership.stillAdmin },
+      { $push: { invitations: invitation } },
+    );
+    if (matchedCount === 0)
+      throw new ApiError(403, 'forbidden', 'you are no longer an admin of this partner');
     membership.sendPage('/members', {
       title: 'Pass this invitation on',
       body: html`<p class="notice waiting">

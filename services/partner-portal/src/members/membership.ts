@@ -1,5 +1,6 @@
 import { ApiError, notFound, pathId } from '@svc-trust/runtime';
 import type { Request, Response } from 'express';
+import type { Filter } from 'mongodb';
 import { badge, tabs } from '../pages/components';
 import { html } from '../pages/html';
 import { type PageContent, sendPage } from '../pages/layout';
@@ -58,6 +59,11 @@ export class Membership {
 
   may(least: Role): boolean {
     return ROLES.indexOf(this.role) >= ROLES.indexOf(least);
+  }
+
+  /** A condition for writes: the role may have been taken away since it was read. */
+  get stillAdmin(): Filter<Team> {
+    return { members: { $elemMatch: { personId: this.person.id, role: 'admin' } } };
   }
 
   path(rest = ''): string {

@@ -27,6 +27,7 @@ async function changeMember(
   const personId = String(req.params.id);
   if (!membership.team.members.some((member) => member.personId === personId))
     throw notFound('member', personId);
+  const isLeaving = !role && personId === membership.person.id;
   const anotherAdmin = { members: { $elemMatch: { role: 'admin', personId: { $ne: personId } } } };
   // Whoever is no admin any more must not keep a way back in.
   const theirInvitations = { invitations: { invitedBy: personId } };
@@ -34,12 +35,16 @@ async function changeMember(
     ? { $set: { 'members.$[member].role': role }, ...(role !== 'admin' && { $pull: theirInvitations }) }
     : { $pull: { members: { personId }, ...theirInvitations } };
   const { matchedCount } = await portal.teams.updateOne(
-    { _id: membership.partnerId, ...(role !== 'admin' && anotherAdmin) },
+    {
+      _id: membership.partnerId,
+      $and: [isLeaving ? {} : membership.stillAdmin, role === 'admin' ? {} : anotherAdmin],
+    },
     update,
     role && { arrayFilters: [{ 'member.personId': personId }] },
   );
   if (matchedCount === 1) return true;
-  sendMembersPage(res.status(400), membership, portal.sealer, {
+  const present = await Membership.require(portal, req, res, isLeaving ? 'viewer' : 'admin');
+  sendMembersPage(res.status(400), present, portal.sealer, {
     problem: 'A partner needs an admin. Make someone else an admin first.',
   });
   return false;

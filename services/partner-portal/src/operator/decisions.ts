@@ -1,8 +1,10 @@
+import { sha256 } from '@svc-trust/crypto';
 import { ApiError } from '@svc-trust/runtime';
 import type { RequestHandler, Response } from 'express';
+import { type Grant, ignoreStatus } from '../backends/trust-list-api';
 import { Form, requiredText } from '../pages/forms';
 import { redirectTo } from '../pages/notices';
-import type { Participation, ParticipationState } from '../participation/store';
+import { decisionPlace, type Participation, type ParticipationState } from '../participation/store';
 import type { Portal } from '../portal';
 import { signedInOperator } from '../sign-in/guards';
 import { requestPath, sendRequestPage } from './request-page';
@@ -27,26 +29,37 @@ async function move(
     throw overtaken();
 }
 
-const decision = (res: Response): Partial<Participation> => ({
-  decidedBy: signedInOperator(res).subject,
-  decidedAt: new Date(),
-});
+function decided(
+  { sealer }: Portal,
+  res: Response,
+  { _id }: Participation,
+  reason?: string,
+): Partial<Participation> {
+  const decision = { by: signedInOperator(res).subject, ...(reason && { reason }) };
+  return { decision: sealer.seal(decision, decisionPlace(_id)), decidedAt: new Date() };
+}
+
+async function checkDidIsActive({ registry }: Portal, { partnerId, did }: Participation): Promise<void> {
+  if ((await registry.activeDids(partnerId)).includes(did)) return;
+  throw new ApiError(
+    409,
+    'conflict',
+    'the DID has been deactivated since the request was sent; reject or withdraw it',
+  );
+}
+
+const unrevokedIds = (grants: Grant[]): string[] =>
+  grants.filter((grant) => grant.revoked_at === null).map(({ id }) => id);
 
 export function approve(portal: Portal): RequestHandler {
   return async (req, res) => {
     const request = await requestInPath(portal, req, res);
     const { _id, did, names, preferredLanguage, state } = request;
-    if (state === 'PENDING' && !(await portal.registry.activeDids(request.partnerId)).includes(did)) {
-      throw new ApiError(
-        409,
-        'conflict',
-        'the DID has been deactivated since the request was sent; reject the request',
-      );
-    }
-    // A second click finds the request further on, and has nothing to do.
+    if (state === 'PENDING') await checkDidIsActive(portal, request);
+    // A second click finds the request further on, and only repeats what is safe to repeat.
     await portal.participations.updateOne(
       { _id, state: 'PENDING' },
-      { $set: { state: 'APPROVING', ...decision(res) } },
+      { $set: { state: 'APPROVING', ...decided(portal, res, request) } },
     );
     if (!['APPROVING', 'APPROVED'].includes((await requestInPath(portal, req, res)).state)) throw overtaken();
     const statementId = await portal.trustList
@@ -69,8 +82,7 @@ export function reject(portal: Portal): RequestHandler {
     if (!form.isValid) return sendRequestPage(portal, res.status(400), request, form);
     await move(portal, request, ['PENDING'], {
       state: 'REJECTED',
-      reason: form.get('reason'),
-      ...decision(res),
+      ...decided(portal, res, request, form.get('reason')),
     });
     redirectTo(res, requestPath(request), 'rejected');
   };
@@ -80,40 +92,46 @@ export function withdraw(portal: Portal): RequestHandler {
   const { trustList } = portal;
   return async (req, res) => {
     const request = await requestInPath(portal, req, res);
-    if (!request.statementId) throw overtaken();
+    const { did, statementId } = request;
+    if (!statementId) throw overtaken();
     if (request.state !== 'WITHDRAWING') {
       const form = await Form.read(req, [reasonField]);
       if (!form.isValid) return sendRequestPage(portal, res.status(400), request, form);
       await move(portal, request, ['APPROVED'], {
         state: 'WITHDRAWING',
-        reason: form.get('reason'),
-        ...decision(res),
+        ...decided(portal, res, request, form.get('reason')),
       });
     }
-    await trustList.revoke([
-      request.statementId,
-      ...(await trustList.grants(request.did)).map(({ id }) => id),
-    ]);
+    // A grant that is still under way is completed here, so that it is revoked and cannot appear later.
+    const { grantsUnderWay = [] } = await requestInPath(portal, req, res);
+    for (const { vct, key } of grantsUnderWay) await trustList.grant(did, vct, key).catch(ignoreStatus(400));
+    await trustList.revoke([statementId, ...unrevokedIds(await trustList.grants(did))]);
     await move(portal, request, ['WITHDRAWING', 'WITHDRAWN'], { state: 'WITHDRAWN' });
     redirectTo(res, requestPath(request), 'withdrawn');
   };
 }
 
 export function grantType(portal: Portal): RequestHandler {
-  const { trustList } = portal;
+  const { trustList, participations } = portal;
   return async (req, res) => {
     const request = await requestInPath(portal, req, res);
-    if (request.state !== 'APPROVED') throw overtaken();
     const form = await Form.read(req, [vctField]);
     if (!form.isValid) return sendRequestPage(portal, res.status(400), request, form);
-    if (!(await trustList.grantedTypes(request.did)).includes(form.get('vct'))) {
-      const { id } = await trustList.grant(request.did, form.get('vct'));
-      // A withdrawal that began in the meantime may have missed this right.
-      if ((await requestInPath(portal, req, res)).state !== 'APPROVED') {
-        await trustList.revoke([id]);
-        throw overtaken();
-      }
-    }
+    await checkDidIsActive(portal, request);
+
+    const [{ _id, did }, vct] = [request, form.get('vct')];
+    const withdrawals = (await trustList.grants(did)).filter(
+      (grant) => grant.claims.canIssue === vct && grant.revoked_at !== null,
+    );
+    // Repeated clicks have one key. Granting again after a withdrawal has another.
+    const grant = { vct, key: `grant ${_id} ${sha256(vct)} ${withdrawals.length}` };
+    const { matchedCount } = await participations.updateOne(
+      { _id, state: 'APPROVED' },
+      { $addToSet: { grantsUnderWay: grant } },
+    );
+    if (matchedCount === 0) throw overtaken();
+    await trustList.grant(did, vct, grant.key);
+    await participations.updateOne({ _id }, { $pull: { grantsUnderWay: grant } });
     redirectTo(res, requestPath(request), 'granted');
   };
 }
@@ -122,11 +140,11 @@ export function withdrawType(portal: Portal): RequestHandler {
   const { trustList } = portal;
   return async (req, res) => {
     const request = await requestInPath(portal, req, res);
+    // The rights of a closed request's DID may be those of a later request.
+    if (request.state !== 'APPROVED') throw overtaken();
     const vct = (await Form.read(req, [])).get('vct');
     await trustList.revoke(
-      (await trustList.grants(request.did))
-        .filter(({ claims }) => claims.canIssue === vct)
-        .map(({ id }) => id),
+      unrevokedIds((await trustList.grants(request.did)).filter(({ claims }) => claims.canIssue === vct)),
     );
     redirectTo(res, requestPath(request), 'ungranted');
   };

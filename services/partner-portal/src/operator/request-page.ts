@@ -3,7 +3,7 @@ import { confirmation, date, emptyState, facts, table } from '../pages/component
 import { type Form, postForm, textField } from '../pages/forms';
 import { type Content, type Html, html } from '../pages/html';
 import { sendPage } from '../pages/layout';
-import { applicantPlace, nameOf, type Participation } from '../participation/store';
+import { applicantPlace, decisionPlace, nameOf, type Participation } from '../participation/store';
 import { identityFacts, STATE_BADGES } from '../participation/views';
 import type { Portal } from '../portal';
 
@@ -76,8 +76,9 @@ export async function sendRequestPage(
     ['Technical contact', contactEmail],
     ['Sent', date(request.createdAt)],
   ];
-  if (request.decidedAt) rows.push(['Decided', html`${date(request.decidedAt)} by ${request.decidedBy}`]);
-  if (request.reason) rows.push(['Reason', request.reason]);
+  const decision = request.decision && portal.sealer.open(request.decision, decisionPlace(request._id));
+  if (request.decidedAt) rows.push(['Decided', html`${date(request.decidedAt)} by ${decision?.by}`]);
+  if (decision?.reason) rows.push(['Reason', decision.reason]);
   sendPage(res, {
     title: nameOf(request),
     context: html`<p><a href="/operator">All requests</a></p>`,

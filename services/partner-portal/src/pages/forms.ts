@@ -26,18 +26,28 @@ export class Form {
   }
 }
 
+// With a direction override, an operator would read another name than the one that is signed.
+const isReadable = (text: string): boolean =>
+  text === '' ||
+  (!/[\p{Cc}\p{Bidi_Control}]/u.test(text) && /[^\s\p{Default_Ignorable_Code_Point}]/u.test(text));
+
 export function optionalText(name: string, max = 200): ValidationChain {
   return body(name)
     .trim()
     .custom((text: string) => text.length <= max)
-    .withMessage(`Use at most ${max} characters.`);
+    .withMessage(`Use at most ${max} characters.`)
+    .custom(isReadable)
+    .withMessage('Remove the invisible characters, or type the text anew.');
 }
 
 export const requiredText = (name: string, missing: string, max?: number): ValidationChain =>
   optionalText(name, max).notEmpty().withMessage(missing);
 
 export const emailAddress = (name: string): ValidationChain =>
-  body(name).trim().isEmail().withMessage('Enter an e-mail address, such as it@example.org.');
+  body(name, 'Enter an e-mail address, such as it@example.org.')
+    .trim()
+    .isEmail()
+    .matches(/^[^\s@]+@[^\s@]+$/);
 
 export function postForm(res: Response, action: string, content: Content): Html {
   const token = html`<input type="hidden" name="${CSRF_FIELD}" value="${sessionOf(res)?.csrfToken}" />`;

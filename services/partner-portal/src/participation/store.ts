@@ -22,14 +22,17 @@ export interface Participation extends StoredDocument {
   applicant: Sealed<{ partnerName: string; contactEmail: string }>;
   state: ParticipationState;
   statementId?: string;
-  reason?: string;
-  /** The operator who last decided, as the sign-in provider's subject. */
-  decidedBy?: string;
+  /** Rights to issue that have been asked of the trust list, under these keys, and that it has not confirmed. */
+  grantsUnderWay?: { vct: string; key: string }[];
+  /** The latest one. `by` is the operator's subject at the sign-in provider. */
+  decision?: Sealed<{ by: string; reason?: string }>;
   decidedAt?: Date;
   createdAt: Date;
 }
 
 export const applicantPlace = (id: string): string => `participation ${id} applicant`;
+
+export const decisionPlace = (id: string): string => `participation ${id} decision`;
 
 export const nameOf = ({
   names,

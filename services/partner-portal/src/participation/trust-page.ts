@@ -4,11 +4,12 @@ import { codeList, date, emptyState, facts } from '../pages/components';
 import { choiceField, type Form, postForm, textField } from '../pages/forms';
 import { type Content, type Html, html } from '../pages/html';
 import type { Portal } from '../portal';
-import { nameOf, type Participation } from './store';
+import { decisionPlace, nameOf, type Participation } from './store';
 import { identityFacts, LANGUAGE_LIST, STATE_BADGES } from './views';
 
-async function outcome({ trustList }: Portal, participation: Participation): Promise<Html> {
-  const { state, reason, did, createdAt } = participation;
+async function outcome({ trustList, sealer }: Portal, participation: Participation): Promise<Html> {
+  const { _id, state, decision, did, createdAt } = participation;
+  const reason = decision && sealer.open(decision, decisionPlace(_id)).reason;
   const rows: [string, Content][] = [['State', STATE_BADGES[state]]];
   if (reason) rows.push(["The operator's reason", reason]);
   if (state === 'APPROVED')

@@ -89,9 +89,13 @@ export class Sessions {
   }
 
   private contentOf(stored: StoredSession | null): unknown {
-    return stored && stored.expiresAt > new Date()
-      ? this.context.sealer.open(stored.content, `session ${stored._id}`)
-      : undefined;
+    if (!stored || stored.expiresAt <= new Date()) return undefined;
+    try {
+      return this.context.sealer.open(stored.content, `session ${stored._id}`);
+    } catch {
+      // Its key has been retired. Signing in again mends that.
+      return undefined;
+    }
   }
 
   /** The prefix makes browsers refuse the cookie from a sibling host or over http. */
