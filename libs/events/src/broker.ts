@@ -21,8 +21,11 @@ async function declare(
   channel: ConfirmChannel,
   { exchange, queue, deadLetterQueue }: Topology,
 ): Promise<void> {
-  // A quorum queue would otherwise drop a message after 20 redeliveries.
-  const options = { durable: true, arguments: { 'x-queue-type': 'quorum', 'x-delivery-limit': -1 } };
+  // RabbitMQ 4 would drop a message after 20 redeliveries. Its "no limit", -1, makes RabbitMQ 3 drop one at the first.
+  const options = {
+    durable: true,
+    arguments: { 'x-queue-type': 'quorum', 'x-delivery-limit': 1_000_000_000 },
+  };
   await channel.assertExchange(exchange, 'topic', { durable: true });
   await channel.assertQueue(deadLetterQueue, options);
   await channel.assertQueue(queue, options);
