@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isObject, type Sealed, type Sealer, sha256 } from '@svc-trust/crypto';
 import type { Fetch } from '@svc-trust/did';
-import { FORM_MEDIA_TYPE, isDuplicateKey, type StoredDocument, unavailable } from '@svc-trust/runtime';
+import { FORM_MEDIA_TYPE, insertedUnlessPresent, type StoredDocument, unavailable } from '@svc-trust/runtime';
 import type { Collection } from 'mongodb';
 import { describeRefusal, jsonOf, MAX_ANSWER_BYTES } from './registry-answers';
 import type { StatusListValues } from './settings';
@@ -81,11 +81,14 @@ export class RegistryTokens {
       access: settings.SVC_STATUS_REGISTRY_ACCESS_TOKEN,
       refresh: settings.SVC_STATUS_REGISTRY_BOOTSTRAP_REFRESH_TOKEN,
     };
-    await this.collection
-      .insertOne({ _id, formatVersion: 1, tokens: this.sealer.seal(first, this.place), leaseUntil: NO_LEASE })
-      .catch((error: unknown) => {
-        if (!isDuplicateKey(error)) throw error;
-      });
+    await insertedUnlessPresent(
+      this.collection.insertOne({
+        _id,
+        formatVersion: 1,
+        tokens: this.sealer.seal(first, this.place),
+        leaseUntil: NO_LEASE,
+      }),
+    );
     return this.load();
   }
 

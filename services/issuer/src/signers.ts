@@ -4,7 +4,6 @@ import {
   checkPublishedKeys,
   type ConfiguredKey,
   fields,
-  invalidRequest,
   KeyRing,
   overrideIdentity,
   parse,
@@ -12,6 +11,7 @@ import {
   type ServiceContext,
   toDidSigner,
   unavailable,
+  unknownKeyId,
 } from '@svc-trust/runtime';
 import type { Signing } from '@svc-trust/status-lists';
 import { z } from 'zod';
@@ -36,10 +36,7 @@ export class SignerChoice {
     const { issuer_did: givenDid, verification_method: givenKid, key_id: keyId } = override;
     if (!givenDid && !givenKid && !keyId) return { did: this.configured.did };
     if (keyId && !this.keyRing.signers.has(keyId)) {
-      const known = quote([...this.keyRing.signers.keys()]);
-      throw invalidRequest(
-        `configuration_override.key_id: ${quote(keyId)} is not in the key ring, which has ${known}`,
-      );
+      throw unknownKeyId(keyId, [...this.keyRing.signers.keys()]);
     }
     const signing = { ...overrideIdentity(this.configured, { did: givenDid, kid: givenKid }), keyId };
     const { publicKey } = this.signerFor(signing).signer;

@@ -9,7 +9,7 @@ import {
   type Relationship,
   type ResolverOptions,
 } from '@svc-trust/did';
-import { invalidRequest } from '../http/errors';
+import { type ApiError, invalidRequest } from '../http/errors';
 import type { ServiceContext } from '../service/context';
 import { SettingsError } from '../settings/setting';
 import type { NamedSigner } from './key-ring';
@@ -98,6 +98,12 @@ export function overrideIdentity(
   const kid = absoluteKid(override.kid ?? configured.kid.replace(/^.*#/, ''), did);
   if (didOfKid(kid) === did) return { did, kid };
   throw invalidRequest(`configuration_override.verification_method: ${quote(kid)} is not a key of ${did}`);
+}
+
+export function unknownKeyId(keyId: string | undefined, ring: readonly string[]): ApiError {
+  return invalidRequest(
+    `configuration_override.key_id: ${quote(keyId)} is not in the key ring, which has ${quote(ring)}`,
+  );
 }
 
 /** Refuses an override whose DID does not publish its key. An outage, or a method that we cannot read, proves nothing. */

@@ -57,6 +57,17 @@ export function isDuplicateKey(error: unknown): boolean {
   return error instanceof MongoServerError && error.code === DUPLICATE_KEY;
 }
 
+/** Says whether the insert was made. It is not if a unique index has such a document already. */
+export async function insertedUnlessPresent(insert: Promise<unknown>): Promise<boolean> {
+  try {
+    await insert;
+    return true;
+  } catch (error) {
+    if (isDuplicateKey(error)) return false;
+    throw error;
+  }
+}
+
 export function createMongoClient(url: string, appName: string): MongoClient {
   return new MongoClient(url, {
     appName,

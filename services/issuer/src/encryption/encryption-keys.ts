@@ -1,5 +1,5 @@
 import { type DecryptionJwk, generateDecryptionKey, type Sealed, type Sealer } from '@svc-trust/crypto';
-import { isDuplicateKey, openCollection, type StoredDocument } from '@svc-trust/runtime';
+import { insertedUnlessPresent, openCollection, type StoredDocument } from '@svc-trust/runtime';
 import type { Collection, Db } from 'mongodb';
 
 interface StoredKey extends StoredDocument {
@@ -32,9 +32,7 @@ export class EncryptionKeys {
     if (known) return (this.today = known);
     const key = this.sealer.seal<DecryptionJwk>({ ...generateDecryptionKey(), kid: _id }, placeOf(_id));
     const expiresAt = new Date(Date.parse(_id) + KEPT_DAYS * DAY_MS);
-    await this.keys.insertOne({ _id, formatVersion: 1, key, expiresAt }).catch((error: unknown) => {
-      if (!isDuplicateKey(error)) throw error;
-    });
+    await insertedUnlessPresent(this.keys.insertOne({ _id, formatVersion: 1, key, expiresAt }));
     return this.current();
   }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { isDuplicateKey } from '@svc-trust/runtime';
+import { insertedUnlessPresent } from '@svc-trust/runtime';
 import type { RequestHandler } from 'express';
 import { body } from 'express-validator';
 import { Membership } from '../members/membership';
@@ -51,22 +51,18 @@ async function storeRequest(
     LANGUAGE_LIST.map(([tag]) => [tag, form.get(`name_${tag}`)] as const).filter(([, name]) => name),
   );
   const naming = { names, preferredLanguage: form.get('language') as Language };
-  try {
-    await participations.insertOne({
-      _id,
-      formatVersion: 1,
-      partnerId,
-      did,
-      liveDid: did,
-      ...naming,
-      // The preferred name comes first, because the directory is sorted by this text.
-      searchText: searchable([nameOf(naming), ...Object.values(names), did].join(' ')),
-      applicant: sealer.seal({ partnerName, contactEmail: form.get('contact_email') }, applicantPlace(_id)),
-      state: 'PENDING',
-      createdAt: new Date(),
-    });
-  } catch (error) {
-    if (!isDuplicateKey(error)) throw error;
-    form.errors.set('did', 'This DID has a request already.');
-  }
+  const insert = participations.insertOne({
+    _id,
+    formatVersion: 1,
+    partnerId,
+    did,
+    liveDid: did,
+    ...naming,
+    // The preferred name comes first, because the directory is sorted by this text.
+    searchText: searchable([nameOf(naming), ...Object.values(names), did].join(' ')),
+    applicant: sealer.seal({ partnerName, contactEmail: form.get('contact_email') }, applicantPlace(_id)),
+    state: 'PENDING',
+    createdAt: new Date(),
+  });
+  if (!(await insertedUnlessPresent(insert))) form.errors.set('did', 'This DID has a request already.');
 }

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { generateDecryptionKey, importPublicJwk, quote, randomToken } from '@svc-trust/crypto';
+import { generateDecryptionKey, importPublicJwk, randomToken } from '@svc-trust/crypto';
 import {
   checkOverriddenKey,
   invalidRequest,
   overrideIdentity,
   readJson,
   unavailable,
+  unknownKeyId,
 } from '@svc-trust/runtime';
 import type { Profile, Verification, VerificationRequest } from '@svc-trust/verifications';
 import type { RequestHandler } from 'express';
@@ -84,9 +85,9 @@ async function chooseSigning(
     );
   const jwk = keyId === undefined ? keys.publicKey : keys.ring.find((key) => key.keyId === keyId)?.publicKey;
   if (!jwk) {
-    const known = quote(keys.ring.map((key) => key.keyId));
-    throw invalidRequest(
-      `configuration_override.key_id: ${quote(keyId)} is not in the key ring, which has ${known}`,
+    throw unknownKeyId(
+      keyId,
+      keys.ring.map((key) => key.keyId),
     );
   }
   if (!isSigned) return undefined;

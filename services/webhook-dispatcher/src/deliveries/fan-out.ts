@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Event } from '@svc-trust/events';
-import { isDuplicateKey } from '@svc-trust/runtime';
+import { insertedUnlessPresent } from '@svc-trust/runtime';
 import type { Dispatcher } from '../dispatcher';
 import { newRound } from './store';
 
@@ -17,18 +17,16 @@ export async function fanOut({ endpoints, deliveries, courier }: Dispatcher, eve
     trace: event.trace,
   } as const;
   const store = async (endpointId: string): Promise<void> => {
-    try {
-      await deliveries.insertOne({
+    await insertedUnlessPresent(
+      deliveries.insertOne({
         _id: randomUUID(),
         ...shared,
         endpointId,
         attempts: [],
         createdAt: new Date(),
         ...newRound(),
-      });
-    } catch (error) {
-      if (!isDuplicateKey(error)) throw error;
-    }
+      }),
+    );
     courier.wake(endpointId);
   };
   await Promise.all(wanting.map(store));
