@@ -2,15 +2,20 @@ import { readFileSync } from 'node:fs';
 
 const { paths } = JSON.parse(readFileSync('tsconfig.base.json', 'utf8')).compilerOptions;
 
+// These have commands of their own, `npm run test:<suite>`: they take minutes, and the whole machine.
+const SUITES = ['cluster', 'faults'];
+const { SVC_TEST_SUITE } = process.env;
+
 export default {
-  roots: ['libs', 'services', 'tools', 'e2e'],
+  roots: SVC_TEST_SUITE ? [`e2e/${SVC_TEST_SUITE}`] : ['libs', 'services', 'tools', 'e2e'],
   testMatch: ['**/*.test.ts'],
+  testPathIgnorePatterns: SUITES.filter((suite) => suite !== SVC_TEST_SUITE).map((suite) => `/e2e/${suite}/`),
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript' } } }] },
   moduleNameMapper: Object.fromEntries(
     Object.entries(paths).map(([name, [path]]) => [`^${name}$`, `<rootDir>/${path}`]),
   ),
   // Most tests wait for other processes, so two workers pay even on two cores.
-  maxWorkers: 2,
+  maxWorkers: SVC_TEST_SUITE ? 1 : 2,
   testTimeout: 60_000,
 };

@@ -22,6 +22,8 @@ async function run() {
 
   await prepare({ build: command !== 'lint' && command !== 'typecheck', signal });
   if (command === 'typecheck') await runTool('tsc', ['--project', '.']);
+  else if (command === 'generate')
+    await runCommand(process.execPath, ['dist/generate.js', ...args], { show: true, signal });
   else if (command === 'lint') {
     // The rule for module boundaries is skipped in silence unless Nx has a project graph.
     await runCommand(NX, ['show', 'projects'], { env: NX_ENV, signal });
@@ -29,8 +31,8 @@ async function run() {
     await runTool('prettier', ['--check', '.']);
   } else if (command !== 'build') {
     /** @type {{ main(command: string, args: string[], signal: AbortSignal): Promise<number> }} */
-    const stack = await import(pathToFileURL('dist/stack.js').href);
-    process.exit(await stack.main(command, args, signal));
+    const tool = await import(pathToFileURL(command === 'bench' ? 'dist/bench.js' : 'dist/stack.js').href);
+    process.exit(await tool.main(command, args, signal));
   }
 }
 

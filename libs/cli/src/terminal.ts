@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { decodeText, FormatError, messageOf } from '@svc-trust/crypto';
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 
 export function note(text: string): void {
   process.stderr.write(`${text}\n`);
@@ -24,6 +24,34 @@ export function printing<Arguments extends unknown[]>(
 ) {
   return async (...args: Arguments): Promise<void> =>
     void process.stdout.write(`${(await command(...args)).trimEnd()}\n`);
+}
+
+/** Prints a command's result in words, or with --json as it is. */
+export function reporting<Arguments extends unknown[], Result>(
+  command: (...args: Arguments) => Result | Promise<Result>,
+  describe: (result: Result) => string,
+): (this: Command, ...args: Arguments) => Promise<void> {
+  return async function (...args) {
+    const result = await command(...args);
+    const { json } = this.opts<{ json?: boolean }>();
+    process.stdout.write(`${json ? JSON.stringify(result, undefined, 2) : describe(result)}\n`);
+  };
+}
+
+export const jsonOption = (): Option => new Option('--json', 'print the result as JSON');
+
+export const examples = (...lines: string[]): string =>
+  `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+
+/** Lets commander name the option whose value is wrong. */
+export function parsedBy<Value>(parse: (text: string) => Value): (text: string) => Value {
+  return (text) => {
+    try {
+      return parse(text);
+    } catch (error) {
+      throw new InvalidArgumentError(messageOf(error));
+    }
+  };
 }
 
 export async function runProgram(program: Command): Promise<void> {

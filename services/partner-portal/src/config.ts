@@ -64,7 +64,10 @@ export const schema = defineSettings(
       "The base at which the portal reaches the trust list's /management.",
     ),
     TRUST_LIST_API_KEY: secret(
-      optional(parse.bearerSecret, "One of the trust list's MANAGEMENT_API_KEYS, if it has them."),
+      optional(
+        parse.list(parse.bearerSecret),
+        "The trust list's MANAGEMENT_API_KEYS, if it has them. Of several, the first is sent.",
+      ),
     ),
   },
   [mustBeHttps('EXTERNAL_URL'), mustBeHttps('OIDC_ISSUER_URL')],

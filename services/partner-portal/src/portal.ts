@@ -30,7 +30,7 @@ export async function openPortal(context: ServiceContext<Config>): Promise<Porta
       new Backend('the registry', settings.REGISTRY_URL, settings.OPERATOR_TOKEN[0], fetch),
     ),
     trustList: new TrustListApi(
-      new Backend('the trust list', settings.TRUST_LIST_URL, settings.TRUST_LIST_API_KEY, fetch),
+      new Backend('the trust list', settings.TRUST_LIST_URL, settings.TRUST_LIST_API_KEY?.[0], fetch),
     ),
   };
 }

@@ -6,6 +6,7 @@ export function main(command: string, args: string[], interrupted: AbortSignal):
   if (command === 'start' || command === 'demo')
     return runStack({ stayUp: command === 'start', interrupted });
   if (command === 'reset') return resetStack();
-  if (command === 'test') return runTests(args, interrupted);
+  const [script, suite] = command.split(':');
+  if (script === 'test') return runTests(suite, args, interrupted);
   throw new Error(`There is no command "${command}".`);
 }

@@ -3,7 +3,8 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 function findRoot(directory: string): string {
-  return existsSync(join(directory, 'package.json')) ? directory : findRoot(dirname(directory));
+  const isLast = existsSync(join(directory, 'package.json')) || directory === dirname(directory);
+  return isLast ? directory : findRoot(dirname(directory));
 }
 
 export const ROOT = findRoot(dirname(fileURLToPath(import.meta.url)));

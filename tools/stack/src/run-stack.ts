@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { withProgress } from '@svc-trust/bootstrap';
 import { messageOf } from '@svc-trust/crypto';
+import { localEcosystem } from './demo/local-ecosystem';
 import { runTrustLoop } from './demo/trust-loop';
 import { homeDirectory, writeJsonFile } from './paths';
 import { isPortFree, Ports } from './ports';
@@ -65,7 +66,7 @@ export function runStack({
       const services = await startServices(state, stores, ports, supervisor);
       saveState(home, { ...state, identities: services.identities });
 
-      const passed = await runTrustLoop(services, interrupted).then(
+      const passed = await runTrustLoop(localEcosystem(services), interrupted).then(
         () => true,
         (error: unknown) => {
           interrupted.throwIfAborted();

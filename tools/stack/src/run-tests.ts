@@ -9,7 +9,11 @@ import { Compose } from './stores/compose';
 import { startStores } from './stores/start-stores';
 
 /** Runs jest on stores of its own, in a directory of its own, so that it disturbs no running stack. */
-export async function runTests(jestArgs: string[], interrupted: AbortSignal): Promise<number> {
+export async function runTests(
+  suite: string | undefined,
+  jestArgs: string[],
+  interrupted: AbortSignal,
+): Promise<number> {
   const runs = join(homeDirectory(), 'test-runs');
   mkdirSync(runs, { recursive: true });
   for (const name of readdirSync(runs)) await clearUnlessOwned(join(runs, name));
@@ -18,14 +22,17 @@ export async function runTests(jestArgs: string[], interrupted: AbortSignal): Pr
   const claim = await claimDirectory(directory);
   const supervisor = new Supervisor({ directory, signal: interrupted });
   try {
-    const stores = await startStores({ directory, ports: new Ports(), supervisor, signal: interrupted });
+    const bringsItsOwn = suite === 'faults' || (suite === 'cluster' && !process.env.CLUSTER_STORES_ADDRESS);
+    const stores = bringsItsOwn
+      ? undefined
+      : await startStores({ directory, ports: new Ports(), supervisor, signal: interrupted });
     const args = [
       '--experimental-vm-modules',
       '--disable-warning=ExperimentalWarning',
       join(ROOT, 'node_modules/jest/bin/jest.js'),
       ...jestArgs,
     ];
-    const env = { SVC_TEST_RUN: JSON.stringify({ stores, directory }) };
+    const env = { SVC_TEST_RUN: JSON.stringify({ stores, directory }), SVC_TEST_SUITE: suite };
     return await runCommand(process.execPath, args, { env, show: true, signal: interrupted }).then(
       () => 0,
       () => 1,

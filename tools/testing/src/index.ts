@@ -2,6 +2,7 @@ export * from './eventually';
 export * from './foreign-issuer';
 export * from './mock-server';
 export * from './portal-visitor';
+export * from './programs';
 export * from './requests';
 export * from './scripts';
 export * from './softhsm';

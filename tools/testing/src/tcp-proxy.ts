@@ -8,7 +8,7 @@ export class TcpProxy {
   #server;
   url = '';
 
-  static async to(target) {
+  static async to(target, address = '127.0.0.1') {
     const proxy = new TcpProxy();
     const url = new URL(target);
     const { hostname, port, protocol } = url;
@@ -17,8 +17,8 @@ export class TcpProxy {
       if (proxy.#mode === 'cut') client.destroy();
       else proxy.#join(client, connect(Number(port || defaultPort), hostname));
     });
-    await once(proxy.#server.listen(0, '127.0.0.1').unref(), 'listening');
-    url.host = `127.0.0.1:${proxy.#server.address().port}`;
+    await once(proxy.#server.listen(0, address).unref(), 'listening');
+    url.host = `${address}:${proxy.#server.address().port}`;
     if (protocol === 'mongodb:') url.searchParams.set('directConnection', 'true');
     proxy.url = url.href.replace(/\/$/, '');
     return proxy;

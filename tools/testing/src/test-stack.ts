@@ -1,18 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { afterAll, expect } from '@jest/globals';
-import { onboard } from '@svc-trust/client';
+import { issuerSettings, onboard, trustListSettings, verifierSettings } from '@svc-trust/client';
 import {
   DEMO_METADATA,
   dropNamespace,
-  issuerSettings,
   launchIdentityProvider,
   launchService,
   localUrl,
   Ports,
   Supervisor,
-  trustListSettings,
-  verifierSettings,
 } from '@svc-trust/stack';
 import { MongoClient } from 'mongodb';
 import supertest from 'supertest';

@@ -11,9 +11,9 @@ export async function runService<Group extends typeof commonSettings>(
   service: Service<Group>,
 ): Promise<void> {
   if (process.argv.includes('--help')) {
-    process.stdout.write(
-      `${service.name} takes these settings from its environment:\n\n${describeSettings(service.schema.settings)}\n`,
-    );
+    const { settings } = service.schema;
+    const inWords = `${service.name} takes these settings from its environment:\n\n${describeSettings(settings)}`;
+    process.stdout.write(`${process.argv.includes('--json') ? JSON.stringify(settings) : inWords}\n`);
     return;
   }
   let running: RunningService | undefined;

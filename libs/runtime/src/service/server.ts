@@ -6,6 +6,8 @@ import { SettingsError } from '../settings/setting';
 
 export interface Listener {
   port: number;
+  /** Closes each connection after its next answer, so that clients move on while this process still serves. */
+  releaseClients(): void;
   /** Stops listening, and resolves once the requests under way are answered. */
   drain(): Promise<void>;
 }
@@ -19,6 +21,7 @@ export async function listen(
   setting: string,
 ): Promise<Listener> {
   const unanswered = new Set<ServerResponse>();
+  let isLeaving = false;
   const closeAfter = (res: ServerResponse): void => {
     if (!res.headersSent) res.setHeader('connection', 'close');
   };
@@ -26,7 +29,7 @@ export async function listen(
   const server = createServer(
     { keepAliveTimeout: 65_000, requestTimeout: 30_000, headersTimeout: 20_000 },
     (req, res) => {
-      if (!server.listening) closeAfter(res);
+      if (isLeaving) closeAfter(res);
       unanswered.add(res);
       res.once('close', () => unanswered.delete(res));
       handler(req, res);
@@ -39,10 +42,15 @@ export async function listen(
       `${setting}: cannot listen on ${address}:${port} (${messageOf(error)}). Choose a free port.`,
     ]);
   }
+  const releaseClients = (): void => {
+    isLeaving = true;
+    unanswered.forEach(closeAfter);
+  };
   return {
     port: (server.address() as AddressInfo).port,
+    releaseClients,
     drain: async () => {
-      unanswered.forEach(closeAfter);
+      releaseClients();
       const sweep = setInterval(
         () => (unanswered.size === 0 ? server.closeAllConnections() : server.closeIdleConnections()),
         100,

@@ -321,6 +321,15 @@ describe('stores and lifetime', () => {
     await stopped;
   });
 
+  test('during the drain delay, clients are served and told to take another connection', async () => {
+    const { port, stop } = await start({ DRAIN_DELAY_SEC: '2' });
+    const connection = async () => (await fetch(`http://127.0.0.1:${port}/wallet`)).headers.get('connection');
+    expect(await connection()).toBe('keep-alive');
+    const stopped = stop();
+    expect(await connection()).toBe('close');
+    await stopped;
+  });
+
   test('a port in use is reported by its setting', async () => {
     const { port } = await start();
     await expect(start({ PORT: String(port) })).rejects.toThrow(/PORT: cannot listen.*EADDRINUSE/);

@@ -79,6 +79,7 @@ export async function startService<Group extends typeof commonSettings>(
       operationsPort: probes.port,
       stop: async () => {
         operations.phase = 'draining';
+        api.releaseClients();
         await sleep(DRAIN_DELAY_SEC * 1000);
         stopping.abort();
         await api.drain();

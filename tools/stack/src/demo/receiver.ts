@@ -1,41 +1,48 @@
 import { EventEmitter, once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { ApiClient } from '@svc-trust/client';
+import { LRUCache } from 'lru-cache';
 import { Webhook } from 'standardwebhooks';
-import { LOOPBACK } from '../ports';
+import type { Ecosystem } from './ecosystem';
 
-const PATH = '/demo-business-system';
+const ENDPOINTS = '/management/api/webhook-endpoints';
 const WAIT_MS = 20_000;
 
-/** The demo's business system: a webhook endpoint that takes only what is rightly signed. */
+export interface Delivery {
+  headers: IncomingHttpHeaders;
+  body: string;
+}
+
+/** A business system's webhook endpoint, which takes only what is rightly signed. */
 export class Receiver {
-  private readonly received = new Map<unknown, string>();
-  private readonly arrivals = new EventEmitter();
+  private readonly received = new LRUCache<string, Delivery>({ max: 20_000 });
+  private readonly arrivals = new EventEmitter().setMaxListeners(0);
 
   private constructor(
     private readonly server: Server,
-    private readonly endpoints: ApiClient,
+    private readonly webhooks: Ecosystem['apis']['webhooks'],
+    private readonly path: string,
   ) {}
 
-  static async register(dispatcherUrl: string): Promise<Receiver> {
+  static async register({ apis, receiver: place }: Ecosystem, name: string): Promise<Receiver> {
     const server = createServer();
-    await once(server.listen(0, LOOPBACK), 'listening');
-    const receiver = new Receiver(server, new ApiClient(`${dispatcherUrl}/management/api/webhook-endpoints`));
-    const url = `http://${LOOPBACK}:${(server.address() as AddressInfo).port}${PATH}`;
-    const { secret } = await receiver.endpoints.json<{ secret: string }>('POST', '', {
-      url,
-      event_types: ['verification.completed'],
-    });
+    await once(server.listen(place.port, place.address), 'listening');
+    const receiver = new Receiver(server, apis.webhooks, `/${name}-business-system`);
+    const url = `http://${place.host}:${(server.address() as AddressInfo).port}${receiver.path}`;
+    await receiver.unregister();
+    const { secret } = await apis.webhooks.json<{ secret: string }>('POST', ENDPOINTS, { url });
     server.on('request', (req, res) => {
       text(req)
         .then((body) => {
           const event = new Webhook(secret).verify(body, req.headers as Record<string, string>) as {
-            verification_id: string;
+            verification_id?: string;
+            management_id: string;
+            phase: string;
           };
-          receiver.received.set(event.verification_id, body);
-          receiver.arrivals.emit('event');
+          const subject = event.verification_id ?? `${event.management_id} ${event.phase}`;
+          receiver.received.set(subject, { headers: req.headers, body });
+          receiver.arrivals.emit(subject);
           res.end();
         })
         .catch(() => res.writeHead(400).end());
@@ -43,33 +50,35 @@ export class Receiver {
     return receiver;
   }
 
-  /** The body of the event about a verification. */
-  async eventFor(verificationId: string, interrupted: AbortSignal): Promise<string> {
+  /** The event about a verification's id, or about "<a credential's id> <its phase>". */
+  async eventFor(subject: string, interrupted?: AbortSignal, waitMs = WAIT_MS): Promise<Delivery> {
     const giveUp = new AbortController();
-    const timer = setTimeout(() => giveUp.abort(), WAIT_MS);
+    const timer = setTimeout(() => giveUp.abort(), waitMs);
+    const signal = AbortSignal.any([giveUp.signal, ...(interrupted ? [interrupted] : [])]);
     try {
-      for (
-        const signal = AbortSignal.any([interrupted, giveUp.signal]);
-        ;
-        await once(this.arrivals, 'event', { signal })
-      ) {
-        const body = this.received.get(verificationId);
-        if (body) return body;
+      for (; ; await once(this.arrivals, subject, { signal })) {
+        const delivery = this.received.get(subject);
+        if (delivery) return delivery;
       }
     } catch (error) {
-      throw new Error(`no signed webhook arrived within ${WAIT_MS / 1000} s`, { cause: error });
+      throw new Error(`no signed webhook arrived within ${waitMs / 1000} s`, { cause: error });
     } finally {
       clearTimeout(timer);
     }
   }
 
-  /** Also removes the endpoints that interrupted runs left registered. */
-  async close(): Promise<void> {
+  close(): Promise<void> {
     this.server.close().closeAllConnections();
-    const { content } = await this.endpoints.json<{ content: { id: string; url: string | null }[] }>(
+    return this.unregister();
+  }
+
+  /** Also removes the endpoints that interrupted runs left registered. */
+  private async unregister(): Promise<void> {
+    const { content } = await this.webhooks.json<{ content: { id: string; url: string | null }[] }>(
       'GET',
-      '?size=200',
+      `${ENDPOINTS}?size=200`,
     );
-    for (const { id, url } of content) if (url?.endsWith(PATH)) await this.endpoints.json('DELETE', `/${id}`);
+    for (const { id, url } of content)
+      if (url?.endsWith(this.path)) await this.webhooks.json('DELETE', `${ENDPOINTS}/${id}`);
   }
 }

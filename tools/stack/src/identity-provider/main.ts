@@ -5,6 +5,9 @@ import { generatePrivateKey, messageOf, randomToken } from '@svc-trust/crypto';
 import Provider from 'oidc-provider';
 import { LOOPBACK } from '../ports';
 
+// In Compose it listens on the container's address, and the port is published on the host's loopback.
+const { LISTEN_ADDRESS = LOOPBACK } = process.env;
+
 const { OIDC_ISSUER_URL = '', OIDC_CLIENT_ID = '', OIDC_CLIENT_SECRET, PORTAL_URL = '' } = process.env;
 
 const ACCOUNTS = new Map([
@@ -71,4 +74,4 @@ createServer((req, res) => {
   handling.catch((error: unknown) =>
     res.writeHead(400, { 'content-type': 'text/plain' }).end(`${messageOf(error)}. Start the sign-in again.`),
   );
-}).listen(Number(new URL(OIDC_ISSUER_URL).port), LOOPBACK);
+}).listen(Number(new URL(OIDC_ISSUER_URL).port), LISTEN_ADDRESS);

@@ -14,10 +14,15 @@ export const SERVICES = [
 ] as const;
 export type ServiceName = (typeof SERVICES)[number];
 
+/** The images have the same. */
+export const NODE_FLAGS: string[] = process.env.XFLAGS?.split(' ') ?? [];
+
 export interface Launch {
   service: ServiceName;
   /** The process's name, if it is not the service's. */
   name?: string;
+  /** Node's arguments, if not those that run the build in dist. */
+  program?: string[];
   port: number;
   operationsPort: number;
   env: NodeJS.ProcessEnv;
@@ -28,12 +33,12 @@ export const localUrl = (port: number): string => `http://localhost:${port}`;
 
 export function launchService(
   supervisor: Supervisor,
-  { service, name = service, port, operationsPort, env }: Launch,
+  { service, name = service, program, port, operationsPort, env }: Launch,
 ): Promise<void> {
   return supervisor.start({
     name,
     command: process.execPath,
-    args: ['--enable-source-maps', join(ROOT, 'dist', `${service}.js`)],
+    args: [...NODE_FLAGS, ...(program ?? ['--enable-source-maps', join(ROOT, 'dist', `${service}.js`)])],
     env: { ...env, LISTEN_ADDRESS: LOOPBACK, PORT: String(port), OPERATIONS_PORT: String(operationsPort) },
     isReady: async () =>
       (

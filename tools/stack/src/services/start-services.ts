@@ -1,5 +1,12 @@
 import { withProgress } from '@svc-trust/bootstrap';
-import { ApiClient, ApiRefusal, onboard } from '@svc-trust/client';
+import {
+  ApiClient,
+  ApiRefusal,
+  issuerSettings,
+  onboard,
+  trustListSettings,
+  verifierSettings,
+} from '@svc-trust/client';
 import { launchIdentityProvider } from '../identity-provider/launch';
 import type { Ports } from '../ports';
 import type { Supervisor } from '../processes/supervisor';
@@ -7,7 +14,7 @@ import type { Identities, State } from '../state';
 import { allOrFirstError } from '../stores/start-stores';
 import type { StoreUrls } from '../stores/store';
 import { launchService, localUrl, type ServiceName, SERVICES } from './launch';
-import { DEMO_METADATA, issuerSettings, trustListSettings, verifierSettings } from './settings';
+import { DEMO_METADATA } from './demo-metadata';
 
 export interface RunningServices {
   urls: Record<ServiceName, string>;

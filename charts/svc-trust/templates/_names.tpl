@@ -1,0 +1,73 @@
+{{/* Short enough to leave room for "-verifier-management-operations" in 63 characters. */}}
+{{- define "svc-trust.prefix" -}}
+{{- if gt (len .Release.Name) 32 -}}
+{{ .Release.Name | trunc 25 | trimSuffix "-" }}-{{ .Release.Name | sha256sum | trunc 6 }}
+{{- else -}}
+{{ .Release.Name }}
+{{- end -}}
+{{- end }}
+
+{{/* Every service by name: its facts, its values over the shared ones, and its names. Read it with fromYaml. */}}
+{{- define "svc-trust.allServices" -}}
+{{- $prefix := include "svc-trust.prefix" . }}
+{{- $services := dict }}
+{{- range $name, $facts := .Files.Get "files/services.yaml" | fromYaml }}
+{{- $own := get $.Values.services $name }}
+{{- $service := merge (dict "name" $name "fullName" (printf "%s-%s" $prefix $name)) (deepCopy $own) $facts }}
+{{- $_ := set $service "workload" (mergeOverwrite (deepCopy $.Values.workload) ($own.workload | default dict)) }}
+{{- $_ := set $service "existingSecret" ($own.existingSecret | default $.Values.existingSecret) }}
+{{- if and $facts.subdomain $.Values.domain (not $own.host) }}
+{{- $_ := set $service "host" (printf "%s.%s" $facts.subdomain $.Values.domain) }}
+{{- end }}
+{{- if and $facts.role (not $own.identitySecret) }}
+{{- $_ := set $service "identitySecret" (printf "%s-%s" $prefix $facts.role) }}
+{{- end }}
+{{- $_ := set $services $name $service }}
+{{- end }}
+{{- toYaml $services }}
+{{- end }}
+
+{{/* The same, without those that are switched off. */}}
+{{- define "svc-trust.services" -}}
+{{- $enabled := dict }}
+{{- range $name, $service := include "svc-trust.allServices" . | fromYaml }}
+{{- if $service.enabled }}{{ $_ := set $enabled $name $service }}{{ end }}
+{{- end }}
+{{- toYaml $enabled }}
+{{- end }}
+
+{{/* These three take (list $ <component>). */}}
+{{- define "svc-trust.selector" -}}
+app.kubernetes.io/name: svc-trust
+app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
+{{- with last . }}
+app.kubernetes.io/component: {{ . }}
+{{- end }}
+{{- end }}
+
+{{- define "svc-trust.labels" -}}
+{{- $ := first . -}}
+{{ include "svc-trust.selector" . }}
+app.kubernetes.io/version: {{ $.Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ $.Release.Service }}
+helm.sh/chart: {{ printf "%s-%s" $.Chart.Name $.Chart.Version | replace "+" "_" }}
+{{- end }}
+
+{{- define "svc-trust.image" -}}
+{{- $ := first . -}}
+{{ $.Values.image.registry | trimSuffix "/" }}/{{ last . }}:{{ $.Values.image.tag | default $.Chart.AppVersion }}
+{{- end }}
+
+{{/* "true", or nothing. */}}
+{{- define "svc-trust.hasEvents" -}}
+{{- $choice := toString .Values.events.enabled }}
+{{- if or (eq $choice "true") (and (eq $choice "auto") (get .Values.services "webhook-dispatcher").enabled) }}true{{ end }}
+{{- end }}
+
+{{/* The MANAGEMENT_AUTH of (list $ <service>), or nothing if it has no such setting. */}}
+{{- define "svc-trust.auth" -}}
+{{- $service := last . }}
+{{- if and $service.management (ne $service.name "registry-authoring") }}
+{{- $service.auth | default (first .).Values.management.auth }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,86 @@
+{{/* The settings of (list $ <service>) that are not secret. */}}
+{{- define "svc-trust.settings" -}}
+{{- $ := first . }}
+{{- $service := last . }}
+{{- $all := include "svc-trust.allServices" $ | fromYaml }}
+{{- $registry := get $all "registry-authoring" }}
+{{- $trustList := get $all "trust-list" }}
+{{- $auth := include "svc-trust.auth" . -}}
+DRAIN_DELAY_SEC: {{ $service.workload.drainDelaySeconds | toJson | quote }}
+TRUST_PROXY: {{ $.Values.ingress.proxyHops | toJson | quote }}
+{{- if not $.Values.registries.anyPublicHost }}
+{{- $hosts := $.Values.registries.acceptedHosts }}
+{{- range list $registry $trustList }}{{ if .enabled }}{{ $hosts = append $hosts .host }}{{ end }}{{ end }}
+ACCEPTED_REGISTRY_HOSTS: {{ uniq $hosts | join "," | quote }}
+{{- end }}
+{{- if $.Values.extraCaCerts.configMap }}
+NODE_EXTRA_CA_CERTS: /etc/svc-trust-ca/ca.crt
+{{- end }}
+{{- with $auth }}
+MANAGEMENT_AUTH: {{ . }}
+{{- end }}
+{{- if eq $auth "oauth" }}
+MANAGEMENT_OAUTH_ISSUER: {{ quote $.Values.management.oauth.issuer }}
+MANAGEMENT_OAUTH_AUDIENCE: {{ quote ($service.oauthAudience | default $.Values.management.oauth.audience) }}
+MANAGEMENT_OAUTH_JWKS_URL: {{ quote $.Values.management.oauth.jwksUrl }}
+{{- end }}
+{{- if and $service.host (ne $service.name "trust-list") }}
+EXTERNAL_URL: https://{{ $service.host }}
+{{- end }}
+{{- if has $service.name (list "issuer" "verifier-oid4vp") }}
+EVENTS_ENABLED: {{ include "svc-trust.hasEvents" $ | default "false" | quote }}
+{{- end }}
+
+{{- if eq $service.name "issuer" }}
+METADATA_CONFIG_FILE: /etc/svc-trust/metadata.json
+{{- else if eq $service.name "verifier-management" }}
+EXTERNAL_URL: https://{{ (get $all "verifier-oid4vp").host }}
+VERIFIER_PROFILE: {{ $service.profile }}
+{{- else if and (eq $service.name "verifier-oid4vp") $service.metadata }}
+OPENID_CLIENT_METADATA_FILE: /etc/svc-trust/metadata.json
+{{- else if eq $service.name "webhook-dispatcher" }}
+{{- /* Node looks names up on these threads, and a few hosts with hanging DNS must not take them all. */}}
+UV_THREADPOOL_SIZE: "64"
+{{- else if eq $service.name "partner-portal" }}
+OIDC_ISSUER_URL: {{ quote $service.oidc.issuerUrl }}
+OIDC_CLIENT_ID: {{ quote $service.oidc.clientId }}
+OPERATOR_CLAIM: {{ quote $service.oidc.operatorClaim }}
+OPERATOR_CLAIM_VALUE: {{ quote $service.oidc.operatorClaimValue }}
+{{- if $registry.enabled }}
+REGISTRY_URL: http://{{ $registry.fullName }}.{{ $.Release.Namespace }}.svc
+{{- if $registry.exposeAuthoring }}
+REGISTRY_AUTHORING_URL: https://{{ $registry.host }}
+{{- end }}
+{{- end }}
+{{- if $trustList.enabled }}
+TRUST_LIST_URL: http://{{ $trustList.fullName }}.{{ $.Release.Namespace }}.svc
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* The settings that (list $ <service>) takes from its existingSecret, each with its key there. */}}
+{{- define "svc-trust.secretKeys" -}}
+{{- $ := first . }}
+{{- $service := last . }}
+{{- $name := $service.name -}}
+MONGODB_URL: MONGODB_URL
+DATA_ENCRYPTION_KEYS: DATA_ENCRYPTION_KEYS
+{{- if and $.Values.redis.enabled $service.paths }}
+REDIS_URL: REDIS_URL
+{{- end }}
+{{- if and (include "svc-trust.hasEvents" $) (has $name (list "issuer" "verifier-oid4vp" "webhook-dispatcher")) }}
+AMQP_URL: AMQP_URL
+{{- end }}
+{{- if eq (include "svc-trust.auth" .) "api-key" }}
+MANAGEMENT_API_KEYS: {{ eq $name "trust-list" | ternary "TRUST_LIST_API_KEYS" "MANAGEMENT_API_KEYS" }}
+{{- end }}
+{{- if has $name (list "registry-authoring" "partner-portal") }}
+OPERATOR_TOKEN: OPERATOR_TOKEN
+{{- end }}
+{{- if eq $name "partner-portal" }}
+OIDC_CLIENT_SECRET: OIDC_CLIENT_SECRET
+{{- if eq (get $.Values.services "trust-list").auth "api-key" }}
+TRUST_LIST_API_KEY: TRUST_LIST_API_KEYS
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,37 @@
+{{- $routes := dict }}
+{{- range $service := include "svc-trust.services" . | fromYaml }}
+{{- range concat ($service.paths | default list) ($service.exposeAuthoring | default false | ternary $service.authoringPaths list) }}
+{{- $route := dict "path" . "service" $service.fullName }}
+{{- $_ := set $routes $service.host (append (get $routes $service.host | default list) $route) }}
+{{- end }}
+{{- end }}
+{{- if and .Values.ingress.enabled $routes }}
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: {{ include "svc-trust.prefix" . }}
+  labels: {{- include "svc-trust.labels" (list . "") | nindent 4 }}
+  {{- with .Values.ingress.annotations }}
+  annotations: {{ toJson . }}
+  {{- end }}
+spec:
+  {{- with .Values.ingress.className }}
+  ingressClassName: {{ quote . }}
+  {{- end }}
+  tls:
+    - secretName: {{ quote .Values.ingress.tlsSecret }}
+      hosts: {{ keys $routes | sortAlpha | toJson }}
+  rules:
+    {{- range $host, $paths := $routes }}
+    - host: {{ quote $host }}
+      http:
+        paths:
+          {{- range $paths }}
+          - path: {{ .path }}
+            {{- /* ingress-nginx refuses a dot in a Prefix path. Controllers read the other type as a prefix too. */}}
+            pathType: {{ contains "." .path | ternary "ImplementationSpecific" "Prefix" }}
+            backend:
+              service: { name: {{ .service }}, port: { name: http } }
+          {{- end }}
+    {{- end }}
+{{- end }}

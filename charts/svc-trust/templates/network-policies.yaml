@@ -1,0 +1,47 @@
+{{- if .Values.networkPolicy.enabled }}
+{{- $policy := .Values.networkPolicy }}
+{{- range $service := include "svc-trust.services" . | fromYaml }}
+{{- $own := list "test" }}
+{{- if has $service.name (list "registry-authoring" "trust-list") }}{{ $own = append $own "partner-portal" }}{{ end }}
+{{- if eq $service.name "registry-authoring" }}{{ $own = concat $own (list "issuer" "trust-list" "bootstrap") }}{{ end }}
+{{- $outside := concat ($service.paths | empty | ternary list $policy.ingressControllers) ($service.management | empty | ternary list $policy.managementClients) }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ $service.fullName }}
+  labels: {{- include "svc-trust.labels" (list $ $service.name) | nindent 4 }}
+spec:
+  podSelector:
+    matchLabels: {{- include "svc-trust.selector" (list $ $service.name) | nindent 6 }}
+  policyTypes: [Ingress{{ if $policy.egress }}, Egress{{ end }}]
+  {{- /* Each rule names at least one of our own pods: a rule with no peer would admit everyone. */}}
+  ingress:
+    - ports: [{ port: 8080 }]
+      from:
+        - podSelector:
+            matchLabels: {{- include "svc-trust.selector" (list $ "") | nindent 14 }}
+            matchExpressions:
+              - { key: app.kubernetes.io/component, operator: In, values: {{ toJson $own }} }
+        {{- range $outside }}
+        - {{ toJson . }}
+        {{- end }}
+    - ports: [{ port: 9090 }]
+      from:
+        - podSelector:
+            matchLabels: {{- include "svc-trust.selector" (list $ "test") | nindent 14 }}
+        {{- range $policy.monitoring }}
+        - {{ toJson . }}
+        {{- end }}
+  {{- with $policy.egress }}
+  egress:
+    - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
+    - to:
+        - podSelector:
+            matchLabels: {{- include "svc-trust.selector" (list $ "") | nindent 14 }}
+    {{- range . }}
+    - {{ toJson . }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+{{- end }}

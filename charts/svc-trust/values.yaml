@@ -1,0 +1,182 @@
+# k8s/values has complete examples, and docs/deploy.md walks through them.
+
+image:
+  # Required. An image is <registry>/<service>:<tag>.
+  registry: ''
+  # Without it, the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# The public hosts are registry.<domain>, issuer.<domain>, verifier.<domain>, trust.<domain> and portal.<domain>.
+# A service's `host` replaces its own. The registry's is part of every DID, so it must never change.
+domain: ''
+
+# An existing Secret with these keys. Each service is given only those that it needs.
+#   MONGODB_URL, DATA_ENCRYPTION_KEYS   all services
+#   REDIS_URL                           with redis.enabled
+#   AMQP_URL                            with events
+#   MANAGEMENT_API_KEYS                 issuer, verifier-management and webhook-dispatcher, with api-key
+#   TRUST_LIST_API_KEYS                 trust-list with api-key, and partner-portal
+#   OPERATOR_TOKEN                      registry-authoring, partner-portal and the bootstrap Job
+#   OIDC_CLIENT_SECRET                  partner-portal
+# A service's `existingSecret` replaces it, which gives that service a database user of its own.
+existingSecret: svc-trust
+
+redis:
+  # Only the issuer needs Redis. Without it, each replica counts rate limits by itself.
+  enabled: true
+
+events:
+  # Whether the issuer and the verifier publish events to RabbitMQ. With auto, they do if webhook-dispatcher is on.
+  enabled: auto
+
+management:
+  # How callers of /management are authenticated: api-key, oauth or none.
+  auth: api-key
+  oauth: { issuer: '', audience: '', jwksUrl: '' }
+
+registries:
+  # DIDs, status lists and trust statements are read from this release's registry and trust list, and from these.
+  acceptedHosts: []
+  # Read them from any public address instead. This release's own hosts must then resolve to public addresses.
+  anyPublicHost: false
+
+# A ConfigMap with further root certificates in PEM, for a private CA.
+extraCaCerts: { configMap: '', key: ca.crt }
+
+bootstrap:
+  # A Job onboards this release's issuer, verifier and trust anchor in its registry, and writes their Secrets.
+  # It never replaces a Secret, and uninstalling leaves them.
+  enabled: false
+  # The partners are named "<organisation> Issuer" and so on. A name never changes.
+  organisation: ''
+  contactEmail: ''
+  didMethod: did:tdw:0.3
+
+# Each service also takes `existingSecret`, and `workload` with any of the keys of the `workload` below.
+# `settings` are those of docs/settings.md that are not secret and have no value of their own here.
+# `identitySecret` is what `svc-trust onboard --secret` writes. Without it, <release>-issuer, -verifier or
+# -trust-anchor. The keys of `extraSecrets` become further settings.
+services:
+  registry-authoring:
+    enabled: true
+    host: ''
+    # Whether the ingress also exposes the authoring APIs and the token URL. Partners outside the cluster need them.
+    exposeAuthoring: true
+    settings: {}
+    extraSecrets: []
+
+  issuer:
+    enabled: true
+    host: ''
+    identitySecret: ''
+    # Required: the content of METADATA_CONFIG_FILE.
+    metadata: {}
+    settings: {}
+    extraSecrets: []
+
+  trust-list:
+    enabled: true
+    host: ''
+    identitySecret: ''
+    # As management.auth. It stands apart so that a business system's key cannot vouch for an issuer.
+    auth: api-key
+    # With oauth, for the same reason, an audience other than management.oauth.audience.
+    oauthAudience: ''
+    settings: {}
+    extraSecrets: []
+
+  # It takes its host and its DID from verifier-oid4vp's values.
+  verifier-management:
+    enabled: true
+    # svc or oid4vp-1.0. Strict OpenID4VP 1.0 wallets need oid4vp-1.0.
+    profile: svc
+    settings: {}
+    extraSecrets: []
+
+  verifier-oid4vp:
+    enabled: true
+    host: ''
+    identitySecret: ''
+    # The content of OPENID_CLIENT_METADATA_FILE: the name and logo that wallets show.
+    metadata: {}
+    settings: {}
+    extraSecrets: []
+
+  webhook-dispatcher:
+    enabled: true
+    settings: {}
+    extraSecrets: []
+
+  partner-portal:
+    enabled: true
+    host: ''
+    # Required. The redirect URI is https://<host>/sign-in/callback.
+    oidc: { issuerUrl: '', clientId: '', operatorClaim: '', operatorClaimValue: '' }
+    settings: {}
+    extraSecrets: []
+
+workload:
+  replicas: 2
+  # No CPU limit: throttling would delay answers, and a Node process uses little more than one core.
+  resources:
+    requests: { cpu: 100m, memory: 160Mi }
+    limits: { memory: 512Mi }
+  # It needs a metrics server, and replaces `replicas`.
+  autoscaling: { enabled: false, minReplicas: 2, maxReplicas: 10, targetCpuMillis: 600 }
+  disruptionBudget: { enabled: true, maxUnavailable: 1 }
+  # How long a pod that is ending serves on, until the ingress and kube-proxy have noticed.
+  drainDelaySeconds: 10
+  # Replicas are spread over these. With `required`, a pod waits rather than crowd one node or zone.
+  spread: { topologyKeys: [kubernetes.io/hostname, topology.kubernetes.io/zone], required: false }
+  # The images work under any user. On OpenShift, set the three ids to null.
+  podSecurityContext: { runAsUser: 1000, runAsGroup: 1000, fsGroup: 1000 }
+  # A full image name in place of <registry>/<service>:<tag>, such as one with a PKCS#11 module or a digest.
+  image: ''
+  podAnnotations: {}
+  podLabels: {}
+  priorityClassName: ''
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  hostAliases: []
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+
+ingress:
+  enabled: true
+  # Without it, the cluster's default class.
+  className: ''
+  annotations: {}
+  # The Secret with a certificate for all hosts. Wallets refuse plain http, so there is no way to switch TLS off.
+  tlsSecret: svc-trust-tls
+  # The number of proxies between a wallet and a pod. Rate limits count by the address that this yields.
+  proxyHops: 1
+
+networkPolicy:
+  enabled: true
+  # Who may reach the services that have public routes.
+  ingressControllers:
+    - namespaceSelector:
+        matchExpressions:
+          - { key: kubernetes.io/metadata.name, operator: In, values: [traefik, ingress-nginx, kube-system] }
+  # Who may reach the services that have /management: by default, labelled pods of this namespace.
+  managementClients:
+    - podSelector:
+        matchLabels: { svc-trust/client: 'true' }
+  # Who may reach health and metrics.
+  monitoring:
+    - namespaceSelector:
+        matchLabels: { kubernetes.io/metadata.name: monitoring }
+  # With rules here, pods may reach only DNS, each other and these. They must cover the stores, the public hosts,
+  # the OpenID provider and webhook targets.
+  egress: []
+
+monitoring:
+  # These two need the Prometheus Operator. The rules need the ServiceMonitor's labels on the metrics.
+  serviceMonitor: { enabled: false, interval: 30s, labels: {} }
+  alerts: { enabled: false, labels: {} }
+  # A ConfigMap for Grafana's sidecar.
+  dashboard: { enabled: false, labels: { grafana_dashboard: '1' } }

@@ -1,0 +1,238 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from '@jest/globals';
+import { SERVICES } from '@svc-trust/stack';
+import { describeWith, runProgram } from '@svc-trust/testing';
+import { parse } from 'yaml';
+import { objectsOf, render } from './render';
+
+const service = (name, values) => ({ services: { [name]: values } });
+const off = (...names) => ({ services: Object.fromEntries(names.map((name) => [name, { enabled: false }])) });
+
+test('the generated files are current', () => {
+  expect(runProgram(process.execPath, ['dist/generate.js', '--check'])).toMatchObject({
+    status: 0,
+    stderr: '',
+  });
+});
+
+test("the chart has the package's version", () => {
+  const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+  expect(parse(readFileSync('charts/svc-trust/Chart.yaml', 'utf8'))).toMatchObject({
+    version,
+    appVersion: version,
+  });
+});
+
+describeWith('helm', 'kustomize')('the chart', () => {
+  test.each(['evaluation', 'production', 'verifier-only'])(
+    'passes helm lint with the %s values',
+    (example) => {
+      const args = ['lint', '--strict', 'charts/svc-trust', `--values=k8s/values/${example}.yaml`];
+      expect(runProgram('helm', args)).toMatchObject({ status: 0 });
+    },
+  );
+
+  test('gives each service the defaults of production', () => {
+    const chart = render('production', {
+      services: Object.fromEntries(
+        SERVICES.map((name) => [name, { workload: { autoscaling: { enabled: false } } }]),
+      ),
+    });
+    for (const name of SERVICES) {
+      const { metadata, spec } = chart.pod(name);
+      expect(chart.one('Deployment', name).spec).toMatchObject({
+        replicas: 2,
+        strategy: { rollingUpdate: { maxUnavailable: 0 } },
+      });
+      expect(metadata.annotations).toHaveProperty(['checksum/config']);
+      expect(spec).toMatchObject({
+        automountServiceAccountToken: false,
+        securityContext: { runAsNonRoot: true },
+      });
+      expect(spec.topologySpreadConstraints).toHaveLength(2);
+      expect(Object.keys(spec.containers[0])).toEqual(
+        expect.arrayContaining(['startupProbe', 'livenessProbe', 'readinessProbe']),
+      );
+      expect(spec.containers[0].resources.limits).toEqual({ memory: '512Mi' });
+      expect(chart.one('PodDisruptionBudget', name).spec.maxUnavailable).toBe(1);
+      for (const { from } of chart.one('NetworkPolicy', name).spec.ingress)
+        expect(from.length).toBeGreaterThan(0);
+    }
+    expect(chart.all('Secret')).toEqual([]);
+    expect(render('evaluation').env('issuer').MANAGEMENT_AUTH).toBe('api-key');
+  });
+
+  test('gives each service every setting that it requires, and none that it does not know', () => {
+    const chart = render('production');
+    const fromIdentity = /^(SVC_|DID_|ISSUER_ID|TRUST_ANCHOR_DID|VERIFIER_DID)/;
+    for (const name of SERVICES) {
+      const known = JSON.parse(runProgram(process.execPath, [`dist/${name}.js`, '--help', '--json']).stdout);
+      const given = Object.keys(chart.env(name));
+      expect(given.filter((setting) => !known[setting] && !/^(UV|NODE)_/.test(setting))).toEqual([]);
+      expect(
+        given.filter((setting) => known[setting]?.secret && typeof chart.env(name)[setting] === 'string'),
+      ).toEqual([]);
+      expect(
+        Object.keys(known).filter(
+          (setting) => known[setting].required && !given.includes(setting) && !fromIdentity.test(setting),
+        ),
+      ).toEqual([]);
+    }
+  });
+
+  test('runs a verifier alone, on MongoDB alone, with its private key in one service', () => {
+    const chart = render('verifier-only');
+    expect(chart.all('Deployment').map(({ metadata }) => metadata.name)).toEqual([
+      'svc-verifier-management',
+      'svc-verifier-oid4vp',
+    ]);
+    expect(JSON.stringify(chart.objects)).not.toMatch(/REDIS_URL|AMQP_URL|OPERATOR_TOKEN/);
+    expect(chart.env('verifier-oid4vp').EVENTS_ENABLED).toBe('false');
+    expect(chart.pod('verifier-management').spec.containers[0].envFrom).toBeNull();
+    expect(chart.env('verifier-management')).toMatchObject({
+      EXTERNAL_URL: 'https://verify.shop.example.org',
+      VERIFIER_DID: { name: 'svc-verifier', key: 'VERIFIER_DID' },
+    });
+  });
+
+  test.each(SERVICES)('can do without %s', (name) => {
+    const values = {
+      ...off(name, 'partner-portal'),
+      registries: { acceptedHosts: ['registry.example.org'] },
+    };
+    const components = render('production', values).objects.map(
+      ({ metadata }) => metadata.labels['app.kubernetes.io/component'],
+    );
+    expect(components).not.toContain(name);
+  });
+
+  test('sends only public paths through the ingress, all under TLS', () => {
+    const { tls, rules } = render(
+      'production',
+      service('registry-authoring', { exposeAuthoring: false }),
+    ).all('Ingress')[0].spec;
+    expect(tls[0].hosts).toEqual(rules.map(({ host }) => host));
+    expect(
+      Object.fromEntries(
+        rules.map(({ host, http }) => [host.split('.')[0], http.paths.map(({ path }) => path)]),
+      ),
+    ).toEqual({
+      registry: ['/api/v1/did', '/api/v1/statuslist'],
+      issuer: [
+        '/oid4vci',
+        ...['openid-credential-issuer', 'oauth-authorization-server', 'openid-configuration'].map(
+          (name) => `/.well-known/${name}`,
+        ),
+      ],
+      trust: ['/api/v1/truststatements'],
+      verifier: ['/oid4vp'],
+      portal: ['/'],
+    });
+  });
+
+  test('restarts a service when its own metadata changes, and no other', () => {
+    const [before, after] = [{}, service('issuer', { metadata: { display: [{ name: 'Other' }] } })].map(
+      (values) => render('production', values),
+    );
+    expect(
+      SERVICES.filter((name) => JSON.stringify(before.pod(name)) !== JSON.stringify(after.pod(name))),
+    ).toEqual(['issuer']);
+  });
+
+  test('passes text and large numbers on as they are', () => {
+    const name = 'a: "b" {{ .Values }} $(HOME) # ü\n\\';
+    const chart = render('production', {
+      services: {
+        issuer: {
+          settings: { APPLICATION_NAME: name, OFFER_VALIDITY_SEC: 2592000, DPOP_REQUIRED: false },
+          metadata: { display: [{ name }] },
+        },
+      },
+    });
+    expect(chart.env('issuer')).toMatchObject({
+      APPLICATION_NAME: name.replace('$', '$$$$'),
+      OFFER_VALIDITY_SEC: '2592000',
+      DPOP_REQUIRED: 'false',
+    });
+    expect(JSON.parse(chart.one('ConfigMap', 'issuer-metadata').data['metadata.json']).display).toEqual([
+      { name },
+    ]);
+  });
+
+  test("lets a service's own values switch off or empty what the shared ones set", () => {
+    const own = { replicas: 0, disruptionBudget: { enabled: false }, spread: { topologyKeys: [] } };
+    const chart = render('production', {
+      ...service('issuer', { workload: own }),
+      workload: { podSecurityContext: { runAsUser: null } },
+    });
+    expect(chart.one('Deployment', 'issuer').spec.replicas).toBe(0);
+    expect(chart.one('PodDisruptionBudget', 'issuer')).toBeUndefined();
+    expect(chart.pod('issuer').spec.topologySpreadConstraints).toBeNull();
+    expect(chart.pod('issuer').spec.securityContext).not.toHaveProperty('runAsUser');
+    expect(chart.one('Deployment', 'verifier-oid4vp').spec).not.toHaveProperty('replicas');
+    expect(chart.one('HorizontalPodAutoscaler', 'verifier-oid4vp').spec).toMatchObject({
+      minReplicas: 2,
+      maxReplicas: 20,
+    });
+  });
+
+  test('keeps names within 63 characters under the longest release name', () => {
+    const names = render('evaluation', {}, 'a'.repeat(53)).objects.map(({ metadata }) => metadata.name);
+    expect(names.filter((name) => name.length > 63)).toEqual([]);
+  });
+
+  test.each([
+    [{ replicas: 3 }, /additional propert.*replicas/i],
+    [service('issuer', { settings: { OFFER_VALIDITY: 1 } }), /additional propert.*OFFER_VALIDITY/i],
+    [service('issuer', { settings: { SDJWT_KEY: 'secret' } }), /additional propert.*SDJWT_KEY/i],
+    [
+      service('issuer', { settings: { ALLOW_INSECURE_LOOPBACK: true } }),
+      /additional propert.*ALLOW_INSECURE/i,
+    ],
+    [{ domain: 'https://example.org' }, /domain/],
+    [{ domain: '' }, /services.issuer has no public host/],
+    [{ image: { registry: '' } }, /image.registry is not set/],
+    [off(...SERVICES), /nothing to install/],
+    [{ redis: { enabled: false } }, /issuer keeps its nonces in Redis/],
+    [{ events: { enabled: false } }, /webhook-dispatcher would have nothing to deliver/],
+    [off('trust-list'), /The portal needs a trust list/],
+    [off('registry-authoring'), /The portal needs a registry[^]*no DID could be read/],
+    [
+      service('trust-list', { auth: 'oauth' }),
+      /audience of its own[^]*reaches the trust list with an API key/,
+    ],
+    [service('partner-portal', { host: 'issuer.trust.example.org' }), /needs a host of its own/],
+    [service('partner-portal', { oidc: { clientId: '' } }), /Set all four/],
+    [service('issuer', { identitySecret: 'svc-verifier' }), /same identitySecret/],
+    [service('verifier-oid4vp', { settings: { MONGODB_DATABASE: 'one' } }), /need the same MONGODB_DATABASE/],
+    [service('issuer', { settings: { STORE_NAMESPACE: 'one' } }), /it names their queue/],
+    [{ management: { oauth: { audience: '' } } }, /needs issuer, audience and jwksUrl/],
+    [{ workload: { autoscaling: { minReplicas: 11 } } }, /minReplicas above maxReplicas/],
+    [{ registries: { anyPublicHost: true, acceptedHosts: ['a.example'] } }, /Choose one/],
+    [{ bootstrap: { enabled: true } }, /needs bootstrap.organisation/],
+    [
+      { bootstrap: { enabled: true }, ...off('registry-authoring') },
+      /this release's registry, which is switched off/,
+    ],
+    [
+      {
+        bootstrap: { enabled: true },
+        ...service('issuer', { settings: { SIGNING_KEY_MANAGEMENT_METHOD: 'pkcs11' } }),
+      },
+      /signs in an HSM/,
+    ],
+    [{ monitoring: { serviceMonitor: { enabled: false } } }, /would never fire/],
+    [{ networkPolicy: { ingressControllers: [] } }, /could reach no service/],
+  ])('refuses %j', (values, reason) => {
+    expect(() => render('production', values)).toThrow(reason);
+  });
+
+  test('k8s/ holds the namespace and the three stores', () => {
+    const objects = objectsOf(runProgram('kustomize', ['build', 'k8s']).stdout);
+    expect(objects[0].metadata.labels['pod-security.kubernetes.io/enforce']).toBe('restricted');
+    const stores = objects.filter(({ kind }) => kind === 'StatefulSet');
+    expect(stores.map(({ metadata }) => `${metadata.namespace}/${metadata.name}`)).toEqual(
+      ['mongodb', 'rabbitmq', 'redis'].map((name) => `svc-trust/${name}`),
+    );
+  });
+});

@@ -1,0 +1,139 @@
+import type { ServiceName } from '@svc-trust/stack';
+import { z } from 'zod';
+import type { ServiceSettings } from './service-settings';
+
+// The chart sets these from values of its own, or from a Secret, or they have no place in a cluster.
+const NOT_FOR_VALUES = new RegExp(
+  '^(PORT|OPERATIONS_PORT|LISTEN_ADDRESS|NODE_ENV|DRAIN_DELAY_SEC|TRUST_PROXY|EXTERNAL_URL|ALLOW_INSECURE_LOOPBACK|' +
+    'ACCEPTED_REGISTRY_HOSTS|EVENTS_ENABLED|VERIFIER_PROFILE|VERIFIER_DID|MANAGEMENT_.*|.*METADATA.*_FILE|' +
+    'OIDC_ISSUER_URL|OIDC_CLIENT_ID|OPERATOR_CLAIM.*)$',
+);
+
+const closed = (shape: z.ZodRawShape): z.ZodType => z.strictObject(shape).partial();
+const text = z.string();
+const flag = z.boolean();
+const count = (min: number): z.ZodType =>
+  z
+    .int()
+    .min(min)
+    .max(2 ** 31 - 1);
+const orEmpty = (pattern: string): z.ZodType => text.regex(new RegExp(`^(${pattern})?$`));
+const NAME = '[a-z0-9]([a-z0-9.-]*[a-z0-9])?';
+const objectName = text.regex(new RegExp(`^${NAME}$`));
+const host = orEmpty(NAME);
+const strings = z.record(text, text).meta({ id: 'strings' });
+/** Kubernetes' own structures, which its API server checks. */
+const native = z.record(text, z.unknown()).meta({ id: 'native' });
+const natives = z.array(native);
+const auth = z.enum(['api-key', 'oauth', 'none']);
+const scalar = z.union([text, z.number(), flag]).meta({ id: 'scalar' });
+const quantities = z.record(text, z.union([text, z.number()]));
+const userId = count(1).nullable();
+
+const workload = closed({
+  replicas: count(0),
+  resources: closed({ requests: quantities, limits: quantities }),
+  autoscaling: closed({
+    enabled: flag,
+    minReplicas: count(1),
+    maxReplicas: count(1),
+    targetCpuMillis: count(1),
+  }),
+  disruptionBudget: closed({ enabled: flag, maxUnavailable: z.union([count(1), text.regex(/^\d+%$/)]) }),
+  drainDelaySeconds: z.int().min(0).max(300),
+  spread: closed({ topologyKeys: z.array(text), required: flag }),
+  podSecurityContext: closed({ runAsUser: userId, runAsGroup: userId, fsGroup: userId }),
+  image: text,
+  podAnnotations: strings,
+  podLabels: strings,
+  priorityClassName: text,
+  nodeSelector: strings,
+  tolerations: natives,
+  affinity: native,
+  hostAliases: natives,
+  extraEnv: natives,
+  extraVolumes: natives,
+  extraVolumeMounts: natives,
+}).meta({ id: 'workload' });
+
+const signer = { host, identitySecret: orEmpty(NAME) };
+const OWN_VALUES: Record<ServiceName, z.ZodRawShape> = {
+  'registry-authoring': { host, exposeAuthoring: flag },
+  issuer: { ...signer, metadata: native },
+  'trust-list': { ...signer, auth, oauthAudience: text },
+  'verifier-management': { profile: z.enum(['svc', 'oid4vp-1.0']) },
+  'verifier-oid4vp': { ...signer, metadata: native },
+  'webhook-dispatcher': {},
+  'partner-portal': {
+    host,
+    oidc: closed({
+      issuerUrl: orEmpty('https://.+'),
+      clientId: text,
+      operatorClaim: text,
+      operatorClaimValue: text,
+    }),
+  },
+};
+
+/** The chart's values.schema.json. It refuses a misspelt setting, which a service would not notice. */
+export function chartSchema(settings: ServiceSettings): object {
+  const services = Object.entries(OWN_VALUES).map(([service, own]) => {
+    const names = Object.entries(settings[service as ServiceName])
+      .filter(([name, { secret }]) => !secret && !NOT_FOR_VALUES.test(name))
+      .map(([name]) => [name, scalar] as const);
+    const shared = { enabled: flag, existingSecret: objectName, extraSecrets: z.array(objectName), workload };
+    return [service, closed({ ...shared, ...own, settings: closed(Object.fromEntries(names)) })] as const;
+  });
+  const values = closed({
+    // Helm adds these two to the values of a subchart.
+    global: native,
+    enabled: flag,
+    image: closed({
+      registry: orEmpty('[\\w.:/-]+'),
+      tag: orEmpty('\\w[\\w.-]*'),
+      pullPolicy: z.enum(['Always', 'IfNotPresent', 'Never']),
+      pullSecrets: z.array(objectName),
+    }),
+    domain: host,
+    existingSecret: objectName,
+    redis: closed({ enabled: flag }),
+    events: closed({ enabled: z.literal([true, false, 'auto']) }),
+    management: closed({
+      auth,
+      oauth: closed({ issuer: text, audience: text, jwksUrl: orEmpty('https?://.+') }),
+    }),
+    registries: closed({
+      acceptedHosts: z.array(text.regex(new RegExp(`^${NAME}(:\\d+)?$`))),
+      anyPublicHost: flag,
+    }),
+    extraCaCerts: closed({ configMap: orEmpty(NAME), key: text }),
+    bootstrap: closed({
+      enabled: flag,
+      organisation: text,
+      contactEmail: orEmpty('[^\\s@]+@[^\\s@]+'),
+      didMethod: z.enum(['did:tdw:0.3', 'did:webvh:1.0']),
+    }),
+    services: closed(Object.fromEntries(services)),
+    workload,
+    ingress: closed({
+      enabled: flag,
+      className: text,
+      annotations: strings,
+      tlsSecret: objectName,
+      proxyHops: count(0),
+    }),
+    networkPolicy: closed({
+      enabled: flag,
+      ingressControllers: natives,
+      managementClients: natives,
+      monitoring: natives,
+      egress: natives,
+    }),
+    monitoring: closed({
+      serviceMonitor: closed({ enabled: flag, interval: text.regex(/^\d+[sm]$/), labels: strings }),
+      alerts: closed({ enabled: flag, labels: strings }),
+      dashboard: closed({ enabled: flag, labels: strings }),
+    }),
+  });
+  return { $comment: 'Written by `npm run generate`.', ...z.toJSONSchema(values, { target: 'draft-7' }) };
+}
