@@ -25,7 +25,7 @@ RUN bundle() { node tools/bootstrap/bundle-standalone.js "$1" "/out/$2" && cp LI
  && bundle libs/cli/src/didtoolbox/main.ts cli/didtoolbox \
  && bundle tools/stack/src/identity-provider/main.ts identity-provider \
  && for signer in issuer trust-list verifier-oid4vp; do \
-      mkdir "/out/$signer/node_modules" && cp -r /addon "/out/$signer/node_modules/pkcs11js" || exit 1; \
+      mkdir -p "/out/$signer/node_modules" && cp -r /addon "/out/$signer/node_modules/pkcs11js" || exit 1; \
     done
 
 FROM ${BASE} AS runtime
@@ -53,4 +53,5 @@ LABEL org.opencontainers.image.title="svc-trust/${PROGRAM}" \
       org.opencontainers.image.revision="${REVISION}" \
       org.opencontainers.image.source="${SOURCE}"
 EXPOSE 8080 9090
-ENTRYPOINT ["node", "/app/main.mjs"]
+# Left to itself, V8 sizes its heap for the machine and not for the service.
+ENTRYPOINT ["node", "--max-semi-space-size=8", "--max-old-space-size=256", "/app/main.mjs"]

@@ -37,7 +37,7 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
       - uses: mamba-org/setup-micromamba@v2
-      - run: source .ci/tools && npm test && npm run test:faults
+      - run: source .ci/tools && npm test && npm run test:package && npm run test:faults
 
   cluster:
     runs-on: ubuntu-24.04

@@ -4,21 +4,24 @@ import { request as httpRequest } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApiClient } from '@svc-trust/client';
-import { offerCredential, provideStatusList, Receiver, revoke, runTrustLoop, verify } from '@svc-trust/stack';
+import {
+  clientsOf,
+  offerCredential,
+  provideStatusList,
+  Receiver,
+  revoke,
+  runTrustLoop,
+  verify,
+} from '@svc-trust/stack';
 import { collect } from '@svc-trust/wallet';
 
 const { MANAGEMENT_API_KEYS, TRUST_LIST_API_KEYS, ISSUER_ID, TRUST_ANCHOR_DID, DOMAIN, RELEASE } =
   process.env;
-const api = (service, key = MANAGEMENT_API_KEYS) => new ApiClient(`http://${RELEASE}-${service}`, key);
-
 const ecosystem = {
-  apis: {
-    issuer: api('issuer'),
-    verifier: api('verifier-management'),
-    trustList: api('trust-list', TRUST_LIST_API_KEYS),
-    webhooks: api('webhook-dispatcher'),
-  },
+  apis: clientsOf((service) => ({
+    url: `http://${RELEASE}-${service}`,
+    apiKey: service === 'trust-list' ? TRUST_LIST_API_KEYS : MANAGEMENT_API_KEYS,
+  })),
   issuerDid: ISSUER_ID,
   anchor: { did: TRUST_ANCHOR_DID, trust_registry_uri: `https://trust.${DOMAIN}` },
   allowInsecureLoopback: false,

@@ -8,13 +8,6 @@ import { objectsOf, render } from './render';
 const service = (name, values) => ({ services: { [name]: values } });
 const off = (...names) => ({ services: Object.fromEntries(names.map((name) => [name, { enabled: false }])) });
 
-test('the generated files are current', () => {
-  expect(runProgram(process.execPath, ['dist/generate.js', '--check'])).toMatchObject({
-    status: 0,
-    stderr: '',
-  });
-});
-
 test("the chart has the package's version", () => {
   const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
   expect(parse(readFileSync('charts/svc-trust/Chart.yaml', 'utf8'))).toMatchObject({

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { ApiClient } from '@svc-trust/client';
-import { launchService, Ports, runTrustLoop, SERVICES, Supervisor } from '@svc-trust/stack';
+import { clientsOf, launchService, Ports, runTrustLoop, SERVICES, Supervisor } from '@svc-trust/stack';
 import { describeWith, runProgram, scratchDirectory, useStack } from '@svc-trust/testing';
 
 const config = (...args) =>
@@ -42,14 +41,8 @@ describeWith('docker-compose')('the Compose file', () => {
     await start(SERVICES[0]);
     const [issuerDid, , anchorDid] = ['issuer', 'verifier', 'trust-anchor'].map(onboard);
     await Promise.all(SERVICES.slice(1).map(start));
-    const [issuer, verifier, trustList, webhooks] = [
-      'issuer',
-      'verifier-management',
-      'trust-list',
-      'webhook-dispatcher',
-    ].map((name) => new ApiClient(urlOf(name)));
     const ecosystem = {
-      apis: { issuer, verifier, trustList, webhooks },
+      apis: clientsOf((name) => ({ url: urlOf(name) })),
       issuerDid,
       anchor: { did: anchorDid, trust_registry_uri: urlOf('trust-list') },
       allowInsecureLoopback: true,

@@ -18,6 +18,7 @@ const CASES = {
     [requests(`status="${status}"`)]: RISING,
     [requests('status="200"')]: RISING,
   })),
+  SvcTrustOverloaded: [RISING, FLAT].map((shed) => ({ 'svc_http_requests_shed_total{}': shed })),
   SvcTrustSlowAnswers: [FLAT, RISING].map((quick) => ({
     [bucket(1)]: quick,
     [bucket(5)]: RISING,

@@ -1,23 +1,39 @@
 // Bundles one program with all its packages into <folder>/main.mjs, which runs without node_modules.
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { BUNDLE_OPTIONS } from './bundle-options.js';
 
 const [entry = '', folder = ''] = process.argv.slice(2);
 
+const outfile = join(folder, 'main.mjs');
 const { metafile } = await build({
   ...BUNDLE_OPTIONS,
   entryPoints: [entry],
-  outfile: join(folder, 'main.mjs'),
+  outfile,
   // A native addon cannot be bundled.
   external: ['pkcs11js'],
   // The CommonJS packages among them still require Node's own modules.
   banner: {
     js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
   },
+  // Node keeps the source in memory. Names stay, for the sake of stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  legalComments: 'none',
   metafile: true,
 });
+
+// esbuild leaves regular expressions as they are, and one character beyond Latin-1 doubles that memory.
+const escape = (/** @type {string} */ unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+writeFileSync(outfile, readFileSync(outfile, 'utf8').replace(/[\u0080-\uffff]/g, escape));
+
+// The API page reads these from disk.
+if (Object.keys(metafile.inputs).some((path) => path.endsWith('/openapi.json'))) {
+  for (const file of ['package.json', 'LICENSE', 'NOTICE', 'swagger-ui.css', 'swagger-ui-bundle.js'])
+    cpSync(join('node_modules/swagger-ui-dist', file), join(folder, 'node_modules/swagger-ui-dist', file));
+}
 
 // Each package's licence goes with its code, and its manifest lets scanners and SBOM tools see what is inside.
 const packages = Object.keys(metafile.inputs).flatMap(

@@ -38,10 +38,30 @@ function buildFingerprint() {
     )
     .filter((path) => /\.(ts|js|json|css|yaml)$/.test(path) && !/\.test\.ts$|node_modules/.test(path));
   return digest(
-    [...files, 'package-lock.json', 'tsconfig.base.json']
+    [...files, 'package.json', 'package-lock.json', 'tsconfig.base.json']
       .map((path) => `${path} ${statSync(path).mtimeMs}`)
       .join(),
   );
+}
+
+const INSTALLED = 'node_modules/.svc-trust-installed';
+
+/**
+ * For npm's `prepare`, which runs before a pack, after an install, and for an install from git.
+ * @param {AbortSignal} signal
+ * @returns {Promise<void>}
+ */
+export async function prepareForNpm(signal) {
+  // The install is our own, and its caller holds the lock.
+  if (process.env.SVC_TRUST_INSTALLING) return;
+  if (/^(ci|install)/.test(process.env.npm_command ?? '')) {
+    // Without the development packages there is nothing to build with.
+    if (!existsSync(NX)) return;
+    writeFileSync(INSTALLED, packagesFingerprint());
+  }
+  // `npm pack` prints the tarball's name there, and scripts read it.
+  console.log = console.error;
+  await prepare({ build: true, signal });
 }
 
 /**
@@ -51,9 +71,12 @@ function buildFingerprint() {
  */
 export function prepare({ build, signal }) {
   return withLock('.local/prepare.lock', signal, async () => {
-    await unlessCurrent('node_modules/.svc-trust-installed', packagesFingerprint, () =>
+    await unlessCurrent(INSTALLED, packagesFingerprint, () =>
       withProgress('Installing packages', () =>
-        runCommand('npm', ['ci', '--include=dev', '--no-audit', '--no-fund'], { signal }),
+        runCommand('npm', ['ci', '--include=dev', '--no-audit', '--no-fund'], {
+          env: { SVC_TRUST_INSTALLING: 'true', npm_config_dry_run: 'false' },
+          signal,
+        }),
       ),
     );
     if (!build) return;

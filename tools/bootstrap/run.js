@@ -1,7 +1,7 @@
 // Every npm script starts here. It is plain JavaScript on Node alone, because nothing may be installed yet.
 import { fileURLToPath, pathToFileURL, URL } from 'node:url';
 import { runCommand } from './command.js';
-import { NX, NX_ENV, prepare } from './prepare.js';
+import { NX, NX_ENV, prepare, prepareForNpm } from './prepare.js';
 
 const [command = '', ...args] = process.argv.slice(2);
 const interrupted = new AbortController();
@@ -20,9 +20,12 @@ async function run() {
     throw new Error('The local stack needs Linux or macOS. On Windows, use WSL.');
   process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
 
+  if (command === 'prepare') return prepareForNpm(signal);
   await prepare({ build: command !== 'lint' && command !== 'typecheck', signal });
-  if (command === 'typecheck') await runTool('tsc', ['--project', '.']);
-  else if (command === 'generate')
+
+  if (command === 'typecheck') {
+    for (const project of ['.', 'tools/playground/page']) await runTool('tsc', ['--project', project]);
+  } else if (command === 'generate')
     await runCommand(process.execPath, ['dist/generate.js', ...args], { show: true, signal });
   else if (command === 'lint') {
     // The rule for module boundaries is skipped in silence unless Nx has a project graph.

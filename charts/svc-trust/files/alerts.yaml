@@ -32,6 +32,13 @@ groups:
         annotations:
           summary: '{{ $labels.service }} answers {{ $value | humanizePercentage }} of its requests with 5xx.'
 
+      - alert: SvcTrustOverloaded
+        expr: sum by (namespace, service) (rate(svc_http_requests_shed_total{job="svc-trust"}[5m])) > 0
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: '{{ $labels.service }} sheds {{ $value | humanize }} requests a second.'
+
       # Reads of a verification are left out, because ?wait holds them on purpose.
       - alert: SvcTrustSlowAnswers
         expr: |

@@ -2,8 +2,12 @@ import { readFileSync } from 'node:fs';
 import { decodeText, FormatError, messageOf } from '@svc-trust/crypto';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 
+/** A stranger's token must not steer the terminal. */
+const printable = (text: string): string =>
+  text.replace(/[^\P{Cc}\n]/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 export function note(text: string): void {
-  process.stderr.write(`${text}\n`);
+  process.stderr.write(`${printable(text)}\n`);
 }
 
 /** Reads a file through a parser, and names the file in whatever goes wrong. */
@@ -34,7 +38,7 @@ export function reporting<Arguments extends unknown[], Result>(
   return async function (...args) {
     const result = await command(...args);
     const { json } = this.opts<{ json?: boolean }>();
-    process.stdout.write(`${json ? JSON.stringify(result, undefined, 2) : describe(result)}\n`);
+    process.stdout.write(`${printable(json ? JSON.stringify(result, undefined, 2) : describe(result))}\n`);
   };
 }
 

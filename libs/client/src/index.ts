@@ -1,4 +1,5 @@
-export * from './api-client';
+export * from './api';
 export * from './direct-access';
 export * from './onboard';
 export * from './role-settings';
+export * from './send';

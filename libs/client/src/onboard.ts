@@ -1,7 +1,7 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
 import { createKeySigner, generatePrivateKey } from '@svc-trust/crypto';
 import { createLog, type MethodVersion, TDW } from '@svc-trust/did';
-import { ApiClient } from './api-client';
+import { authoringClient, operatorClient } from './api';
 
 export interface ApplicationCredentials {
   customer_key: string;
@@ -42,16 +42,12 @@ export async function onboard(options: Registration & { method?: MethodVersion }
 
 export async function registerPartner(registration: Registration): Promise<Membership> {
   const { registryUrl, operatorToken, name, contactEmail } = registration;
-  const operator = new ApiClient(`${registryUrl}/management/api`, operatorToken);
-  const { id: partnerId } = await operator.json<{ id: string }>('POST', '/partners', {
+  const operator = operatorClient({ url: registryUrl, apiKey: operatorToken });
+  const { id: partnerId } = await operator.createPartner({ name, contact_email: contactEmail });
+  const application = await operator.createApplication(partnerId, {
     name,
-    contact_email: contactEmail,
+    subscriptions: ['identifier', 'status'],
   });
-  const application = await operator.json<ApplicationCredentials>(
-    'POST',
-    `/partners/${partnerId}/applications`,
-    { name, subscriptions: ['identifier', 'status'] },
-  );
   return { partnerId, application };
 }
 
@@ -61,23 +57,9 @@ export async function publishIdentity(
   { partnerId, application }: Membership,
   method: MethodVersion = TDW,
 ): Promise<Identity> {
-  const { access_token: accessToken } = await new ApiClient(registryUrl).call<{ access_token: string }>(
-    'POST',
-    '/oauth/token',
-    {
-      mediaType: 'application/x-www-form-urlencoded',
-      text: new URLSearchParams({
-        grant_type: 'client_credentials',
-        client_id: application.customer_key,
-        client_secret: application.customer_secret,
-      }).toString(),
-    },
-  );
-  const entries = new ApiClient(
-    `${registryUrl}/api/v1/identifier/business-entities/${partnerId}/identifier-entries`,
-    accessToken,
-  );
-  const entry = await entries.json<{ id: string; identifier_registry_url: string }>('POST', '');
+  const { customer_key: customerKey, customer_secret: customerSecret } = application;
+  const registry = authoringClient({ url: registryUrl, customerKey, customerSecret });
+  const entry = await registry.createIdentifierEntry(partnerId);
   const [update, authentication, assertion] = [
     generatePrivateKey('EdDSA'),
     generatePrivateKey('ES256'),
@@ -93,7 +75,7 @@ export async function publishIdentity(
     signer: createKeySigner(update),
     now: new Date(),
   });
-  await entries.call('PUT', `/${entry.id}`, { mediaType: 'application/jsonl+json', text: `${line}\n` });
+  await registry.uploadDidLog(partnerId, entry.id, `${line}\n`);
   const keys = { update: toPem(update), authentication: toPem(authentication), assertion: toPem(assertion) };
   return { partnerId, application, entryId: entry.id, did, keys };
 }

@@ -1,9 +1,11 @@
-import { createECDH } from 'node:crypto';
-import { compactDecrypt, CompactEncrypt } from 'jose';
-import { decodeBase64urlJson } from './encoding/base64url';
+import { createDecipheriv, createECDH, hash } from 'node:crypto';
+import { inflateRawSync } from 'node:zlib';
+import { CompactEncrypt } from 'jose';
+import { decodeBase64url, decodeBase64urlJson } from './encoding/base64url';
 import { isObject, type JsonObject, parseJsonObject } from './encoding/json';
 import { decodeText } from './encoding/text';
-import { FormatError, messageOf } from './errors';
+import { FormatError, messageOf, quote } from './errors';
+
 import { randomToken } from './secrets';
 
 export const KEY_AGREEMENT = 'ECDH-ES';
@@ -50,16 +52,68 @@ export function readJweHeader(jwe: string): JsonObject {
   return header;
 }
 
-export async function decryptJson(jwe: string, key: DecryptionJwk): Promise<JsonObject> {
-  const { plaintext } = await compactDecrypt(jwe, key, {
-    keyManagementAlgorithms: [KEY_AGREEMENT],
-    contentEncryptionAlgorithms: [...CONTENT_ENCRYPTIONS],
-    maxDecompressedLength: MAX_INFLATED_BYTES,
-  }).catch((error: unknown) => {
+/** jose would do, but its WebCrypto costs several times as much. The tests hold the two together. */
+export function decryptJson(jwe: string, key: DecryptionJwk): JsonObject {
+  let plaintext: Buffer;
+  try {
+    plaintext = decrypt(jwe, key);
+  } catch (error) {
     throw new FormatError(
       `the JWE cannot be decrypted (${messageOf(error)}); use ${KEY_AGREEMENT} to the key "${String(key.kid)}" ` +
         `with ${CONTENT_ENCRYPTIONS.join(' or ')}, within the limit of 1 MiB once inflated`,
     );
-  });
+  }
   return parseJsonObject(decodeText(plaintext, 'the content of the JWE'), 'the content of the JWE');
+}
+
+/** RFC 7516 section 5.2, for direct key agreement. */
+function decrypt(jwe: string, key: DecryptionJwk): Buffer {
+  const [encodedHeader = '', encryptedKey, ...rest] = jwe.split('.', 6);
+  const [iv, ciphertext, tag, surplus] = rest.map((part) => decodeBase64url(part, 'a part'));
+  if (!iv || !ciphertext || !tag || surplus) throw new FormatError('it needs five parts joined by dots');
+  const header = readJweHeader(encodedHeader);
+  const { alg, enc, zip } = header;
+  if (alg !== KEY_AGREEMENT) throw new FormatError(`its alg is ${quote(alg)}`);
+  if (enc !== 'A128GCM' && enc !== 'A256GCM') throw new FormatError(`its enc is ${quote(enc)}`);
+  if (zip !== undefined && zip !== 'DEF') throw new FormatError(`its zip is ${quote(zip)}`);
+  if ('crit' in header) throw new FormatError('it has a "crit" header');
+  if (encryptedKey !== '') throw new FormatError('it must have no encrypted key');
+  if (iv.length !== 12 || tag.length !== 16) throw new FormatError('its IV needs 12 bytes, and its tag 16');
+
+  const bits = enc === 'A128GCM' ? 128 : 256;
+  const decipher = createDecipheriv(`aes-${bits}-gcm`, agreeOnKey(header, key, bits), iv);
+  decipher.setAAD(Buffer.from(encodedHeader)).setAuthTag(tag);
+  const content = Buffer.concat([decipher.update(ciphertext), decipher.final()]);
+  return zip ? inflateRawSync(content, { maxOutputLength: MAX_INFLATED_BYTES }) : content;
+}
+
+function pointOf(epk: unknown): Buffer {
+  const { kty, crv, x, y } = isObject(epk) ? epk : ({} as JsonObject);
+  const halves = [x, y].map((half) => decodeBase64url(typeof half === 'string' ? half : '', 'its epk'));
+  if (kty !== 'EC' || crv !== 'P-256' || halves.some(({ length }) => length !== 32))
+    throw new FormatError('its epk is not a P-256 key');
+  return Buffer.concat([Buffer.of(4), ...halves]);
+}
+
+function uint32(value: number): Buffer {
+  const bytes = Buffer.alloc(4);
+  bytes.writeUInt32BE(value);
+  return bytes;
+}
+
+/** RFC 7518 section 4.6. One round of its key derivation is enough for 256 bits. */
+function agreeOnKey({ epk, enc, apu = '', apv = '' }: JsonObject, key: DecryptionJwk, bits: number): Buffer {
+  if (typeof apu !== 'string' || typeof apv !== 'string')
+    throw new FormatError('its apu and apv must be strings');
+  const agreement = createECDH('prime256v1');
+  agreement.setPrivateKey(key.d, 'base64url');
+  // It refuses a point that is not on the curve.
+  const secret = agreement.computeSecret(pointOf(epk));
+  const context = [
+    Buffer.from(String(enc)),
+    decodeBase64url(apu, 'its apu'),
+    decodeBase64url(apv, 'its apv'),
+  ];
+  const input = [uint32(1), secret, ...context.flatMap((part) => [uint32(part.length), part]), uint32(bits)];
+  return hash('sha256', Buffer.concat(input), 'buffer').subarray(0, bits / 8);
 }

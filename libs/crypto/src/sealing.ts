@@ -1,5 +1,6 @@
-import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHmac, createSecretKey, type KeyObject } from 'node:crypto';
 import { FormatError } from './errors';
+import { takeRandomBytes } from './secrets';
 
 /**
  * A value as it is stored: `plain.<JSON>`, or `v1.<key id>.<base64url of salt, ciphertext and tag>`.
@@ -12,9 +13,9 @@ const SALT_BYTES = 24;
 const TAG_BYTES = 16;
 const IV = Buffer.alloc(12);
 
-const derive = (key: Buffer, label: Buffer | string): Buffer =>
+const derive = (key: KeyObject, label: Buffer | string): Buffer =>
   createHmac('sha256', key).update(label).digest();
-const idOf = (key: Buffer): string => derive(key, 'key id').toString('base64url', 0, 6);
+const idOf = (key: KeyObject): string => derive(key, 'key id').toString('base64url', 0, 6);
 
 export function parseSealingKey(text: string): Buffer {
   if (/^[0-9a-f]{64}$/i.test(text)) return Buffer.from(text, 'hex');
@@ -30,10 +31,10 @@ export function parseSealingKey(text: string): Buffer {
  * is never in sight. `place` binds a value to its document and field: a copy elsewhere does not open.
  */
 export class Sealer {
-  private readonly keys: Map<string, Buffer>;
+  private readonly keys: Map<string, KeyObject>;
 
   constructor(keys: readonly Buffer[]) {
-    this.keys = new Map(keys.map((key) => [idOf(key), key]));
+    this.keys = new Map(keys.map((bytes) => createSecretKey(bytes)).map((key) => [idOf(key), key]));
   }
 
   seal<Value>(value: Value, place: string): Sealed<Value> {
@@ -41,7 +42,7 @@ export class Sealer {
     const [first] = this.keys;
     if (!first) return `${PLAIN}${json}` as Sealed<Value>;
     const [id, key] = first;
-    const salt = randomBytes(SALT_BYTES);
+    const salt = takeRandomBytes(SALT_BYTES);
     const cipher = createCipheriv('aes-256-gcm', derive(key, salt), IV).setAAD(Buffer.from(place));
     const body = Buffer.concat([salt, cipher.update(json, 'utf8'), cipher.final(), cipher.getAuthTag()]);
     return `v1.${id}.${body.toString('base64url')}` as Sealed<Value>;

@@ -1,6 +1,6 @@
 import { decodeText, parseJson } from '@svc-trust/crypto';
 import { type Trace, validate } from '@svc-trust/runtime';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const EVENT_TYPES = ['verification.completed', 'credential.status_changed'] as const;
 

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import {
+  batched,
+  batchedUpdates,
   defaulted,
   optional,
   parse,
@@ -10,6 +12,7 @@ import {
   type StoredDocument,
   storeGauge,
   type Trace,
+  type Update,
   type ValuesOf,
 } from '@svc-trust/runtime';
 import type { Collection, Document, Filter, IndexDescription, UpdateFilter } from 'mongodb';
@@ -60,13 +63,22 @@ const WRITERS_TURN_MS = 2000;
 const SWEEP_PAUSE_MS = 1000;
 const SWEEP_BATCH = 200;
 
+interface Published {
+  documentId: string;
+  eventId: string;
+}
+
 export class Outbox<Stored extends WithOutbox> {
   private readonly underWay = new Map<string, Promise<void>>();
+  private readonly write: (update: Update<WithOutbox>) => Promise<boolean>;
+  private readonly forget = batched((published: Published[]) => this.forgetAll(published));
 
   private constructor(
     private readonly collection: Collection<WithOutbox>,
     private readonly broker: Broker | undefined,
-  ) {}
+  ) {
+    this.write = batchedUpdates(collection);
+  }
 
   static async open<Stored extends WithOutbox>(
     context: ServiceContext<OutboxValues>,
@@ -119,10 +131,10 @@ export class Outbox<Stored extends WithOutbox> {
     const write: Document = this.broker
       ? { ...update, $push: { outbox: event }, $set: { ...update.$set, announceAt } }
       : update;
-    const { matchedCount } = await this.collection.updateOne({ ...(condition as Document), _id: id }, write);
+    const isWritten = await this.write({ filter: { ...(condition as Document), _id: id }, update: write });
     // If this fails, the event stays where the sweep finds it.
-    if (matchedCount === 1 && this.broker) this.announce(this.broker, id, event).catch(() => undefined);
-    return matchedCount === 1;
+    if (isWritten && this.broker) this.announce(this.broker, id, event).catch(() => undefined);
+    return isWritten;
   }
 
   private announce(broker: Broker, documentId: string, event: Event): Promise<void> {
@@ -142,10 +154,16 @@ export class Outbox<Stored extends WithOutbox> {
       contentType: 'application/json',
       headers: { traceparent: event.trace.traceparent },
     });
-    await this.collection.updateOne({ _id: documentId }, [
-      { $set: { outbox: { $filter: { input: '$outbox', cond: { $ne: ['$$this.id', event.id] } } } } },
+    await this.forget({ documentId, eventId: event.id });
+  }
+
+  private async forgetAll(published: Published[]): Promise<undefined[]> {
+    const isPublished = { $in: ['$$this.id', published.map(({ eventId }) => eventId)] };
+    await this.collection.updateMany({ _id: { $in: published.map(({ documentId }) => documentId) } }, [
+      { $set: { outbox: { $filter: { input: '$outbox', cond: { $not: isPublished } } } } },
       { $set: { announceAt: { $cond: [{ $eq: ['$outbox', []] }, null, '$announceAt'] } } },
     ]);
+    return published.map(() => undefined);
   }
 
   private async sweep(broker: Broker, stopping: AbortSignal): Promise<void> {

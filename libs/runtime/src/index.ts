@@ -1,3 +1,4 @@
+export * from './http/api-reference';
 export * from './http/app';
 export * from './http/body';
 export * from './http/cors';
@@ -23,6 +24,11 @@ export * from './settings/common';
 export * from './settings/load';
 export * as parse from './settings/parsers';
 export * from './settings/setting';
+export * from './stores/batched';
+export * from './stores/batched-operations';
 export * from './stores/mongodb';
 export * from './stores/paging';
 export * from './stores/redis';
+export * from './doctor/checks';
+export * from './doctor/findings';
+export * from './service/programs';

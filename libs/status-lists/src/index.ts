@@ -1,3 +1,4 @@
+export * from './examine';
 export * from './open';
 export * from './publisher';
 export * from './settings';

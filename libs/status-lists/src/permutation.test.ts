@@ -1,9 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { permute } from './permutation';
+import { permutation } from './permutation';
 
-const order = (size, key, count = size) =>
-  Array.from({ length: count }, (_, counter) => permute(counter, size, key));
+const order = (size, key, count = size) => [...Array(count).keys()].map(permutation(size, key));
 
 test('the permutation is a bijection for any list size and key', () => {
   const edges = [1, 2, 3, 4, 5, 16, 17, 255, 256, 257, 1025, 4097].map((size) => [size, 'key']);
@@ -16,7 +15,7 @@ test('the permutation is a bijection for any list size and key', () => {
 });
 
 test('the last counters of the largest list stay inside it', () => {
-  const indexes = Array.from({ length: 2000 }, (_, step) => permute(199_999 - step, 200_000, 'key'));
+  const indexes = Array.from({ length: 2000 }, (_, step) => 199_999 - step).map(permutation(200_000, 'key'));
   expect(new Set(indexes.filter((index) => index >= 0 && index < 200_000)).size).toBe(2000);
 });
 

@@ -7,20 +7,25 @@ const ROUNDS = 10;
  * was handed out. It is a Feistel network over HMAC; a result past the list's end is fed in again, which keeps
  * the bijection and takes fewer than four passes on average, whatever the counter.
  */
-export function permute(counter: number, size: number, key: string): number {
-  if (!Number.isInteger(counter) || counter < 0 || counter >= size) {
-    throw new RangeError(`${counter} is not a position in a list of ${size}`);
-  }
+export function permutation(size: number, key: string): (counter: number) => number {
   const halfBits = Math.max(1, Math.ceil((32 - Math.clz32(size - 1)) / 2));
   const mask = (1 << halfBits) - 1;
-  let value = counter;
-  do {
-    let [left, right] = [value >> halfBits, value & mask];
-    for (let round = 0; round < ROUNDS; round++) {
-      const noise = createHmac('sha256', key).update(`${round}:${right}`).digest().readUInt16BE() & mask;
-      [left, right] = [right, left ^ noise];
+  // The largest list has only 5,120 inputs to the round function.
+  const known = new Array<number | undefined>(ROUNDS << halfBits);
+  const noise = (round: number, half: number): number =>
+    (known[(round << halfBits) | half] ??=
+      createHmac('sha256', key).update(`${round}:${half}`).digest().readUInt16BE() & mask);
+
+  return (counter) => {
+    if (!Number.isInteger(counter) || counter < 0 || counter >= size) {
+      throw new RangeError(`${counter} is not a position in a list of ${size}`);
     }
-    value = (left << halfBits) | right;
-  } while (value >= size);
-  return value;
+    let value = counter;
+    do {
+      let [left, right] = [value >> halfBits, value & mask];
+      for (let round = 0; round < ROUNDS; round++) [left, right] = [right, left ^ noise(round, right)];
+      value = (left << halfBits) | right;
+    } while (value >= size);
+    return value;
+  };
 }

@@ -1,10 +1,10 @@
 import { STATUS_LIST_MEDIA_TYPE } from '@svc-trust/credentials';
 import { type Fetch, type FetchAnswer, FetchError, type FetchRequest } from '@svc-trust/did';
 import { ApiError, unavailable } from '@svc-trust/runtime';
-import { z } from 'zod';
+import * as z from 'zod';
 import { describeRefusal, jsonOf, MAX_ANSWER_BYTES } from './registry-answers';
 import type { RegistryTokens } from './registry-tokens';
-import type { StatusListValues } from './settings';
+import { statusEntriesUrl, type StatusListValues } from './settings';
 
 const createdEntry = z.object({ id: z.string().regex(/^[\w-]+$/), statusRegistryUrl: z.url() });
 const entryVersion = z.object({ iat: z.number().nullable() });
@@ -25,8 +25,7 @@ export class RegistryClient {
     private readonly tokens: RegistryTokens,
     private readonly fetch: Fetch,
   ) {
-    const base = `${settings.SVC_STATUS_REGISTRY_API_URL}/api/v1/status`;
-    this.entriesUrl = `${base}/business-entities/${settings.SVC_PARTNER_ID}/status-list-entries/`;
+    this.entriesUrl = statusEntriesUrl(settings);
   }
 
   async createEntry(): Promise<RegistryEntry> {

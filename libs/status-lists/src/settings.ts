@@ -38,3 +38,6 @@ export const statusListSettings = {
 };
 
 export type StatusListValues = ValuesOf<typeof statusListSettings>;
+
+export const statusEntriesUrl = ({ SVC_STATUS_REGISTRY_API_URL, SVC_PARTNER_ID }: StatusListValues): string =>
+  `${SVC_STATUS_REGISTRY_API_URL}/api/v1/status/business-entities/${SVC_PARTNER_ID}/status-list-entries/`;

@@ -1,8 +1,9 @@
 import { type StatusBits, StatusList } from '@svc-trust/credentials';
 import { randomToken, type Sealer } from '@svc-trust/crypto';
 import { unavailable } from '@svc-trust/runtime';
+import { LRUCache } from 'lru-cache';
 import { Binary, type Collection } from 'mongodb';
-import { permute } from './permutation';
+import { permutation } from './permutation';
 import type { RegistryEntry } from './registry-client';
 import type { List, ListContent, ListEntries, Signing } from './store';
 import type { Uploader } from './uploader';
@@ -29,6 +30,7 @@ const placeOf = (id: string): string => `status list ${id} permutation key`;
 /** Creates lists and hands out their entries. */
 export class StatusLists {
   private readonly queues = new Map<string, Request[]>();
+  private readonly permutations = new LRUCache<string, (counter: number) => number>({ max: 32 });
   /** Entries whose first upload failed. They count against the partner's quota, so the next list takes one. */
   private readonly unusedEntries: RegistryEntry[] = [];
 
@@ -115,12 +117,14 @@ export class StatusLists {
       return requests.length;
     }
     const { _id, url, bits, size } = list;
-    const key = this.sealer.open(list.permutationKey, placeOf(_id));
+    const permute =
+      this.permutations.get(_id) ?? permutation(size, this.sealer.open(list.permutationKey, placeOf(_id)));
+    this.permutations.set(_id, permute);
     let counter = list.allocated;
     for (const [answered, { count, resolve }] of requests.entries()) {
       if (counter === size) return answered;
-      const indexes: ListEntries['indexes'] = [permute(counter++, size, key)];
-      while (indexes.length < count && counter < size) indexes.push(permute(counter++, size, key));
+      const indexes: ListEntries['indexes'] = [permute(counter++)];
+      while (indexes.length < count && counter < size) indexes.push(permute(counter++));
       resolve({ listId: _id, url, bits, indexes });
     }
     return requests.length;

@@ -6,7 +6,7 @@ import {
   OUTBOX_INDEX,
   type WithOutbox,
 } from '@svc-trust/events';
-import { openCollection, type Trace } from '@svc-trust/runtime';
+import { batchedInserts, batchedLookups, openCollection, type Trace } from '@svc-trust/runtime';
 import type { Collection, Db } from 'mongodb';
 import type { Evidence, Outcome, State, VerificationRequest, WalletResponse } from './verification';
 
@@ -42,10 +42,16 @@ const unexpired = (): { expiresAt: { $gt: Date } } => ({ expiresAt: { $gt: new D
 
 /** The only link between the two verifier services. */
 export class VerificationStore {
+  private readonly add: (stored: StoredVerification) => Promise<void>;
+  private readonly lookUp: (id: string) => Promise<StoredVerification | undefined>;
+
   private constructor(
     readonly collection: Collection<StoredVerification>,
     private readonly sealer: Sealer,
-  ) {}
+  ) {
+    this.add = batchedInserts(collection);
+    this.lookUp = batchedLookups(collection, '_id', { projection: { evidence: 0, outbox: 0 } });
+  }
 
   static async open(db: Db, sealer: Sealer): Promise<VerificationStore> {
     const collection = await openCollection<StoredVerification>(db, 'verifications', [
@@ -60,7 +66,7 @@ export class VerificationStore {
       { request, ...(decryptionKey && { decryptionKey }) },
       placeOf(id, 'request'),
     );
-    await this.collection.insertOne({
+    await this.add({
       _id: id,
       formatVersion: 1,
       state,
@@ -72,11 +78,8 @@ export class VerificationStore {
 
   /** MongoDB removes expired documents late, so every read checks the time itself. */
   async find(id: string, { withEvidence = false } = {}): Promise<Verification | undefined> {
-    const stored = await this.collection.findOne(
-      { _id: id, ...unexpired() },
-      withEvidence ? {} : { projection: { evidence: 0 } },
-    );
-    if (!stored?.request) return undefined;
+    const stored = await (withEvidence ? this.collection.findOne({ _id: id }) : this.lookUp(id));
+    if (!stored?.request || stored.expiresAt <= new Date()) return undefined;
     const { state, expiresAt, walletResponse, evidence, responseCodeHash } = stored;
     return {
       id,

@@ -5,8 +5,10 @@ import {
   createHttpApp,
   limitByAddress,
   publicPaths,
+  serveApiReference,
 } from '@svc-trust/runtime';
 import type { Express, RequestHandler } from 'express';
+import openApi from '../openapi.json' with { type: 'json' };
 import { collectCredential, collectDeferredCredential } from './credentials/collect';
 import { takeNotification } from './credentials/take-notification';
 import type { Issuer } from './issuer';
@@ -54,5 +56,6 @@ export function createApp(issuer: Issuer): Express {
     app.get('/management/api/status-list', listStatusLists(issuer));
     app.get('/management/api/status-list/:id', getStatusList(issuer));
     app.patch('/management/api/status-list/:id', changeStatusListKey(issuer));
+    serveApiReference(app, openApi);
   });
 }

@@ -7,11 +7,11 @@ import type { Config } from './config';
 import { EncryptionKeys } from './encryption/encryption-keys';
 import { type Metadata, resolveMetadata } from './metadata/metadata';
 import { Nonces } from './nonces/nonces';
-import { type Offer, openOffers } from './offers/store';
+import { accessTo, type Offer, type OfferAccess, openOffers } from './offers/store';
 import { openSigners, type Signers } from './signers';
 
 /** What the handlers work with. */
-export interface Issuer extends ServiceContext<Config> {
+export interface Issuer extends ServiceContext<Config>, OfferAccess {
   metadata: Metadata;
   signers: Signers;
   offers: Collection<Offer>;
@@ -32,6 +32,7 @@ export async function openIssuer(context: ServiceContext<Config>): Promise<Issue
     metadata: resolveMetadata(context.settings),
     signers,
     offers,
+    ...accessTo(offers),
     outbox: await Outbox.open(context, offers),
     nonces: new Nonces(context.redis),
     encryptionKeys: await EncryptionKeys.open(db, context.sealer),

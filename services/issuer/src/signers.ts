@@ -14,7 +14,7 @@ import {
   unknownKeyId,
 } from '@svc-trust/runtime';
 import type { Signing } from '@svc-trust/status-lists';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Config } from './config';
 
 export const configurationOverride = fields({
@@ -61,9 +61,10 @@ export interface Signers {
   statusList: SignerChoice;
 }
 
-export async function openSigners(context: ServiceContext<Config>): Promise<Signers> {
-  const { settings } = context;
-  const keyRing = await KeyRing.open(settings);
+export function configuredKeys(
+  settings: Config,
+  keyRing: KeyRing,
+): [credential: ConfiguredKey, statusList: ConfiguredKey] {
   const common = { did: settings.ISSUER_ID, purposes: ['assertionMethod'] } as const;
   const credential: ConfiguredKey = {
     ...common,
@@ -78,6 +79,12 @@ export async function openSigners(context: ServiceContext<Config>): Promise<Sign
     kid: settings.DID_STATUS_LIST_VERIFICATION_METHOD,
     methodSetting: 'DID_STATUS_LIST_VERIFICATION_METHOD',
   };
+  return [credential, statusList];
+}
+
+export async function openSigners(context: ServiceContext<Config>): Promise<Signers> {
+  const keyRing = await KeyRing.open(context.settings);
+  const [credential, statusList] = configuredKeys(context.settings, keyRing);
   await checkPublishedKeys(context, [credential, statusList]);
   return {
     credential: new SignerChoice(toDidSigner(credential), keyRing, context),

@@ -1,6 +1,7 @@
+import { operatorClient, trustListClient } from '@svc-trust/client';
 import { type ServiceContext, trustedPolicy } from '@svc-trust/runtime';
 import type { Collection } from 'mongodb';
-import { Backend } from './backends/backend';
+import { transportOver } from './backends/backend';
 import { RegistryApi } from './backends/registry-api';
 import { TrustListApi } from './backends/trust-list-api';
 import type { Config } from './config';
@@ -20,17 +21,17 @@ export interface Portal extends ServiceContext<Config> {
 export async function openPortal(context: ServiceContext<Config>): Promise<Portal> {
   const { settings } = context;
   const db = await context.openDatabase();
-  const fetch = context.outbound.fetchUnder(trustedPolicy);
+  const transport = transportOver(context.outbound.fetchUnder(trustedPolicy));
   return {
     ...context,
     sessions: await Sessions.open(db, context),
     teams: await openTeams(db),
     participations: await openParticipations(db),
     registry: new RegistryApi(
-      new Backend('the registry', settings.REGISTRY_URL, settings.OPERATOR_TOKEN[0], fetch),
+      operatorClient({ url: settings.REGISTRY_URL, apiKey: settings.OPERATOR_TOKEN[0], transport }),
     ),
     trustList: new TrustListApi(
-      new Backend('the trust list', settings.TRUST_LIST_URL, settings.TRUST_LIST_API_KEY?.[0], fetch),
+      trustListClient({ url: settings.TRUST_LIST_URL, apiKey: settings.TRUST_LIST_API_KEY?.[0], transport }),
     ),
   };
 }

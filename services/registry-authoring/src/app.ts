@@ -1,6 +1,14 @@
 import { STATUS_LIST_MEDIA_TYPE } from '@svc-trust/credentials';
-import { allowBrowsers, createHttpApp, limitByAddress, publicPaths, requireKey } from '@svc-trust/runtime';
+import {
+  allowBrowsers,
+  createHttpApp,
+  limitByAddress,
+  publicPaths,
+  requireKey,
+  serveApiReference,
+} from '@svc-trust/runtime';
 import type { Express, RequestHandler } from 'express';
+import openApi from '../openapi.json' with { type: 'json' };
 import * as applications from './applications/routes';
 import { listAuditRecords } from './audit/routes';
 import { createEntry, getEntry, listEntries } from './entries/routes';
@@ -62,5 +70,6 @@ export function createApp(registry: Registry): Express {
     app.delete(`${APPLICATIONS}/:id`, applications.deleteApplication(registry));
     app.post(`${APPLICATIONS}/:id/credentials`, applications.replaceCredentials(registry));
     app.get('/management/api/audit', listAuditRecords(registry));
+    serveApiReference(app, openApi);
   });
 }

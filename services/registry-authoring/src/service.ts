@@ -1,11 +1,13 @@
 import type { Service } from '@svc-trust/runtime';
 import { createApp } from './app';
 import { schema } from './config';
+import { examineRegistry } from './examine';
 import { openRegistry } from './registry';
 
 export const service: Service<typeof schema.settings> = {
   name: 'registry-authoring',
   dataOwner: 'registry',
   schema,
+  examine: examineRegistry,
   create: async (context) => createApp(await openRegistry(context)),
 };

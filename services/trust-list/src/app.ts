@@ -1,5 +1,12 @@
-import { allowBrowsers, authenticateManagement, createHttpApp, limitByAddress } from '@svc-trust/runtime';
+import {
+  allowBrowsers,
+  authenticateManagement,
+  createHttpApp,
+  limitByAddress,
+  serveApiReference,
+} from '@svc-trust/runtime';
 import type { Express } from 'express';
+import openApi from '../openapi.json' with { type: 'json' };
 import { createStatement } from './statements/create-statement';
 import { getStatement, listStatements, revokeStatement } from './statements/manage-statements';
 import { serveStatements } from './statements/serve-statements';
@@ -21,5 +28,6 @@ export function createApp(trustList: TrustList): Express {
     app.get(STATEMENTS, listStatements(trustList));
     app.get(`${STATEMENTS}/:id`, getStatement(trustList));
     app.delete(`${STATEMENTS}/:id`, revokeStatement(trustList));
+    serveApiReference(app, openApi);
   });
 }

@@ -19,16 +19,19 @@ export interface TrustList extends ServiceContext<Config> {
   publisher: Publisher;
 }
 
-export async function openTrustList(context: ServiceContext<Config>): Promise<TrustList> {
-  const { settings } = context;
+export async function openKey(settings: Config): Promise<ConfiguredKey> {
   const keyRing = await KeyRing.open(settings);
-  const key: ConfiguredKey = {
+  return {
     ...keyRing.main(['SIGNING_KEY', settings.SIGNING_KEY], ['HSM_KEY_ID', settings.HSM_KEY_ID]),
     did: settings.TRUST_ANCHOR_DID,
     kid: settings.DID_VERIFICATION_METHOD,
     methodSetting: 'DID_VERIFICATION_METHOD',
     purposes: ['assertionMethod'],
   };
+}
+
+export async function openTrustList(context: ServiceContext<Config>): Promise<TrustList> {
+  const key = await openKey(context.settings);
   await checkPublishedKeys(context, [key]);
 
   const anchor = toDidSigner(key);

@@ -1,5 +1,6 @@
-import { authenticateManagement, createHttpApp } from '@svc-trust/runtime';
+import { authenticateManagement, createHttpApp, serveApiReference } from '@svc-trust/runtime';
 import type { Express } from 'express';
+import openApi from '../openapi.json' with { type: 'json' };
 import type { Management } from './management';
 import { createVerification } from './verifications/create-verification';
 import { deleteVerification, getVerification } from './verifications/read-verification';
@@ -10,5 +11,6 @@ export function createApp(management: Management): Express {
     app.post('/management/api/verifications', createVerification(management));
     app.get('/management/api/verifications/:id', getVerification(management));
     app.delete('/management/api/verifications/:id', deleteVerification(management));
+    serveApiReference(app, openApi);
   });
 }

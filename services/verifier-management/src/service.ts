@@ -2,12 +2,14 @@ import type { Service } from '@svc-trust/runtime';
 import { openSigningKeys, VerificationStore } from '@svc-trust/verifications';
 import { createApp } from './app';
 import { schema } from './config';
+import { examineManagement } from './examine';
 import { CompletionWatch } from './verifications/completion-watch';
 
 export const service: Service<typeof schema.settings> = {
   name: 'verifier-management',
   dataOwner: 'verifier',
   schema,
+  examine: examineManagement,
   create: async (context) => {
     const db = await context.openDatabase();
     const store = await VerificationStore.open(db, context.sealer);

@@ -1,5 +1,12 @@
-import { allowBrowsers, createHttpApp, limitByAddress, publicPaths } from '@svc-trust/runtime';
+import {
+  allowBrowsers,
+  createHttpApp,
+  limitByAddress,
+  publicPaths,
+  serveApiReference,
+} from '@svc-trust/runtime';
 import type { Express, RequestHandler } from 'express';
+import openApi from '../openapi.json' with { type: 'json' };
 import { serveRequestObject } from './requests/serve-request-object';
 import { takeSubmission } from './submissions/take-submission';
 import type { Verifier } from './verifier';
@@ -20,5 +27,6 @@ export function createApp(verifier: Verifier): Express {
     wallet('get', '/oid4vp/api/openid-client-metadata.json', (_req, res) => {
       res.json(verifier.clientMetadata.documentFor(VERIFIER_DID));
     });
+    serveApiReference(app, openApi);
   });
 }

@@ -1,11 +1,31 @@
-import type { Service } from '@svc-trust/runtime';
+import { examineBroker } from '@svc-trust/events';
+import { examineIdentity, KeyRing, type Service } from '@svc-trust/runtime';
+import { examineWalletRoutes } from '@svc-trust/verifications';
 import { createApp } from './app';
 import { schema } from './config';
-import { openVerifier } from './verifier';
+import { configuredKey, openVerifier } from './verifier';
 
 export const service: Service<typeof schema.settings> = {
   name: 'verifier-oid4vp',
   dataOwner: 'verifier',
   schema,
+  examine: async (examination) => {
+    const { settings } = examination;
+    const { EXTERNAL_URL, VERIFIER_DID } = settings;
+    const findings = await Promise.all([
+      examineBroker(settings),
+      EXTERNAL_URL
+        ? examineWalletRoutes(
+            examination,
+            EXTERNAL_URL,
+            settings.OPENID_CLIENT_METADATA_FILE?.client_id?.replace(/^\$\{.*/, VERIFIER_DID) ?? VERIFIER_DID,
+          )
+        : [],
+      examineIdentity(examination, ['VERIFIER_DID', VERIFIER_DID], async () => [
+        configuredKey(settings, await KeyRing.open(settings)),
+      ]),
+    ]);
+    return findings.flat();
+  },
   create: async (context) => createApp(await openVerifier(context)),
 };

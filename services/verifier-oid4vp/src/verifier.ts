@@ -26,16 +26,20 @@ export interface Verifier extends ServiceContext<Config> {
   anchors: AnchorChecker;
 }
 
-export async function openVerifier(context: ServiceContext<Config>): Promise<Verifier> {
-  const { settings, registries } = context;
-  const keyRing = await KeyRing.open(settings);
-  const key: ConfiguredKey = {
+export function configuredKey(settings: Config, keyRing: KeyRing): ConfiguredKey {
+  return {
     ...keyRing.main(['SIGNING_KEY', settings.SIGNING_KEY], ['HSM_KEY_ID', settings.HSM_KEY_ID]),
     did: settings.VERIFIER_DID,
     kid: settings.DID_VERIFICATION_METHOD,
     methodSetting: 'DID_VERIFICATION_METHOD',
     purposes: ['assertionMethod', 'authentication'],
   };
+}
+
+export async function openVerifier(context: ServiceContext<Config>): Promise<Verifier> {
+  const { settings, registries } = context;
+  const keyRing = await KeyRing.open(settings);
+  const key = configuredKey(settings, keyRing);
   await checkPublishedKeys(context, [key]);
   const identity = toDidSigner(key);
 

@@ -1,5 +1,6 @@
-import { authenticateManagement, createHttpApp } from '@svc-trust/runtime';
+import { authenticateManagement, createHttpApp, serveApiReference } from '@svc-trust/runtime';
 import type { Express } from 'express';
+import openApi from '../openapi.json' with { type: 'json' };
 import * as deliveries from './deliveries/routes';
 import type { Dispatcher } from './dispatcher';
 import * as endpoints from './endpoints/routes';
@@ -20,5 +21,6 @@ export function createApp(dispatcher: Dispatcher): Express {
     app.get(DELIVERIES, deliveries.listDeliveries(dispatcher));
     app.get(`${DELIVERIES}/:id`, deliveries.getDelivery(dispatcher));
     app.post(`${DELIVERIES}/:id/replay`, deliveries.replayDelivery(dispatcher));
+    serveApiReference(app, openApi);
   });
 }

@@ -1,4 +1,4 @@
-import { consumeEvents } from '@svc-trust/events';
+import { consumeEvents, examineBroker } from '@svc-trust/events';
 import type { Service } from '@svc-trust/runtime';
 import { createApp } from './app';
 import { schema } from './config';
@@ -13,6 +13,7 @@ export const service: Service<typeof schema.settings> = {
   name: 'webhook-dispatcher',
   dataOwner: 'webhooks',
   schema,
+  examine: ({ settings }) => examineBroker(settings),
   create: async (context) => {
     const db = await context.openDatabase();
     const endpoints = await Endpoints.open(db, context);
@@ -21,7 +22,7 @@ export const service: Service<typeof schema.settings> = {
     const dispatcher = { ...context, endpoints, deliveries, courier };
     context.onStop(() => courier.finished());
     context.repeat('looking for due deliveries', SWEEP_PAUSE_MS, () => courier.sweep());
-    await consumeEvents(context, context.settings.AMQP_URL, (event) => fanOut(dispatcher, event));
+    await consumeEvents(context, context.settings.AMQP_URL, fanOut(dispatcher));
     addBacklogMetrics(context, deliveries);
     return createApp(dispatcher);
   },

@@ -1,5 +1,5 @@
 import type { ServiceName } from '@svc-trust/stack';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ServiceSettings } from './service-settings';
 
 // The chart sets these from values of its own, or from a Secret, or they have no place in a cluster.

@@ -1,12 +1,23 @@
 // Writes the files that follow from others. With --check it writes nothing, and fails if one of them is stale.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { SERVICES } from '@svc-trust/stack';
 import { format, resolveConfig } from 'prettier';
 import { chartSchema } from './chart-schema';
+import { clientOperations, clientTypes } from './client';
+import { openApiOf } from './openapi';
 import { readServiceSettings } from './service-settings';
 import { settingsReference } from './settings-reference';
 
 const settings = await readServiceSettings();
+const withApi = SERVICES.filter((service) => existsSync(`services/${service}/api.yaml`));
+const documents = Object.fromEntries(withApi.map((service) => [service, openApiOf(service)]));
 const files = {
+  ...Object.fromEntries(
+    withApi.map((service) => [`services/${service}/openapi.json`, JSON.stringify(documents[service])]),
+  ),
+  'libs/client/src/api/generated/types.ts': await clientTypes(documents),
+  'libs/client/src/api/generated/operations.ts': clientOperations(documents),
   'charts/svc-trust/values.schema.json': JSON.stringify(chartSchema(settings)),
   'docs/settings.md': settingsReference(settings),
 };
@@ -18,6 +29,7 @@ for (const [filepath, text] of Object.entries(files)) {
     console.error(`${filepath} is stale. Run \`npm run generate\`.`);
     process.exitCode = 1;
   } else {
+    mkdirSync(dirname(filepath), { recursive: true });
     writeFileSync(filepath, wanted);
     console.log(`Wrote ${filepath}`);
   }

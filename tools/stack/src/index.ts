@@ -1,4 +1,6 @@
 export * from './demo/ecosystem';
+export * from './demo/launch-playground';
+export * from './demo/local-ecosystem';
 export * from './demo/receiver';
 export * from './demo/trust-loop';
 export * from './identity-provider/launch';
@@ -6,8 +8,8 @@ export * from './paths';
 export * from './ports';
 export * from './processes/leftovers';
 export * from './processes/supervisor';
-export * from './services/launch';
 export * from './services/demo-metadata';
+export * from './services/launch';
 export * from './stores/drop-namespace';
 export * from './stores/start-stores';
 export * from './stores/store';

@@ -11,7 +11,9 @@ export const ROOT = findRoot(dirname(fileURLToPath(import.meta.url)));
 
 /** Where the stack keeps its data, logs and state. */
 export function homeDirectory(): string {
-  return resolve(process.env.SVC_TRUST_HOME ?? join(ROOT, '.local'));
+  // An installed package must not keep them in node_modules, which the next install replaces.
+  const isCheckout = existsSync(join(ROOT, 'nx.json'));
+  return resolve(process.env.SVC_TRUST_HOME ?? (isCheckout ? join(ROOT, '.local') : '.svc-trust'));
 }
 
 /** Readers see the old file or the new one, never half of one. It may hold secrets. */

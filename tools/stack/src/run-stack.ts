@@ -1,8 +1,9 @@
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withProgress } from '@svc-trust/bootstrap';
 import { messageOf } from '@svc-trust/crypto';
+import { launchPlayground, PLAYGROUND } from './demo/launch-playground';
 import { localEcosystem } from './demo/local-ecosystem';
 import { runTrustLoop } from './demo/trust-loop';
 import { homeDirectory, writeJsonFile } from './paths';
@@ -30,6 +31,8 @@ async function asLauncher(task: (home: string) => Promise<number>): Promise<numb
   try {
     if (claim.leftovers.length > 0)
       console.log(`Ended what a crashed run left behind: ${claim.leftovers.join(', ')}`);
+    // The folder holds keys, and may lie inside someone's repository.
+    writeFileSync(join(home, '.gitignore'), '*\n');
     rmSync(stackFile(home), { force: true });
     await new Compose(home).down({ eraseData: false });
     return await task(home);
@@ -38,13 +41,15 @@ async function asLauncher(task: (home: string) => Promise<number>): Promise<numb
   }
 }
 
-export function runStack({
-  stayUp,
-  interrupted,
-}: {
+export interface RunOptions {
   stayUp: boolean;
+  /** Prints the outcome as JSON, and all else to stderr. */
+  json: boolean;
   interrupted: AbortSignal;
-}): Promise<number> {
+}
+
+export function runStack({ stayUp, json, interrupted }: RunOptions): Promise<number> {
+  if (json) console.log = console.error;
   return asLauncher(async (home) => {
     const state = loadState(home);
     await checkRegistryPort(state);
@@ -66,7 +71,9 @@ export function runStack({
       const services = await startServices(state, stores, ports, supervisor);
       saveState(home, { ...state, identities: services.identities });
 
-      const passed = await runTrustLoop(localEcosystem(services), interrupted).then(
+      const { urls, identities } = services;
+      const stack = { urls, issuerDid: identities.issuer.did, anchorDid: identities.anchor.did };
+      const passed = await runTrustLoop(localEcosystem(stack), interrupted).then(
         () => true,
         (error: unknown) => {
           interrupted.throwIfAborted();
@@ -76,10 +83,17 @@ export function runStack({
           return false;
         },
       );
-      if (stayUp) {
-        describeStack = () => writeJsonFile(stackFile(home), describe(services, state, supervisor));
+      const report = (facts?: object): unknown =>
+        json && process.stdout.write(`${JSON.stringify({ passed, ...facts })}\n`);
+      if (!stayUp) report();
+      else {
+        const playgroundUrl = await launchPlayground(supervisor, await ports.take(PLAYGROUND), stack);
+        saveState(home, { ...state, identities });
+        const description = (): object => ({ playgroundUrl, ...describe(services, state, supervisor) });
+        describeStack = () => writeJsonFile(stackFile(home), description());
         describeStack();
-        showUrls(services, home);
+        showUrls(services, home, playgroundUrl);
+        report(description());
         if (!interrupted.aborted) await once(interrupted, 'abort');
       }
       return passed ? 0 : 1;
@@ -87,6 +101,7 @@ export function runStack({
       describeStack = () => undefined;
       rmSync(stackFile(home), { force: true });
       await withProgress('Stopping', async () => {
+        await supervisor.stop([PLAYGROUND]);
         await supervisor.stop(SERVICES);
         await Promise.all([supervisor.stop(), new Compose(home).down({ eraseData: false })]);
       });
@@ -127,13 +142,13 @@ function describe(
   };
 }
 
-function showUrls({ urls, operationsUrls }: RunningServices, home: string): void {
+function showUrls({ urls, operationsUrls }: RunningServices, home: string, playgroundUrl: string): void {
   const rows = SERVICES.map(
     (service) => `  ${service.padEnd(21)}${urls[service].padEnd(25)}${operationsUrls[service]}/health/ready`,
   );
   console.log(`\nSVC Trust is running.\n\n${rows.join('\n')}\n`);
   console.log(
-    `The DIDs and the operator token are in ${stackFile(home)}, and the logs beside it. Ctrl-C stops everything.`,
+    `The DIDs and the operator token are in ${stackFile(home)}, and the logs beside it. Ctrl-C stops everything.\n\nTry it in the playground: ${playgroundUrl}`,
   );
 }
 
@@ -142,7 +157,7 @@ export function resetStack(): Promise<number> {
     await new Compose(home).down({ eraseData: true });
     const { MONGODB_URL, AMQP_URL } = process.env;
     if (MONGODB_URL || AMQP_URL) await dropNamespace({ MONGODB_URL, AMQP_URL }, loadState(home).namespace);
-    for (const path of [statePath(home), join(home, 'data'), join(home, 'logs')])
+    for (const path of [statePath(home), ...['data', 'logs', '.gitignore'].map((name) => join(home, name))])
       rmSync(path, { recursive: true, force: true });
     console.log('The local stack is cleared. The next start makes new identities.');
     return 0;

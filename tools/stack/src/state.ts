@@ -26,6 +26,7 @@ const USUAL_PORTS = {
   'verifier-oid4vp': 8414,
   'webhook-dispatcher': 8415,
   'partner-portal': 8416,
+  playground: 8400,
 };
 
 export const statePath = (home: string): string => join(home, 'state.json');

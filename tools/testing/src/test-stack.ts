@@ -159,6 +159,7 @@ export class TestStack {
     });
     return {
       ...(await this.start('partner-portal', own, port)),
+      settings: own(),
       replica: () => this.start('partner-portal', own),
     };
   }

@@ -1,12 +1,32 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import { runProgram } from '../terminal';
+// eslint-disable-next-line @nx/enforce-module-boundaries -- the version has one source
+import manifest from '../../../../package.json' with { type: 'json' };
+import { examples, runProgram } from '../terminal';
+import { inspectCommand } from './inspect/command';
 import { onboardCommand } from './onboard/command';
+import { doctorCommand, serveCommand } from './services';
+import { stackCommands } from './stack';
 import { walletCommand } from './wallet';
 
-await runProgram(
-  new Command('svc-trust')
-    .description('Tools for SVC Trust.')
-    .addCommand(onboardCommand())
-    .addCommand(walletCommand()),
-);
+const program = new Command('svc-trust')
+  .description('Runs, sets up and examines SVC Trust. Exits with 0 on success, and with 1 otherwise.')
+  .version(manifest.version)
+  .addHelpText(
+    'after',
+    examples(
+      'svc-trust up',
+      'svc-trust inspect "openid-credential-offer://?credential_offer=…"',
+      'svc-trust doctor issuer --env-file issuer.env',
+    ),
+  );
+for (const command of [
+  ...stackCommands(),
+  serveCommand(),
+  onboardCommand(),
+  doctorCommand(),
+  walletCommand(),
+  inspectCommand(),
+])
+  program.addCommand(command);
+await runProgram(program);

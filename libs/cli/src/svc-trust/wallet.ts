@@ -1,5 +1,5 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
-import { parseJson, parsePrivateKey } from '@svc-trust/crypto';
+import { type JsonObject, parseJson, parsePrivateKey, unquote } from '@svc-trust/crypto';
 import {
   collect,
   decline,
@@ -10,8 +10,8 @@ import {
   type Receipt,
 } from '@svc-trust/wallet';
 import { Command, Option } from 'commander';
-import { z } from 'zod';
-import { loopbackOption, printing, readFile } from '../terminal';
+import * as z from 'zod';
+import { examples, jsonOption, loopbackOption, readFile, reporting } from '../terminal';
 
 const walletFile = z.object({
   formatVersion: z.literal(1),
@@ -39,57 +39,103 @@ function save(path: string, held: HeldCredential[]): void {
   renameSync(`${path}.new`, path);
 }
 
-function describe({ credential: { vct, issuer, disclosures } }: HeldCredential): string {
-  const names = new Set(disclosures.map(({ location }) => location[0]));
-  return `${vct} (${[...names].sort().join(', ')}) from ${issuer}`;
+interface Listed {
+  vct: string;
+  issuer: string;
+  disclosable: string[];
+  claims: JsonObject;
+  token: string;
 }
 
-const showReceipt = (done: string, { redirectUri }: Receipt): string =>
-  redirectUri ? `${done}; continue at ${redirectUri}` : done;
+function list({ token, credential: { vct, issuer, claims, disclosures } }: HeldCredential): Listed {
+  const disclosable = [...new Set(disclosures.map(({ location }) => String(location[0])))].sort();
+  return { vct, issuer, disclosable, claims, token };
+}
 
-async function accept(deeplink: string, { file, txCode }: Options): Promise<string> {
-  // Read first: an offer works once, and a damaged file must not waste it.
+const describe = ({ vct, issuer, disclosable }: Listed): string =>
+  `${vct} (${disclosable.join(', ')}) from ${issuer}`;
+
+interface Answered {
+  outcome: 'Presented' | 'Declined';
+  redirect_uri: string | null;
+}
+
+const answered = (outcome: Answered['outcome'], { redirectUri }: Receipt): Answered => ({
+  outcome,
+  redirect_uri: redirectUri ?? null,
+});
+
+const describeAnswer = ({ outcome, redirect_uri: uri }: Answered): string =>
+  uri ? `${outcome}; continue at ${uri}` : outcome;
+
+async function accept(deeplink: string, { file, txCode }: Options): Promise<Listed[]> {
+  // An offer works once, so a file that is damaged or cannot be written must show first.
   const earlier = load(file);
-  const added = await collect(deeplink, { txCode });
-  save(file, [...added, ...earlier]);
-  return added.map((held) => `Collected ${describe(held)}`).join('\n');
+  save(file, earlier);
+  const added = await collect(unquote(deeplink), { txCode });
+  save(file, [...added, ...load(file)]);
+  return added.map(list);
 }
 
 export function walletCommand(): Command {
   const wallet = new Command('wallet').description('a wallet for trying things out; it asks for no consent');
+  const subcommand = (usage: string, description: string, example: string): Command =>
+    wallet
+      .command(usage)
+      .description(description)
+      .addOption(jsonOption())
+      .addHelpText('after', examples(`svc-trust wallet ${example}`));
   const file = (): Option =>
     new Option('--file <file>', 'where credentials and their keys are kept').default('.svc-wallet.json');
-  wallet
-    .command('accept <deeplink>')
-    .description("collect an offer's credential")
+
+  subcommand(
+    'accept <deeplink>',
+    "collect an offer's credential",
+    'accept "openid-credential-offer://?credential_offer=…"',
+  )
     .addOption(file())
     .option('--tx-code <code>', "the offer's transaction code")
-    .action(printing(accept));
-  wallet
-    .command('list')
-    .description('show the credentials, newest first')
+    .action(reporting(accept, (added) => added.map((held) => `Collected ${describe(held)}`).join('\n')));
+  subcommand('list', 'show the credentials, newest first', 'list --json')
     .addOption(file())
     .action(
-      printing((options: Options) => load(options.file).map(describe).join('\n') || 'The wallet is empty.'),
+      reporting(
+        (options: Options) => load(options.file).map(list),
+        (all) => all.map(describe).join('\n') || 'The wallet is empty.',
+      ),
     );
-  wallet
-    .command('present <deeplink>')
-    .description('answer a verification with the newest credentials that fit')
+  subcommand(
+    'present <deeplink>',
+    'answer a verification with the newest credentials that fit',
+    'present "svc-verify://?client_id=…&request_uri=…"',
+  )
     .addOption(file())
     .addOption(loopbackOption())
     .action(
-      printing(async (deeplink: string, options: Options) =>
-        showReceipt('Presented', await present(await readRequest(deeplink, options), load(options.file))),
+      reporting(
+        async (deeplink: string, options: Options) =>
+          answered(
+            'Presented',
+            await present(await readRequest(unquote(deeplink), options), load(options.file)),
+          ),
+        describeAnswer,
       ),
     );
-  wallet
-    .command('decline <deeplink>')
-    .description('refuse a verification')
+  subcommand(
+    'decline <deeplink>',
+    'refuse a verification',
+    'decline "svc-verify://?client_id=…&request_uri=…"',
+  )
     .addOption(loopbackOption())
     .action(
-      printing(async (deeplink: string, options: Options) =>
-        showReceipt('Declined', await decline(await readRequest(deeplink, options))),
+      reporting(
+        async (deeplink: string, options: Options) =>
+          answered('Declined', await decline(await readRequest(unquote(deeplink), options))),
+        describeAnswer,
       ),
     );
-  return wallet;
+  return wallet.addHelpText(
+    'after',
+    examples('svc-trust wallet accept "$OFFER"', 'svc-trust wallet present "$REQUEST"'),
+  );
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { FormatError, type Jwt, parseJwt, quote } from '@svc-trust/crypto';
 
 export const MAX_DISCLOSURES = 1000;
@@ -33,8 +33,8 @@ export function parseSdJwt(token: string): SdJwt {
   const jwt = parseJwt(issuerToken, 'the issuer-signed JWT');
   const { _sd_alg: algorithm = 'sha-256' } = jwt.payload;
   // Issuers in the field write "SHA-256".
-  const hash = typeof algorithm === 'string' ? HASHES.get(algorithm.toLowerCase()) : undefined;
-  if (!hash)
+  const hashName = typeof algorithm === 'string' ? HASHES.get(algorithm.toLowerCase()) : undefined;
+  if (!hashName)
     throw new FormatError(`_sd_alg ${quote(algorithm)} is not one of ${[...HASHES.keys()].join(', ')}`);
   return {
     jwt,
@@ -42,7 +42,7 @@ export function parseSdJwt(token: string): SdJwt {
     disclosures,
     keyBindingToken: last === '' ? undefined : last,
     boundText: token.slice(0, token.length - last.length),
-    digest: (text) => createHash(hash).update(text).digest('base64url'),
+    digest: (text) => hash(hashName, text, 'base64url'),
   };
 }
 

@@ -1,5 +1,5 @@
 import { FormatError, quote } from '@svc-trust/crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type LogEntry, multihash, TDW, WEBVH } from './entry';
 import { DidLogError } from './errors';
 import type { LogParameters, WitnessRule } from './log-state';

@@ -1,5 +1,5 @@
 import { canonicalJson, FormatError, isArray, type JsonObject, quote } from '@svc-trust/crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseDid } from '../did-url';
 import { computeVersionId, type LogEntry, multihash, SCID_PLACEHOLDER, WEBVH, withVersionId } from './entry';
 import { DidLogError, type LogRule, underRule } from './errors';

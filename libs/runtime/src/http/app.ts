@@ -1,3 +1,4 @@
+import { IncomingMessage, type ServerOptions, ServerResponse } from 'node:http';
 import { messageOf, quote } from '@svc-trust/crypto';
 import express, {
   type ErrorRequestHandler,
@@ -26,11 +27,21 @@ export function createHttpApp(
   app.set('trust proxy', context.settings.TRUST_PROXY);
   app.use(observe(context));
   addRoutes(app);
+  context.log.debug('routes', { routes: routesOf(app) });
   app.use((req) => {
     throw noSuchRoute(app, req);
   });
   app.use(answerError(context, sendRefusal));
   return app;
+}
+
+/** Requests that are born with Express's prototypes. Swapping one in later slows down every use of the object. */
+export function messageClassesOf(app: Express): ServerOptions {
+  class AppRequest extends IncomingMessage {}
+  class AppResponse<Req extends IncomingMessage> extends ServerResponse<Req> {}
+  app.request = Object.setPrototypeOf(AppRequest.prototype, app.request) as Express['request'];
+  app.response = Object.setPrototypeOf(AppResponse.prototype, app.response) as Express['response'];
+  return { IncomingMessage: AppRequest, ServerResponse: AppResponse };
 }
 
 /**
@@ -66,21 +77,38 @@ function observe({ log, metrics }: ServiceContext): RequestHandler {
     res.setHeader('x-request-id', trace.requestId);
     res.setHeader('cache-control', 'no-store');
     res.setHeader('x-content-type-options', 'nosniff');
-    res.once('finish', () => {
+    res.on('finish', () => {
       const ms = performance.now() - start;
       // The route's pattern and never the URL, which can hold ids and codes that give access.
       const route = String((req.route as { path: string | string[] } | undefined)?.path ?? 'none');
-      const labels = { method: req.method, route, status: res.statusCode };
-      durations.observe(labels, ms / 1000);
-      log.info('request', { ...labels, ms: Math.round(ms), code: res.locals.errorCode as unknown, ...trace });
+      const [{ method }, { statusCode: status }, { requestId, traceparent }] = [req, res, trace];
+      durations.observe({ method, route, status }, ms / 1000);
+      const code: unknown = res.locals.errorCode;
+      log.log({
+        level: 'info',
+        message: 'request',
+        method,
+        route,
+        status,
+        ms: Math.round(ms),
+        code,
+        requestId,
+        traceparent,
+      });
     });
     next();
   };
 }
 
 interface RouterLayer {
-  route?: { methods: Record<string, boolean> };
+  route?: { path: string | string[]; methods: Record<string, boolean> };
   match(path: string): boolean;
+}
+
+function routesOf(app: Express): string[] {
+  return (app.router.stack as unknown as RouterLayer[]).flatMap(({ route }) =>
+    Object.keys(route?.methods ?? {}).map((method) => `${method.toUpperCase()} ${String(route?.path)}`),
+  );
 }
 
 function noSuchRoute(app: Express, { method, path }: Request): ApiError {

@@ -1,10 +1,11 @@
-import { decodeText, parseJson, quote } from '@svc-trust/crypto';
+import { decodeText, FormatError, parseJson, quote } from '@svc-trust/crypto';
 import type { Request } from 'express';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { validate } from '../input/validate';
-import { ApiError, invalidRequest } from './errors';
+import { ApiError, invalidRequest, overloaded } from './errors';
 
 const MAX_BODY_BYTES = 1024 * 1024;
+const MAX_FORM_FIELDS = 1000;
 export const FORM_MEDIA_TYPE = 'application/x-www-form-urlencoded';
 
 export interface BodyRules {
@@ -44,29 +45,64 @@ export async function readJson<Value>(req: Request, schema: z.ZodType<Value>): P
 }
 
 export async function readForm(req: Request): Promise<URLSearchParams> {
-  return new URLSearchParams((await readText(req, { mediaTypes: [FORM_MEDIA_TYPE] })).trim());
+  const text = (await readText(req, { mediaTypes: [FORM_MEDIA_TYPE] })).trim();
+  const pairs = text.split('&', MAX_FORM_FIELDS + 1);
+  if (pairs.length > MAX_FORM_FIELDS)
+    throw new FormatError(`the form exceeds the limit of ${MAX_FORM_FIELDS} fields`);
+  const decode = (part: string): string => decodeURIComponent(part.replaceAll('+', ' '));
+  const form = new URLSearchParams();
+  try {
+    // Several times faster than URLSearchParams, which is left with the broken escapes.
+    for (const pair of pairs) {
+      const end = pair.includes('=') ? pair.indexOf('=') : pair.length;
+      form.append(decode(pair.slice(0, end)), decode(pair.slice(end + 1)));
+    }
+    return form;
+  } catch {
+    return new URLSearchParams(text);
+  }
+}
+
+// Parsed JSON can take twenty times its size. Ordinary bodies are never refused for the large ones of others.
+const ORDINARY_BODY_BYTES = 32 * 1024;
+const LARGE_BODIES_BYTES = 8 * 1024 * 1024;
+let largeBodiesBytes = 0;
+
+/** Counts bytes of a large body until its request is answered. Says whether there was room. */
+function holdBytes(req: Request, count: number): boolean {
+  if (largeBodiesBytes + count > LARGE_BODIES_BYTES || req.socket.destroyed) return false;
+  largeBodiesBytes += count;
+  req.res?.once('close', () => (largeBodiesBytes -= count));
+  return true;
 }
 
 function readBytes(req: Request, maxBytes: number, what: string): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
-    const refuse = (): void => {
+    let room = ORDINARY_BODY_BYTES;
+    const refuse = (refusal: ApiError): void => {
       // The rest is read and dropped: closing now would cost many clients the answer.
       req.removeAllListeners('data').resume();
       chunks.length = 0;
+      reject(refusal);
+    };
+    const tooLarge = (): ApiError => {
       const limit = maxBytes === MAX_BODY_BYTES ? `1 MiB (${maxBytes} bytes)` : `${maxBytes} bytes`;
-      reject(new ApiError(413, 'payload_too_large', `${what} exceeds the size limit of ${limit}`));
+      return new ApiError(413, 'payload_too_large', `${what} exceeds the size limit of ${limit}`);
     };
     const cutShort = (): void => {
       if (!req.readableEnded) reject(invalidRequest(`the connection closed before ${what} was complete`));
     };
-    if (Number(req.headers['content-length']) > maxBytes) return refuse();
+    const announced = Number(req.headers['content-length'] ?? maxBytes);
+    if (announced > maxBytes) return refuse(tooLarge());
     if (req.destroyed) return cutShort();
     req.on('data', (chunk: Buffer) => {
       size += chunk.length;
-      if (size > maxBytes) refuse();
-      else chunks.push(chunk);
+      if (size > maxBytes) return refuse(tooLarge());
+      // Room for the whole body is taken at once, or many half-read bodies would refuse each other.
+      if (size > room && !holdBytes(req, (room = announced))) return refuse(overloaded());
+      chunks.push(chunk);
     });
     req.once('end', () => resolve(Buffer.concat(chunks)));
     req.once('close', cutShort);

@@ -40,6 +40,9 @@ export function unavailable(reason: string, cause?: unknown): ApiError {
   return Object.assign(error, { cause });
 }
 
+export const overloaded = (): ApiError =>
+  unavailable('this replica is overloaded, and has not acted on the request');
+
 /** The one place where an error becomes HTTP. */
 export function toApiError(error: unknown, requestId: string): ApiError {
   if (error instanceof ApiError) return error;

@@ -1,8 +1,6 @@
 import type { Request } from 'express';
-import { body, type ValidationChain } from 'express-validator';
-import { readParameters } from '../input/parameters';
 import { readForm } from './body';
-import { ApiError } from './errors';
+import { ApiError, invalidRequest } from './errors';
 
 /** The `Authorization` header, with its scheme in lower case. */
 export function authorizationOf(req: Request): { scheme: string; value: string } | undefined {
@@ -25,20 +23,15 @@ export function bearerTokenOf(req: Request, what: string): string {
   });
 }
 
-const formField = (name: string): ValidationChain =>
-  body(name).optional({ values: 'falsy' }).isString().withMessage('must be given once').bail().trim();
-
 /** Reads a token request. By RFC 6749 section 3.2, an empty field is absent and a repeated one is an error. */
 export async function readOAuthForm<Name extends string>(
   req: Request,
   names: readonly Name[],
 ): Promise<Partial<Record<Name, string>>> {
   const form = await readForm(req);
-  req.body = Object.fromEntries(
-    names.map((name) => {
-      const values = form.getAll(name);
-      return [name, values.length > 1 ? values : values[0]];
-    }),
-  );
-  return readParameters(req, names.map(formField));
+  const repeated = names.filter((name) => form.getAll(name).length > 1);
+  if (repeated.length > 0)
+    throw invalidRequest(repeated.map((name) => `${name}: must be given once`).join('; '));
+  const given = names.map((name) => [name, form.get(name)?.trim()] as const).filter(([, value]) => value);
+  return Object.fromEntries(given) as Partial<Record<Name, string>>;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { z } from 'zod';
+import * as z from 'zod';
 import { annotatedFields, anyObject, fields, isLanguageTag, isoTime, validate } from '../index';
 
 const body = fields({

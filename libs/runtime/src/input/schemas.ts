@@ -1,5 +1,5 @@
 import { FormatError, isObject, type JsonObject, MAX_JSON_NESTING, quote } from '@svc-trust/crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { misspelt, nearest } from '../nearest';
 import { explain, MOST_FAULTS } from './validate';
 
@@ -16,12 +16,10 @@ function objectWith<Of extends Shape>(
   const known = z.looseObject(shape);
   // One step and not a pipe, so that a misspelt name is reported together with the faults of the other fields.
   return z.unknown().transform((input, context) => {
-    const given = isObject(input)
-      ? Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null))
-      : input;
-    const strangers = isObject(input)
-      ? Object.entries(input).filter(([name]) => !Object.hasOwn(shape, name))
-      : [];
+    const members = isObject(input) ? Object.entries(input) : [];
+    const present = members.filter(([, value]) => value !== null);
+    const given = present.length < members.length ? Object.fromEntries(present) : input;
+    const strangers = members.filter(([name]) => !Object.hasOwn(shape, name));
     for (const [index, [name, value]] of strangers.entries()) {
       if (index === MOST_STRANGERS) {
         context.addIssue({

@@ -1,5 +1,5 @@
 import { FormatError, quote } from '@svc-trust/crypto';
-import type { z } from 'zod';
+import type * as z from 'zod';
 
 export const MOST_FAULTS = 20;
 const TYPE_NAMES: Partial<Record<string, string>> = {

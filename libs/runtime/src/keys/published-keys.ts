@@ -22,7 +22,7 @@ export interface ClaimedKey {
 }
 
 /** Says what is wrong if the DID does not publish this key. Throws a DidResolutionError if its log cannot be had. */
-async function findKeyMismatch(
+export async function findKeyMismatch(
   claimed: ClaimedKey,
   registries: ResolverOptions,
 ): Promise<string | undefined> {

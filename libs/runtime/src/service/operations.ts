@@ -11,7 +11,7 @@ export class Operations {
 
   constructor(service: string) {
     this.metrics.setDefaultLabels({ service });
-    collectDefaultMetrics({ register: this.metrics });
+    collectDefaultMetrics({ register: this.metrics, eventLoopMonitoringPrecision: 100 });
     const up: Gauge = new Gauge({
       name: 'svc_dependency_up',
       help: 'Whether a store or another dependency can be used',

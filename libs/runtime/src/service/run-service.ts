@@ -1,3 +1,5 @@
+import { diagnose } from '../doctor/diagnose';
+import { describeFindings } from '../doctor/findings';
 import type { commonSettings } from '../settings/common';
 import { describeSettings, SettingsError } from '../settings/setting';
 import { createLog } from './log';
@@ -14,6 +16,14 @@ export async function runService<Group extends typeof commonSettings>(
     const { settings } = service.schema;
     const inWords = `${service.name} takes these settings from its environment:\n\n${describeSettings(settings)}`;
     process.stdout.write(`${process.argv.includes('--json') ? JSON.stringify(settings) : inWords}\n`);
+    return;
+  }
+  if (process.argv.includes('--doctor')) {
+    const checks = await diagnose(service, process.env);
+    const ok = checks.every((finding) => finding.ok);
+    const json = JSON.stringify({ service: service.name, ok, checks }, undefined, 2);
+    process.stdout.write(`${process.argv.includes('--json') ? json : describeFindings(checks)}\n`);
+    exit(ok ? 0 : 1);
     return;
   }
   let running: RunningService | undefined;

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener, type ServerResponse } from 'node:http';
+import { createServer, type RequestListener, type ServerOptions, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { messageOf } from '@svc-trust/crypto';
 import { SettingsError } from '../settings/setting';
@@ -12,10 +12,17 @@ export interface Listener {
   drain(): Promise<void>;
 }
 
+export interface Application {
+  handler: RequestListener;
+  options?: ServerOptions;
+  onConnection?: () => void;
+}
+
 const DRAIN_LIMIT_MS = 20_000;
+const MOST_CONNECTIONS = 8192;
 
 export async function listen(
-  handler: RequestListener,
+  { handler, options, onConnection }: Application,
   address: string,
   port: number,
   setting: string,
@@ -27,16 +34,24 @@ export async function listen(
   };
   // Connections are kept longer than the usual 60 s of a load balancer, so that it is the one to close them.
   const server = createServer(
-    { keepAliveTimeout: 65_000, requestTimeout: 30_000, headersTimeout: 20_000 },
+    { ...options, keepAliveTimeout: 65_000, requestTimeout: 30_000, headersTimeout: 20_000 },
     (req, res) => {
       if (isLeaving) closeAfter(res);
       unanswered.add(res);
       res.once('close', () => unanswered.delete(res));
+      // Node never closes a pipelined answer whose turn does not come, and it would count as under way for ever.
+      if (!res.socket) {
+        const abandon = (): boolean => res.emit('close');
+        req.socket.setMaxListeners(0).once('close', abandon);
+        res.once('socket', () => req.socket.off('close', abandon));
+      }
       handler(req, res);
     },
   );
+  server.maxConnections = MOST_CONNECTIONS;
+  if (onConnection) server.on('connection', onConnection);
   try {
-    await once(server.listen(port, address), 'listening');
+    await once(server.listen({ port, host: address, backlog: MOST_CONNECTIONS }), 'listening');
   } catch (error) {
     throw new SettingsError([
       `${setting}: cannot listen on ${address}:${port} (${messageOf(error)}). Choose a free port.`,

@@ -1,5 +1,6 @@
 import { request as httpRequest } from 'node:http';
 import { Writable } from 'node:stream';
+import { setImmediate as turn } from 'node:timers/promises';
 import { afterEach, describe, expect, test } from '@jest/globals';
 import { exportPublicJwk, signJwt } from '@svc-trust/crypto';
 import {
@@ -13,7 +14,7 @@ import {
   useStack,
 } from '@svc-trust/testing';
 import supertest from 'supertest';
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   allowBrowsers,
   authenticateManagement,
@@ -60,7 +61,17 @@ const sample = {
 
 async function start(settings = {}) {
   const lines = [];
-  const log = new Writable({ write: (chunk, _encoding, done) => done(void lines.push(JSON.parse(chunk))) });
+  const log = new Writable({
+    write: (chunk, _encoding, done) =>
+      done(
+        void lines.push(
+          ...String(chunk)
+            .trim()
+            .split('\n')
+            .map((line) => JSON.parse(line)),
+        ),
+      ),
+  });
   const service = await startService(
     sample,
     { ...stack.settings, PORT: '0', OPERATIONS_PORT: '0', LISTEN_ADDRESS: '127.0.0.1', ...settings },
@@ -117,6 +128,7 @@ describe('requests', () => {
     const answer = await api.get('/bug');
     expectRefusal(answer, 500, 'server_error', answer.headers['x-request-id']);
     expect(answer.text).not.toContain('secret');
+    await turn();
     expect(lines).toContainEqual(
       expect.objectContaining({
         level: 'error',

@@ -1,17 +1,21 @@
 import { setMaxListeners } from 'node:events';
-import type { RequestListener } from 'node:http';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, Sealer } from '@svc-trust/crypto';
+import type { ResolverOptions } from '@svc-trust/did';
+import type { Express } from 'express';
 import type { Db } from 'mongodb';
+import type { Examination, Finding } from '../doctor/findings';
+import { messageClassesOf } from '../http/app';
 import { Outbound } from '../outbound/fetch';
 import { registryPolicy } from '../outbound/policies';
 import type { commonSettings, CommonValues } from '../settings/common';
 import { type Environment, loadSettings } from '../settings/load';
 import type { SettingsSchema, ValuesOf } from '../settings/setting';
 import { withDeadline } from '../stores/deadline';
-import { connectMongodb, createMongoClient } from '../stores/mongodb';
+import { connectMongodb, createMongoClient, databaseOf } from '../stores/mongodb';
 import { connectRedis } from '../stores/redis';
+import { Admission } from './admission';
 import { repeatUntil } from './background';
 import type { ServiceContext } from './context';
 import { createLog } from './log';
@@ -23,7 +27,9 @@ export interface Service<Group extends typeof commonSettings> {
   /** Names the default database. Services that share their data have the same owner. */
   dataOwner: string;
   schema: SettingsSchema<Group>;
-  create(context: ServiceContext<ValuesOf<Group>>): Promise<RequestListener>;
+  create(context: ServiceContext<ValuesOf<Group>>): Promise<Express>;
+  /** The doctor's checks, beyond those of the settings, MongoDB and Redis. */
+  examine?(examination: Examination<ValuesOf<Group>>): Promise<Finding[]>;
 }
 
 export interface RunningService {
@@ -60,7 +66,7 @@ export async function startService<Group extends typeof commonSettings>(
   };
 
   try {
-    const probes = await listen(operations.handler, LISTEN_ADDRESS, OPERATIONS_PORT, 'OPERATIONS_PORT');
+    const probes = await listen(operations, LISTEN_ADDRESS, OPERATIONS_PORT, 'OPERATIONS_PORT');
     cleanUps.push(() => probes.drain());
     const lifetime: Lifetime = {
       name: service.name,
@@ -71,7 +77,10 @@ export async function startService<Group extends typeof commonSettings>(
       watch: (name, dependency) => operations.dependencies.set(name, dependency),
     };
     const context = await createContext(settings, service.dataOwner, lifetime);
-    const api = await listen(await service.create(context), LISTEN_ADDRESS, PORT, 'PORT');
+    const app = await service.create(context);
+    const { admit, noteConnection } = new Admission(app, operations.metrics);
+    const application = { handler: admit, options: messageClassesOf(app), onConnection: noteConnection };
+    const api = await listen(application, LISTEN_ADDRESS, PORT, 'PORT');
     operations.phase = 'ready';
     log.info('ready', { port: api.port, operationsPort: probes.port });
     return {
@@ -117,14 +126,7 @@ async function createContext<Values extends CommonValues>(
     sealer: new Sealer(settings.DATA_ENCRYPTION_KEYS ?? []),
     redis,
     outbound,
-    registries: {
-      fetch: outbound.fetchUnder(
-        registryPolicy(settings.ACCEPTED_REGISTRY_HOSTS, settings.ALLOW_INSECURE_LOOPBACK),
-      ),
-      now: () => new Date(),
-      clockSkewSec: settings.CLOCK_SKEW_SEC,
-      plainLocalhost: settings.ALLOW_INSECURE_LOOPBACK,
-    },
+    registries: registryAccess(settings, outbound),
     openDatabase: () => openDatabase(settings, dataOwner, lifetime),
     repeat: (name, pauseMs, task) => {
       const finished = repeatUntil(stopping, log, { name, pauseMs, task });
@@ -133,14 +135,22 @@ async function createContext<Values extends CommonValues>(
   };
 }
 
+export function registryAccess(settings: CommonValues, outbound: Outbound): ResolverOptions {
+  return {
+    fetch: outbound.fetchUnder(
+      registryPolicy(settings.ACCEPTED_REGISTRY_HOSTS, settings.ALLOW_INSECURE_LOOPBACK),
+    ),
+    now: () => new Date(),
+    clockSkewSec: settings.CLOCK_SKEW_SEC,
+    plainLocalhost: settings.ALLOW_INSECURE_LOOPBACK,
+  };
+}
+
 async function openDatabase(settings: CommonValues, dataOwner: string, lifetime: Lifetime): Promise<Db> {
   const client = createMongoClient(settings.MONGODB_URL, lifetime.name);
   lifetime.onStop(() => client.close());
   await connectMongodb(client, lifetime.log, lifetime.stopping);
-  const urlNamesDatabase = /^[^/]+\/\/[^/]+\/[^?]/.test(settings.MONGODB_URL);
-  const db = client.db(
-    settings.MONGODB_DATABASE ?? (urlNamesDatabase ? undefined : `${settings.STORE_NAMESPACE}-${dataOwner}`),
-  );
+  const db = databaseOf(client, settings, dataOwner);
   const isUp = async (): Promise<boolean> => (await withDeadline(db.command({ ping: 1 }))).ok === 1;
   lifetime.watch('mongodb', { essential: true, isUp });
   return db;

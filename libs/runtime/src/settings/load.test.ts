@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { SAVED_FORMS, scratchFile } from '@svc-trust/testing';
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   commonSettings,
   defineSettings,

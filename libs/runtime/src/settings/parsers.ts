@@ -2,7 +2,7 @@ import type { KeyObject } from 'node:crypto';
 import { algorithmOf, FormatError, parseJson, parsePrivateKey, quote, unquote } from '@svc-trust/crypto';
 import { parseDid } from '@svc-trust/did';
 import stripJsonComments from 'strip-json-comments';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { validate } from '../input/validate';
 import { readTextFile } from './load';
 import type { Parser } from './setting';

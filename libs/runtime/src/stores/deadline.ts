@@ -39,6 +39,18 @@ export function withDeadline<Result>(
 const lastAnswers = new WeakMap<MongoClient, { any: number; write: number }>();
 const WRITE = /^(insert|update|replace|delete|findOneAnd|bulkWrite)/;
 
+export async function watchOperation<Result>(
+  client: MongoClient,
+  kind: 'any' | 'write',
+  operation: Promise<Result>,
+): Promise<Result> {
+  const answered = lastAnswers.get(client) ?? { any: 0, write: 0 };
+  lastAnswers.set(client, answered);
+  const result = await withDeadline(operation, () => answered[kind]);
+  answered.any = answered[kind] = performance.now();
+  return result;
+}
+
 /**
  * Puts a deadline on each operation of a collection, and on `toArray` of its cursors. The driver has none for
  * an operation as a whole: its `timeoutMS` does nothing, and its other limits add up over selection and retries.
@@ -47,18 +59,11 @@ export function withDeadlines<Stored extends Document>(
   collection: Collection<Stored>,
   client: MongoClient,
 ): Collection<Stored> {
-  const answered = lastAnswers.get(client) ?? { any: 0, write: 0 };
-  lastAnswers.set(client, answered);
-  const watch = async <Result>(operation: Promise<Result>, kind: keyof typeof answered): Promise<Result> => {
-    const result = await withDeadline(operation, () => answered[kind]);
-    answered.any = answered[kind] = performance.now();
-    return result;
-  };
   const bound = (name: string, result: unknown): unknown => {
-    if (result instanceof Promise) return watch(result, WRITE.test(name) ? 'write' : 'any');
+    if (result instanceof Promise) return watchOperation(client, WRITE.test(name) ? 'write' : 'any', result);
     if (!(result instanceof AbstractCursor)) return result;
     const toArray = result.toArray.bind(result);
-    return Object.assign(result, { toArray: () => watch(toArray(), 'any') });
+    return Object.assign(result, { toArray: () => watchOperation(client, 'any', toArray()) });
   };
   return new Proxy(collection, {
     get: (target, name): unknown => {

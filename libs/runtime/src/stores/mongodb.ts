@@ -5,7 +5,9 @@ import {
   type Db,
   type Document,
   type IndexDescription,
+  MongoBulkWriteError,
   MongoClient,
+  MongoClientBulkWriteError,
   MongoClientClosedError,
   MongoError,
   MongoNetworkError,
@@ -17,6 +19,7 @@ import {
   MongoWriteConcernError,
 } from 'mongodb';
 import type { Logger } from '../service/log';
+import type { CommonValues } from '../settings/common';
 import { SettingsError } from '../settings/setting';
 import { DeadlineError, QUEUE_LIMIT_MS, SILENCE_LIMIT_MS, withDeadlines } from './deadline';
 
@@ -45,6 +48,14 @@ const DUPLICATE_KEY = 11000;
 
 export function isMongodbOutage(error: unknown): boolean {
   if (!(error instanceof MongoError)) return error instanceof DeadlineError;
+  // The driver wraps whatever stops a bulk write, a lost connection too.
+  if (error instanceof MongoClientBulkWriteError)
+    return error.writeConcernErrors.length > 0 || isMongodbOutage(error.cause);
+  if (
+    error instanceof MongoBulkWriteError &&
+    (error.result.getWriteConcernError() || isMongodbOutage(error.errorResponse))
+  )
+    return true;
   return (
     error.name === 'MongoWaitQueueTimeoutError' ||
     OUTAGE_ERRORS.some((kind) => error instanceof kind) ||
@@ -71,8 +82,9 @@ export async function insertedUnlessPresent(insert: Promise<unknown>): Promise<b
 export function createMongoClient(url: string, appName: string): MongoClient {
   return new MongoClient(url, {
     appName,
-    // These override the URL: what we answer for must survive a crash, and reads must see it.
+    // These override the URL: what we answer for must survive a crash, and reads must see that and no more.
     writeConcern: { w: 'majority', journal: true },
+    readConcern: { level: 'majority' },
     readPreference: 'primary',
     // An operation that its caller has given up on must not wait in the driver for much longer.
     waitQueueTimeoutMS: QUEUE_LIMIT_MS,
@@ -81,6 +93,13 @@ export function createMongoClient(url: string, appName: string): MongoClient {
     heartbeatFrequencyMS: 2000,
     ignoreUndefined: true,
   });
+}
+
+export function databaseOf(client: MongoClient, settings: CommonValues, dataOwner: string): Db {
+  const urlNamesDatabase = /^[^/]+\/\/[^/]+\/[^?]/.test(settings.MONGODB_URL);
+  return client.db(
+    settings.MONGODB_DATABASE ?? (urlNamesDatabase ? undefined : `${settings.STORE_NAMESPACE}-${dataOwner}`),
+  );
 }
 
 /** Waits for the first connection. From then on the driver reconnects by itself. */

@@ -5,10 +5,16 @@ import type { Logger } from '../service/log';
 const TIMEOUT_MS = 1000;
 
 /** Commands fail at once while Redis is away, and are never sent again: a nonce must not be used twice. */
-export async function connectRedis(url: string, namespace: string, log: Logger): Promise<Redis> {
+export async function connectRedis(
+  url: string,
+  namespace: string,
+  log: Logger,
+  onError?: (error: Error) => void,
+): Promise<Redis> {
   const redis = new Redis(url, {
     keyPrefix: `${namespace}:`,
     lazyConnect: true,
+    enableAutoPipelining: true,
     enableOfflineQueue: false,
     maxRetriesPerRequest: 0,
     autoResendUnfulfilledCommands: false,
@@ -22,6 +28,7 @@ export async function connectRedis(url: string, namespace: string, log: Logger):
   });
   let reported = false;
   redis.on('error', (error) => {
+    onError?.(error);
     if (!reported) log.warn('Redis at REDIS_URL is not available; reconnecting', { error: messageOf(error) });
     reported = true;
   });

@@ -8,7 +8,7 @@ import {
   generatePrivateKey,
   isObject,
 } from '@svc-trust/crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { IssuanceSession, type SessionOptions } from './issuance-session';
 import { readOffer } from './read-offer';
 

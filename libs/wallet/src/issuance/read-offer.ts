@@ -1,6 +1,6 @@
 import { bodyOf, send } from '@svc-trust/client';
 import { type EncryptionJwk, FormatError, parseJson } from '@svc-trust/crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const PRE_AUTHORIZED_GRANT = 'urn:ietf:params:oauth:grant-type:pre-authorized_code';
 

@@ -21,7 +21,7 @@ export function decline(request: AuthorizationRequest, reason?: string): Promise
   return respond(request, { error: 'access_denied', error_description: reason });
 }
 
-async function respond(request: AuthorizationRequest, answer: JsonObject): Promise<Receipt> {
+export async function respond(request: AuthorizationRequest, answer: JsonObject): Promise<Receipt> {
   const fields = { ...answer, state: request.state };
   const sent: JsonObject =
     request.response_mode === 'direct_post.jwt' ? { response: await encrypt(request, fields) } : fields;

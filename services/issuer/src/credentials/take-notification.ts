@@ -1,7 +1,7 @@
 import { matchesHash } from '@svc-trust/crypto';
 import { ApiError, readJson } from '@svc-trust/runtime';
 import type { RequestHandler } from 'express';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Issuer } from '../issuer';
 import { authenticateWallet } from '../tokens/authenticate-wallet';
 import { failAs } from '../wallet-errors';

@@ -14,7 +14,7 @@ import {
 } from '@svc-trust/crypto';
 import { ApiError, mediaTypeOf, readText, sendExactly, validate } from '@svc-trust/runtime';
 import type { Request, Response } from 'express';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Issuer } from '../issuer';
 import { failAs } from '../wallet-errors';
 

@@ -1,6 +1,6 @@
 import { SD_JWT_VC_FORMATS } from '@svc-trust/credentials';
 import { annotatedFields, anyObject, claimsPath, languageTag } from '@svc-trust/runtime';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const MAX_BATCH_SIZE = 100;
 

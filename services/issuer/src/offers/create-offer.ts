@@ -34,7 +34,7 @@ async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remem
   const createdAt = new Date();
   const validUntil = request.credential_valid_until;
   const validitySec = request.offer_validity_seconds ?? settings.OFFER_VALIDITY_SEC;
-  await issuer.offers.insertOne({
+  await issuer.insertOffer({
     _id,
     formatVersion: 1,
     phase: 'OFFERED',

@@ -1,6 +1,6 @@
 import { epochSeconds, type JsonObject, quote } from '@svc-trust/crypto';
 import { anyObject, fields, invalidRequest, isoTime } from '@svc-trust/runtime';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Metadata } from '../metadata/metadata';
 import { configurationOverride } from '../signers';
 import { checkClaims } from './claims';

@@ -49,16 +49,17 @@ export async function moveOffer(
 /** Reads an offer. One whose time is up is expired first, so nobody ever sees it open. */
 export async function findOffer(
   issuer: Issuer,
-  filter: Filter<Offer>,
+  field: keyof Issuer['offerBy'],
+  key: string,
   trace: Trace,
 ): Promise<Offer | undefined> {
-  const offer = await issuer.offers.findOne(filter);
-  if (!offer || !isOpen(offer.phase) || offer.expiresAt > new Date()) return offer ?? undefined;
-  return (await moveOffer(issuer, offer, 'EXPIRED', trace)) ?? findOffer(issuer, filter, trace);
+  const offer = await issuer.offerBy[field](key);
+  if (!offer || !isOpen(offer.phase) || offer.expiresAt > new Date()) return offer;
+  return (await moveOffer(issuer, offer, 'EXPIRED', trace)) ?? findOffer(issuer, field, key, trace);
 }
 
 export async function offerInPath(issuer: Issuer, req: Request, res: Response): Promise<Offer> {
-  const offer = await findOffer(issuer, { _id: pathId(req) }, traceOf(res));
+  const offer = await findOffer(issuer, '_id', pathId(req), traceOf(res));
   if (!offer) throw notFound('credential', pathId(req));
   return offer;
 }

@@ -45,7 +45,8 @@ export function serveOfferByReference(issuer: Issuer): RequestHandler {
   return async (req, res) => {
     const offer = await findOffer(
       issuer,
-      { 'reference.hash': sha256(String(req.params.reference)) },
+      'reference.hash',
+      sha256(String(req.params.reference)),
       traceOf(res),
     );
     if (offer?.phase !== 'OFFERED' || !offer.reference) {

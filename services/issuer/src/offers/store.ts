@@ -1,6 +1,6 @@
 import type { JsonObject, PublicJwk, Sealed } from '@svc-trust/crypto';
 import { OUTBOX_INDEX, type WithOutbox } from '@svc-trust/events';
-import { openCollection } from '@svc-trust/runtime';
+import { batchedInserts, batchedLookups, openCollection } from '@svc-trust/runtime';
 import { type Signing, UNPUBLISHED_INDEX, type WithStatus } from '@svc-trust/status-lists';
 import type { Collection, Db } from 'mongodb';
 
@@ -49,6 +49,26 @@ export interface Offer extends WithOutbox, WithStatus {
 
 export const placeOf = (id: string, field: 'claims' | 'reference' | 'deferral' | 'idempotency'): string =>
   `offer ${id} ${field}`;
+
+type LookupField = '_id' | 'codeHash' | 'access.tokenHash' | 'reference.hash';
+
+/** The operations that every issuance makes. Concurrent calls share their round trips. */
+export interface OfferAccess {
+  insertOffer: (offer: Offer) => Promise<void>;
+  offerBy: Record<LookupField, (key: string) => Promise<Offer | undefined>>;
+}
+
+export function accessTo(offers: Collection<Offer>): OfferAccess {
+  return {
+    insertOffer: batchedInserts(offers),
+    offerBy: {
+      _id: batchedLookups(offers, '_id'),
+      codeHash: batchedLookups(offers, 'codeHash'),
+      'access.tokenHash': batchedLookups(offers, 'access.tokenHash'),
+      'reference.hash': batchedLookups(offers, 'reference.hash'),
+    },
+  };
+}
 
 export function openOffers(db: Db): Promise<Collection<Offer>> {
   return openCollection(db, 'issuer_offers', [

@@ -2,7 +2,7 @@ import { STATUS_BITS } from '@svc-trust/credentials';
 import { fields, findPage, invalidRequest, notFound, pathId, readJson } from '@svc-trust/runtime';
 import { type List, MAX_LIST_BITS } from '@svc-trust/status-lists';
 import type { Request, RequestHandler } from 'express';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Issuer } from '../issuer';
 import { configurationOverride } from '../signers';
 

@@ -16,7 +16,7 @@ export async function authenticateWallet(
   const authorization = authorizationOf(req);
   const saysDpop = authorization?.scheme === 'dpop';
   const accessToken = saysDpop ? authorization.value : bearerTokenOf(req, 'access token');
-  const offer = await findOffer(issuer, { 'access.tokenHash': sha256(accessToken) }, traceOf(res));
+  const offer = await findOffer(issuer, 'access.tokenHash', sha256(accessToken), traceOf(res));
   if (!offer?.access || offer.access.expiresAt <= new Date()) {
     throw invalidToken('the access token is unknown or has expired', saysDpop ? 'DPoP' : 'Bearer');
   }

@@ -33,7 +33,7 @@ export function grantToken(issuer: Issuer): RequestHandler {
     const usesDpop = issuer.settings.DPOP_REQUIRED || req.get('dpop') !== undefined;
     const dpopThumbprint = usesDpop ? await verifyDpop(issuer, req, res, { endpoint: 'token' }) : undefined;
 
-    const offer = await findOffer(issuer, { codeHash: sha256(code) }, trace);
+    const offer = await findOffer(issuer, 'codeHash', sha256(code), trace);
     if (offer?.phase !== 'OFFERED') throw codeIsGone();
     await checkTxCode(issuer, offer, code, form.tx_code, trace);
 

@@ -1,5 +1,5 @@
 import type { Response } from 'express';
-import type { Application, Credentials } from '../backends/registry-api';
+import type { Application, ApplicationWithCredentials as Credentials } from '@svc-trust/client';
 import type { Config } from '../config';
 import type { Membership } from '../members/membership';
 import { badge, confirmation, copyable, date, emptyState, facts, table } from '../pages/components';
@@ -21,7 +21,10 @@ const subscriptionsField = (form: Form): Html =>
 const subscriptionBadges = ({ subscriptions }: Application): Content =>
   subscriptions.length === 0
     ? 'None'
-    : APIS.filter(({ value }) => subscriptions.includes(value)).map(({ label }) => [badge(label), ' ']);
+    : APIS.filter(({ value }) => subscriptions.some((held) => held === value)).map(({ label }) => [
+        badge(label),
+        ' ',
+      ]);
 
 export function sendApplicationsPage(
   res: Response,

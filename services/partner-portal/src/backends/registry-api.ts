@@ -1,95 +1,86 @@
-import { notFound, type Page } from '@svc-trust/runtime';
+import {
+  type Application,
+  type ApplicationWithCredentials,
+  type CallOptions,
+  type IdentifierEntryPage,
+  listAll,
+  type NewPartner,
+  type OperatorClient,
+  type Partner,
+  type StatusListEntryPage,
+  type Subscription,
+} from '@svc-trust/client';
+import { notFound } from '@svc-trust/runtime';
 import type { Person } from '../sign-in/sessions';
-import type { Backend } from './backend';
+import { answerOf } from './backend';
 
-export interface Partner {
-  id: string;
-  name: string;
-  contact_email: string;
-  created_at: string;
-}
-
-export interface Application {
-  id: string;
-  name: string;
-  subscriptions: string[];
-  created_at: string;
-}
-
-export type Credentials = Application &
-  Record<'customer_key' | 'customer_secret' | 'bootstrap_refresh_token' | 'access_token', string>;
-
-export interface Entry {
-  id: string;
-  state: 'EMPTY' | 'PUBLISHED' | 'DEACTIVATED';
-  did: string | null;
-  identifier_registry_url?: string;
-  statusRegistryUrl?: string;
-  updated_at: string;
-}
+const answer = answerOf('the registry');
 
 /** The registry's audit trail then says who it was. */
-const actingFor = ({ subject }: Person): Record<string, string> => ({
-  'svc-acting-for': encodeURIComponent(subject),
+const actingFor = ({ subject }: Person): CallOptions => ({
+  headers: { 'svc-acting-for': encodeURIComponent(subject) },
 });
 
-/** The id comes from the browser, and the call carries the operator's token: it must not lead to another path. */
-function applicationPath(partnerId: string, id: string): string {
-  if (!/^[0-9a-f-]{36}$/.test(id)) throw notFound('application', id);
-  return `/partners/${partnerId}/applications/${id}`;
+function applicationId(fromBrowser: string): string {
+  if (!/^[0-9a-f-]{36}$/.test(fromBrowser)) throw notFound('application', fromBrowser);
+  return fromBrowser;
 }
 
-export class RegistryApi {
-  constructor(private readonly backend: Backend) {}
+/** A form's values are checked by the registry. */
+const asSubscriptions = (values: string[]): Subscription[] => values as Subscription[];
 
-  createPartner(body: { name: string; contact_email: string }, by: Person): Promise<Partner> {
-    return this.backend.call('POST', '/partners', { body, headers: actingFor(by) });
+export class RegistryApi {
+  constructor(private readonly client: OperatorClient) {}
+
+  createPartner(body: NewPartner, by: Person): Promise<Partner> {
+    return answer(this.client.createPartner(body, actingFor(by)));
   }
 
   partner(id: string): Promise<Partner> {
-    return this.backend.call('GET', `/partners/${id}`);
+    return answer(this.client.getPartner(id));
   }
 
   applications(partnerId: string): Promise<Application[]> {
-    return this.backend.listAll(`/partners/${partnerId}/applications`);
+    return answer(listAll((page) => this.client.listApplications(partnerId, page)));
   }
 
   application(partnerId: string, id: string): Promise<Application> {
-    return this.backend.call('GET', applicationPath(partnerId, id));
+    return answer(this.client.getApplication(partnerId, applicationId(id)));
   }
 
   createApplication(
     partnerId: string,
-    body: { name: string; subscriptions: string[] },
+    { name, subscriptions }: { name: string; subscriptions: string[] },
     by: Person,
-  ): Promise<Credentials> {
-    return this.backend.call('POST', `/partners/${partnerId}/applications`, { body, headers: actingFor(by) });
+  ): Promise<ApplicationWithCredentials> {
+    const body = { name, subscriptions: asSubscriptions(subscriptions) };
+    return answer(this.client.createApplication(partnerId, body, actingFor(by)));
   }
 
   subscribe(partnerId: string, id: string, subscriptions: string[], by: Person): Promise<Application> {
-    return this.backend.call('PATCH', applicationPath(partnerId, id), {
-      body: { subscriptions },
-      headers: actingFor(by),
-    });
+    const body = { subscriptions: asSubscriptions(subscriptions) };
+    return answer(this.client.changeApplication(partnerId, applicationId(id), body, actingFor(by)));
   }
 
-  replaceCredentials(partnerId: string, id: string, by: Person): Promise<Credentials> {
-    return this.backend.call('POST', `${applicationPath(partnerId, id)}/credentials`, {
-      headers: actingFor(by),
-    });
+  replaceCredentials(partnerId: string, id: string, by: Person): Promise<ApplicationWithCredentials> {
+    return answer(this.client.replaceCredentials(partnerId, applicationId(id), actingFor(by)));
   }
 
   deleteApplication(partnerId: string, id: string, by: Person): Promise<void> {
-    return this.backend.call('DELETE', applicationPath(partnerId, id), { headers: actingFor(by) });
+    return answer(this.client.deleteApplication(partnerId, applicationId(id), actingFor(by)));
   }
 
-  entries(partnerId: string, kind: 'identifier' | 'status-list', page: number): Promise<Page<Entry>> {
-    return this.backend.call('GET', `/partners/${partnerId}/${kind}-entries?page=${page}`);
+  identifiers(partnerId: string, page: number): Promise<IdentifierEntryPage> {
+    return answer(this.client.listIdentifierEntriesOf(partnerId, { page }));
+  }
+
+  statusLists(partnerId: string, page: number): Promise<StatusListEntryPage> {
+    return answer(this.client.listStatusListEntriesOf(partnerId, { page }));
   }
 
   /** The partner's own DIDs that are uploaded, and so verified, and not deactivated. */
   async activeDids(partnerId: string): Promise<string[]> {
-    const entries = await this.backend.listAll<Entry>(`/partners/${partnerId}/identifier-entries`);
+    const entries = await answer(listAll((page) => this.client.listIdentifierEntriesOf(partnerId, page)));
     return entries.flatMap(({ state, did }) => (state === 'PUBLISHED' && did ? did : []));
   }
 }

@@ -1,15 +1,11 @@
+import { listAll, type NewStatement, type Statement, type TrustListClient } from '@svc-trust/client';
 import { ISSUANCE_STATEMENT, METADATA_STATEMENT } from '@svc-trust/credentials';
 import { ApiError } from '@svc-trust/runtime';
-import type { Backend } from './backend';
+import { answerOf } from './backend';
 
-const STATEMENTS = '/trust-statements';
+const answer = answerOf('the trust list');
 
-export interface Grant {
-  id: string;
-  claims: { canIssue: string };
-  active: boolean;
-  revoked_at: string | null;
-}
+export type Grant = Statement & { claims: { canIssue: string } };
 
 export function ignoreStatus(status: number): (error: unknown) => undefined {
   return (error) => {
@@ -20,10 +16,10 @@ export function ignoreStatus(status: number): (error: unknown) => undefined {
 
 /** However often a statement is asked for with one key, there is one. The calls that make one return its id. */
 export class TrustListApi {
-  constructor(private readonly backend: Backend) {}
+  constructor(private readonly client: TrustListClient) {}
 
   stateIdentity(subject: string, claims: object, key: string): Promise<string> {
-    return this.state({ type: METADATA_STATEMENT, subject, claims }, key);
+    return this.state({ type: METADATA_STATEMENT, subject, claims: { ...claims } }, key);
   }
 
   grant(subject: string, vct: string, key: string): Promise<string> {
@@ -32,7 +28,10 @@ export class TrustListApi {
 
   /** Those that are revoked, or have not begun, too. */
   grants(subject: string): Promise<Grant[]> {
-    return this.backend.listAll(STATEMENTS, { subject, type: ISSUANCE_STATEMENT });
+    const statements = listAll((page) =>
+      this.client.listStatements({ subject, type: ISSUANCE_STATEMENT, ...page }),
+    );
+    return answer(statements) as Promise<Grant[]>;
   }
 
   async grantedTypes(subject: string): Promise<string[]> {
@@ -42,17 +41,10 @@ export class TrustListApi {
 
   /** A statement that the trust list does not know vouches for no one, so that counts as done. */
   async revoke(ids: readonly string[]): Promise<void> {
-    await Promise.all(
-      ids.map((id) => this.backend.call('DELETE', `${STATEMENTS}/${id}`).catch(ignoreStatus(404))),
-    );
+    await Promise.all(ids.map((id) => answer(this.client.revokeStatement(id)).catch(ignoreStatus(404))));
   }
 
-  private async state(body: object, key: string): Promise<string> {
-    return (
-      await this.backend.call<{ id: string }>('POST', STATEMENTS, {
-        body,
-        headers: { 'idempotency-key': key },
-      })
-    ).id;
+  private async state(body: NewStatement, key: string): Promise<string> {
+    return (await answer(this.client.createStatement(body, { headers: { 'idempotency-key': key } }))).id;
   }
 }

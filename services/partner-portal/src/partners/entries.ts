@@ -1,6 +1,6 @@
+import type { IdentifierEntry, StatusListEntry } from '@svc-trust/client';
 import { optionalQuery, type Page, readParameters } from '@svc-trust/runtime';
 import type { RequestHandler } from 'express';
-import type { Entry } from '../backends/registry-api';
 import { Membership } from '../members/membership';
 import { badge, date, emptyState, pager, table } from '../pages/components';
 import { type Content, html } from '../pages/html';
@@ -19,9 +19,9 @@ const pageNumbers = ['dids', 'lists'].map((name) =>
 function identifierRow({
   state,
   did,
-  identifier_registry_url: url = '',
+  identifier_registry_url: url,
   updated_at: updatedAt,
-}: Entry): Content[] {
+}: IdentifierEntry): Content[] {
   return [
     html`<code>${did ?? url}</code>`,
     STATES[state],
@@ -30,7 +30,12 @@ function identifierRow({
   ];
 }
 
-function statusListRow({ state, did, statusRegistryUrl: url = '', updated_at: updatedAt }: Entry): Content[] {
+function statusListRow({
+  state,
+  did,
+  statusRegistryUrl: url,
+  updated_at: updatedAt,
+}: StatusListEntry): Content[] {
   return [html`<code>${url}</code>`, STATES[state], date(updatedAt), did && html`<a href="${url}">Token</a>`];
 }
 
@@ -39,10 +44,10 @@ export function showEntries(portal: Portal): RequestHandler {
     const membership = await Membership.require(portal, req, res, 'viewer');
     const { dids = 0, lists = 0 } = await readParameters<{ dids?: number; lists?: number }>(req, pageNumbers);
     const [identifiers, statusLists] = await Promise.all([
-      portal.registry.entries(membership.partnerId, 'identifier', dids),
-      portal.registry.entries(membership.partnerId, 'status-list', lists),
+      portal.registry.identifiers(membership.partnerId, dids),
+      portal.registry.statusLists(membership.partnerId, lists),
     ]);
-    const listing = (
+    const listing = <Entry>(
       first: string,
       { content, page }: Page<Entry>,
       row: (entry: Entry) => Content[],

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { randomToken, sha256 } from '@svc-trust/crypto';
 import { displayText, fields, findPage, notFound, pathId, readJson } from '@svc-trust/runtime';
 import type { Request, RequestHandler } from 'express';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AuditedChange } from '../audit/audit-trail';
 import { partnerInPath } from '../partners/store';
 import type { Registry } from '../registry';

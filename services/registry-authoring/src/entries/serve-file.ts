@@ -1,7 +1,6 @@
-import { ApiError, notFound, pathId, sendExactly } from '@svc-trust/runtime';
+import { ApiError, batchedLookups, notFound, pathId, sendExactly } from '@svc-trust/runtime';
 import type { RequestHandler } from 'express';
 import { LRUCache } from 'lru-cache';
-import type { Document, Filter } from 'mongodb';
 import { type Entry, type EntryKind, etagIndex, type FileField, type PublishedFile } from './entry';
 import { listsEtag } from './etags';
 
@@ -21,15 +20,19 @@ export function serveFile<Stored extends Entry>(
     sizeCalculation: ({ bytes }) => bytes.length + 256,
   });
 
-  const read = async (_id: string, options: Document): Promise<PublishedFile> => {
-    const entry = await collection.findOne<Entry>({ _id } as Filter<Stored>, options);
+  const etagOnly = batchedLookups(collection, '_id', {
+    projection: etagIndex(field),
+    hint: etagIndex(field),
+  });
+  const withContent = batchedLookups(collection, '_id', { projection: { [field]: 1 } });
+  const read = async (_id: string, lookUp: typeof etagOnly): Promise<PublishedFile> => {
+    const entry: Entry | undefined = await lookUp(_id);
     if (!entry) throw notFound(noun, _id);
     const file = entry[field];
     if (!file?.etag)
       throw new ApiError(404, 'not_found', `this file has not been uploaded to the ${noun} ${_id} yet`);
     return file;
   };
-  const etagOnly = { projection: etagIndex(field), hint: etagIndex(field) };
 
   return async (req, res) => {
     const id = pathId(req);
@@ -41,9 +44,13 @@ export function serveFile<Stored extends Entry>(
     }
     let file = recent.get(id);
     if (file?.etag !== etag) {
-      const loaded = await read(id, { projection: { [field]: 1 } });
+      const loaded = await read(id, withContent);
       recent.set(id, (file = { etag: loaded.etag, bytes: Buffer.from(loaded.content) }));
     }
-    sendExactly(res.set({ etag: file.etag, 'cache-control': 'no-cache' }), mediaType, file.bytes);
+    sendExactly(
+      res.setHeader('etag', file.etag).setHeader('cache-control', 'no-cache'),
+      mediaType,
+      file.bytes,
+    );
   };
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Sealer } from '@svc-trust/crypto';
 import { displayText, fields, findPage, invalidRequest, readJson } from '@svc-trust/runtime';
 import type { RequestHandler } from 'express';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Registry } from '../registry';
 import { type Partner, partnerInPath } from './store';
 

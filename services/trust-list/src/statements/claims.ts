@@ -6,7 +6,7 @@ import {
 } from '@svc-trust/credentials';
 import { canonicalJson, FormatError, type JsonObject, parseJson, quote } from '@svc-trust/crypto';
 import { annotatedFields, languageTag, validate } from '@svc-trust/runtime';
-import { z } from 'zod';
+import * as z from 'zod';
 
 // The statement's own fields, in either representation.
 const RESERVED = ['iss', 'sub', 'vct', 'iat', 'nbf', 'exp', 'status', 'cnf', 'id', '_sd_alg'];

@@ -13,7 +13,7 @@ import {
 } from '@svc-trust/runtime';
 import { type ListEntries, MAX_LIST_BITS } from '@svc-trust/status-lists';
 import type { RequestHandler } from 'express';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { TrustList } from '../trust-list';
 import { readClaims } from './claims';
 import { FORMAT_NAMES, formatOf } from './formats';

@@ -1,7 +1,7 @@
 import { type CredentialQuery, type DcqlQuery, SD_JWT_VC_FORMATS } from '@svc-trust/credentials';
 import { quote } from '@svc-trust/crypto';
 import { claimsPath, didText, refuseRepeats } from '@svc-trust/runtime';
-import { z } from 'zod';
+import * as z from 'zod';
 import { queryFields } from './query-fields';
 
 export const MAX_CREDENTIAL_QUERIES = 50;

@@ -9,7 +9,7 @@ import {
 } from '@svc-trust/credentials';
 import { FormatError, isObject, signatureAlgorithm } from '@svc-trust/crypto';
 import { parsed, refuseRepeats } from '@svc-trust/runtime';
-import { z } from 'zod';
+import * as z from 'zod';
 import { MAX_CLAIMS_PER_QUERY, MAX_CREDENTIAL_QUERIES } from './dcql-query';
 import { queryFields } from './query-fields';
 

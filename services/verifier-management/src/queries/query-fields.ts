@@ -1,5 +1,5 @@
 import { annotatedFields } from '@svc-trust/runtime';
-import type { z } from 'zod';
+import type * as z from 'zod';
 
 // Every word with which DCQL, Presentation Exchange or a filter constrains something.
 const CONSTRAINTS = `

@@ -11,7 +11,7 @@ import {
   registryPolicy,
 } from '@svc-trust/runtime';
 import { PROFILES, RESPONSE_MODES } from '@svc-trust/verifications';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Config } from '../config';
 import { dcqlQuery } from '../queries/dcql-query';
 import { presentationDefinition } from '../queries/presentation-definition';

@@ -1,7 +1,7 @@
 import { type InputDescriptor, Refusal, refuseAs, SD_JWT_VC_FORMATS } from '@svc-trust/credentials';
 import { FormatError, parseJson, quote } from '@svc-trust/crypto';
 import { validate } from '@svc-trust/runtime';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ExchangeSubmission } from '../submissions/read-submission';
 
 const schema = z.object({

@@ -8,7 +8,7 @@ import {
 } from '@svc-trust/crypto';
 import { isLanguageTag } from '@svc-trust/runtime';
 import type { VerificationRequest } from '@svc-trust/verifications';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const names = z.array(z.string()).min(1).optional();
 const formats = z.record(

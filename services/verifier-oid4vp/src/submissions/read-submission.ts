@@ -42,11 +42,11 @@ export type Submission =
   { kind: 'rejection'; error: string; description: string | undefined } | DcqlSubmission | ExchangeSubmission;
 
 /** Works out what a wallet sent. A FormatError here is a bad field combination, which decides nothing. */
-export async function readSubmission(
+export function readSubmission(
   form: URLSearchParams,
   version: string | undefined,
   verification: Verification,
-): Promise<Submission> {
+): Submission {
   const { request } = verification;
   if (version && version !== '1' && version !== '2')
     throw new FormatError(`the API version ${quote(version)} is neither 1 nor 2`);
@@ -54,7 +54,7 @@ export async function readSubmission(
   if (repeated) throw new FormatError(`${repeated}: is given more than once`);
   const outer = fieldsOf((name) => form.get(name));
   const isEncrypted = outer.response !== undefined;
-  const fields = isEncrypted ? await decryptFields(outer, verification) : outer;
+  const fields = isEncrypted ? decryptFields(outer, verification) : outer;
   checkState([outer.state, fields.state], request);
 
   if (fields.error !== undefined) return readRejection(fields);
@@ -84,15 +84,12 @@ function fieldsOf(valueOf: (name: string) => unknown): Fields {
   );
 }
 
-async function decryptFields(
-  { response, state, ...others }: Fields,
-  { decryptionKey }: Verification,
-): Promise<Fields> {
+function decryptFields({ response, state, ...others }: Fields, { decryptionKey }: Verification): Fields {
   const [other] = Object.keys(others);
   if (other) throw new FormatError(`response: must be the only submission field, but ${other} is there too`);
   if (!decryptionKey)
     throw new FormatError('response: the response_mode is direct_post, so there is no key to decrypt it');
-  const content = await decryptJson(String(response).trim(), decryptionKey);
+  const content = decryptJson(String(response).trim(), decryptionKey);
   const fields = fieldsOf((name) => content[name]);
   if (fields.response !== undefined) throw new FormatError('response: a JWE must not hold another response');
   return fields;

@@ -60,7 +60,7 @@ async function findPending({ store }: Verifier, req: Request): Promise<Verificat
 }
 
 /** What goes wrong while the fields are read leaves the verification pending. */
-async function asFields<Result>(read: () => Promise<Result>): Promise<Result> {
+async function asFields<Result>(read: () => Result | Promise<Result>): Promise<Result> {
   try {
     return await read();
   } catch (error) {

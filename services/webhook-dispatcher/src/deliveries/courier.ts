@@ -1,14 +1,14 @@
 import { messageOf } from '@svc-trust/crypto';
-import type { ServiceContext } from '@svc-trust/runtime';
+import { batchedLookups, batchedUpdates, type ServiceContext, type Update } from '@svc-trust/runtime';
 import type { Collection } from 'mongodb';
 import { Counter } from 'prom-client';
 import type { Config } from '../config';
-import type { Endpoints } from '../endpoints/endpoints';
+import type { Endpoint, Endpoints } from '../endpoints/endpoints';
 import { retryDelayMs } from './backoff';
 import { send, type Sent } from './send';
 import type { Delivery } from './store';
 
-const ATTEMPTS_AT_ONCE = 16;
+const ATTEMPTS_AT_ONCE = 64;
 // Longer than an attempt and the write of its result.
 const CLAIM_MS = 12_000;
 const ATTEMPTS_KEPT = 20;
@@ -26,12 +26,16 @@ export class Courier {
   private readonly lanes = new Map<string, Lane>();
   private readonly work = new Set<Promise<void>>();
   private readonly outcomes: Counter<'outcome'>;
+  private readonly update: (update: Update<Delivery>) => Promise<boolean>;
+  private readonly findEndpoint: (id: string) => Promise<Endpoint | undefined>;
 
   constructor(
     private readonly context: ServiceContext<Config>,
     private readonly endpoints: Endpoints,
     private readonly deliveries: Collection<Delivery>,
   ) {
+    this.update = batchedUpdates(deliveries);
+    this.findEndpoint = batchedLookups(endpoints.collection, '_id');
     this.outcomes = new Counter({
       name: 'svc_webhook_attempts_total',
       help: 'Delivery attempts, by the state that they left their delivery in',
@@ -81,15 +85,23 @@ export class Courier {
     try {
       while (lane.woken && lane.underWay < ATTEMPTS_AT_ONCE && !this.context.stopping.aborted) {
         lane.woken = false;
-        const delivery = await this.claim(endpointId);
-        if (!delivery) continue;
-        lane.woken = true;
-        lane.underWay++;
+        const room = ATTEMPTS_AT_ONCE - lane.underWay;
+        const due = await this.deliveries
+          .find(
+            { state: 'pending', endpointId, dueAt: { $lte: new Date() } },
+            { sort: { dueAt: 1 }, limit: room },
+          )
+          .toArray();
+        if (due.length === room) lane.woken = true;
         const freePlace = (): void => {
           lane.underWay--;
           if (!lane.claiming) this.track(this.fill(endpointId, lane));
         };
-        this.track(this.attempt(delivery).finally(freePlace));
+        for (const delivery of await Promise.all(due.map((candidate) => this.claim(candidate)))) {
+          if (!delivery) continue;
+          lane.underWay++;
+          this.track(this.attempt(delivery).finally(freePlace));
+        }
       }
     } finally {
       lane.claiming = false;
@@ -97,17 +109,19 @@ export class Courier {
     }
   }
 
-  private claim(endpointId: string): Promise<Delivery | null> {
-    const now = Date.now();
-    return this.deliveries.findOneAndUpdate(
-      { state: 'pending', endpointId, dueAt: { $lte: new Date(now) } },
-      { $set: { dueAt: new Date(now + CLAIM_MS) }, $inc: { attemptCount: 1 } },
-      { sort: { dueAt: 1 }, returnDocument: 'after' },
-    );
+  /** Undefined if another replica, or a replay, has changed the delivery since it was read. */
+  private async claim(delivery: Delivery): Promise<Delivery | undefined> {
+    const { _id, state, dueAt, startedAt, attemptCount } = delivery;
+    const $set = { dueAt: new Date(Date.now() + CLAIM_MS), attemptCount: attemptCount + 1 };
+    const isOurs = await this.update({
+      filter: { _id, state, dueAt, startedAt, attemptCount },
+      update: { $set },
+    });
+    return isOurs ? { ...delivery, ...$set } : undefined;
   }
 
   private async attempt(delivery: Delivery): Promise<void> {
-    const endpoint = await this.endpoints.collection.findOne({ _id: delivery.endpointId });
+    const endpoint = await this.findEndpoint(delivery.endpointId);
     if (!endpoint?.enabled) {
       const error = `not sent: the endpoint is ${endpoint ? 'disabled' : 'deleted'}`;
       return this.record(delivery, { attempt: { at: new Date(), status: null, error } }, 'failed');
@@ -151,10 +165,10 @@ export class Courier {
           }
         : { purgeAt: new Date(now + this.context.settings.WEBHOOK_RETENTION_SEC * 1000) };
     // A replay or a later claim has taken over if these no longer match.
-    await this.deliveries.updateOne(
-      { _id, startedAt, attemptCount },
-      { $set: { state, ...next }, $push: { attempts: { $each: [attempt], $slice: -ATTEMPTS_KEPT } } },
-    );
+    await this.update({
+      filter: { _id, startedAt, attemptCount },
+      update: { $set: { state, ...next }, $push: { attempts: { $each: [attempt], $slice: -ATTEMPTS_KEPT } } },
+    });
     this.outcomes.inc({ outcome: state });
     const { status, error } = attempt;
     this.context.log.log(state === 'delivered' ? 'info' : 'warn', 'webhook attempt', {

@@ -173,12 +173,12 @@ test('410 disables an endpoint until it is enabled again', async () => {
 
 test('a hanging endpoint delays no other, and gets no more once it is deleted', async () => {
   const [hanging, healthy] = [await register(['hang']), await register()];
-  await times(60, () => publish());
-  await eventually(() => expect(healthy.received()).toHaveLength(60));
-  expect(hanging.received().length).toBeLessThan(60);
+  await times(100, () => publish());
+  await eventually(() => expect(healthy.received()).toHaveLength(100));
+  expect(hanging.received().length).toBeLessThan(100);
   await dispatcher.api.delete(`${ENDPOINTS}/${hanging.id}`).expect(204);
   await eventually(async () => expect(await dispatcher.metric('svc_webhook_deliveries_pending')).toBe(0));
-  expect(hanging.received().length).toBeLessThan(60);
+  expect(hanging.received().length).toBeLessThan(100);
 });
 
 test('after a rotation both secrets verify, until the overlap ends', async () => {

@@ -3,7 +3,7 @@ import { messageOf } from '@svc-trust/crypto';
 import { EVENT_TYPES } from '@svc-trust/events';
 import { admit, ApiError, fields, findPage, invalidRequest, pathId, readJson } from '@svc-trust/runtime';
 import type { RequestHandler } from 'express';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Dispatcher } from '../dispatcher';
 import { type Endpoint, type Endpoints, SETTINGS_ENDPOINT } from './endpoints';
 

@@ -2,11 +2,10 @@ import { EventEmitter, once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { listAll, verifyWebhook } from '@svc-trust/client';
 import { LRUCache } from 'lru-cache';
-import { Webhook } from 'standardwebhooks';
 import type { Ecosystem } from './ecosystem';
 
-const ENDPOINTS = '/management/api/webhook-endpoints';
 const WAIT_MS = 20_000;
 
 export interface Delivery {
@@ -31,16 +30,15 @@ export class Receiver {
     const receiver = new Receiver(server, apis.webhooks, `/${name}-business-system`);
     const url = `http://${place.host}:${(server.address() as AddressInfo).port}${receiver.path}`;
     await receiver.unregister();
-    const { secret } = await apis.webhooks.json<{ secret: string }>('POST', ENDPOINTS, { url });
+    const { secret } = await apis.webhooks.createEndpoint({ url });
     server.on('request', (req, res) => {
       text(req)
         .then((body) => {
-          const event = new Webhook(secret).verify(body, req.headers as Record<string, string>) as {
-            verification_id?: string;
-            management_id: string;
-            phase: string;
-          };
-          const subject = event.verification_id ?? `${event.management_id} ${event.phase}`;
+          const event = verifyWebhook(body, req.headers, secret);
+          const subject =
+            event.type === 'verification.completed'
+              ? event.verification_id
+              : `${event.management_id} ${event.phase}`;
           receiver.received.set(subject, { headers: req.headers, body });
           receiver.arrivals.emit(subject);
           res.end();
@@ -74,11 +72,7 @@ export class Receiver {
 
   /** Also removes the endpoints that interrupted runs left registered. */
   private async unregister(): Promise<void> {
-    const { content } = await this.webhooks.json<{ content: { id: string; url: string | null }[] }>(
-      'GET',
-      `${ENDPOINTS}?size=200`,
-    );
-    for (const { id, url } of content)
-      if (url?.endsWith(this.path)) await this.webhooks.json('DELETE', `${ENDPOINTS}/${id}`);
+    for (const { id, url } of await listAll(this.webhooks.listEndpoints))
+      if (url?.endsWith(this.path)) await this.webhooks.deleteEndpoint(id);
   }
 }

@@ -45,6 +45,10 @@ export class Supervisor {
     return Object.fromEntries(this.identities().map(([name, { pid }]) => [name, pid]));
   }
 
+  specOf(name: string): ProcessSpec | undefined {
+    return this.processes.get(name)?.spec;
+  }
+
   logPath(name: string): string {
     return join(this.options.directory, 'logs', `${name}.log`);
   }

@@ -1,21 +1,10 @@
 import { join } from 'node:path';
+import { NODE_FLAGS, type ServiceName, SERVICES } from '@svc-trust/runtime';
 import { ROOT } from '../paths';
 import { LOOPBACK } from '../ports';
 import type { Supervisor } from '../processes/supervisor';
 
-export const SERVICES = [
-  'registry-authoring',
-  'issuer',
-  'trust-list',
-  'verifier-management',
-  'verifier-oid4vp',
-  'webhook-dispatcher',
-  'partner-portal',
-] as const;
-export type ServiceName = (typeof SERVICES)[number];
-
-/** The images have the same. */
-export const NODE_FLAGS: string[] = process.env.XFLAGS?.split(' ') ?? [];
+export { type ServiceName, SERVICES };
 
 export interface Launch {
   service: ServiceName;

@@ -1,9 +1,9 @@
 import { withProgress } from '@svc-trust/bootstrap';
 import {
-  ApiClient,
   ApiRefusal,
   issuerSettings,
   onboard,
+  operatorClient,
   trustListSettings,
   verifierSettings,
 } from '@svc-trust/client';
@@ -99,11 +99,9 @@ async function stillRegistered(
   registryUrl: string,
 ): Promise<Identities | undefined> {
   if (!identities) return undefined;
-  const operator = new ApiClient(`${registryUrl}/management/api`, operatorToken);
+  const operator = operatorClient({ url: registryUrl, apiKey: operatorToken });
   try {
-    await Promise.all(
-      Object.values(identities).map(({ partnerId }) => operator.json('GET', `/partners/${partnerId}`)),
-    );
+    await Promise.all(Object.values(identities).map(({ partnerId }) => operator.getPartner(partnerId)));
     return identities;
   } catch (error) {
     if (error instanceof ApiRefusal && error.status === 404) return undefined;

@@ -1,0 +1,250 @@
+// Uses every operation of every API once, through the client and the wallet, and keeps what was sent and answered.
+import { readFileSync } from 'node:fs';
+import { authoringClient, operatorClient } from '@svc-trust/client';
+import { parseJwt } from '@svc-trust/crypto';
+import { clientsOf } from '@svc-trust/stack';
+import { dcql, eventually, newSigner, offerBody, OPERATOR_TOKEN, PERSON } from '@svc-trust/testing';
+import { collect, decline, IssuanceSession, present, readOffer, readRequest } from '@svc-trust/wallet';
+
+export const documentOf = (service) => JSON.parse(readFileSync(`services/${service}/openapi.json`, 'utf8'));
+
+export const operationsOf = (document) =>
+  Object.entries(document.paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({
+      ...operation,
+      path,
+      method: method.toUpperCase(),
+    })),
+  );
+
+/** The services may read from each other and from these servers, and from nowhere else. */
+export async function startServices(stack, ...servers) {
+  const only = (...urls) => ({
+    LOG_LEVEL: 'debug',
+    ACCEPTED_REGISTRY_HOSTS: urls.map(({ url }) => url).join(),
+  });
+  const registry = await stack.registry({ LOG_LEVEL: 'debug' });
+  const trustList = await stack.trustList(only(registry));
+  const settings = only(registry, trustList, ...servers);
+  const [issuer, verifier, dispatcher] = await Promise.all([
+    stack.issuer(settings),
+    stack.verifier(settings),
+    stack.dispatcher(settings),
+  ]);
+  return {
+    'registry-authoring': registry,
+    issuer,
+    'trust-list': trustList,
+    'verifier-management': verifier.management,
+    'verifier-oid4vp': verifier.wallet,
+    'webhook-dispatcher': dispatcher,
+  };
+}
+
+/** Runs a task, and returns the exchanges that it had through fetch. `intercept` sees each request first. */
+export async function recorded(task, intercept) {
+  const [exchanges, { fetch }] = [[], globalThis];
+  globalThis.fetch = async (url, init) => {
+    const sent = new Request(url, init);
+    const request = {
+      url: sent.url,
+      method: sent.method,
+      headers: Object.fromEntries(sent.headers),
+      body: await sent.text(),
+    };
+    await intercept?.(request);
+    const answer = await fetch(url, init);
+    const mediaType = answer.headers.get('content-type')?.split(';')[0];
+    exchanges.push({ request, status: answer.status, mediaType, text: await answer.clone().text() });
+    return answer;
+  };
+  try {
+    await task();
+    return exchanges;
+  } finally {
+    globalThis.fetch = fetch;
+  }
+}
+
+async function tourRegistry(stack, { url }) {
+  const operator = operatorClient({ url, apiKey: OPERATOR_TOKEN });
+  const { partnerId: partner, entryId, application } = await stack.onboard();
+  const authoring = authoringClient({
+    url,
+    customerKey: application.customer_key,
+    customerSecret: application.customer_secret,
+  });
+  await authoring.listIdentifierEntries(partner);
+  const entry = await authoring.getIdentifierEntry(partner, entryId);
+  await authoring.uploadWitnessFile(partner, entryId, []);
+  await fetch(`${entry.identifier_registry_url}/did-witness.json`);
+  const log = await fetch(`${entry.identifier_registry_url}/did.jsonl`);
+  await fetch(log.url, { headers: { 'if-none-match': log.headers.get('etag') } });
+  await authoring.getStatusListEntry(partner, (await authoring.createStatusListEntry(partner)).id);
+  await authoring.listStatusListEntries(partner, { page: 0, size: 5 });
+  await operator.listPartners();
+  await operator.getPartner(partner);
+  await operator.changePartner(
+    partner,
+    { contact_email: 'other@example.org' },
+    { headers: { 'svc-acting-for': 'someone' } },
+  );
+  await operator.listIdentifierEntriesOf(partner);
+  await operator.listStatusListEntriesOf(partner);
+  await operator.listApplications(partner);
+  await operator.getApplication(partner, application.id);
+  await operator.changeApplication(partner, application.id, { name: 'Renamed', subscriptions: ['status'] });
+  await operator.replaceCredentials(partner, application.id);
+  await operator.listAuditRecords({ partner_id: partner });
+  await operator.deleteApplication(partner, application.id);
+  await operator.deletePartner(partner);
+}
+
+async function tourIssuer(issuer, { url, identity }, registry) {
+  const list = await issuer.createStatusList({
+    type: 'TOKEN_STATUS_LIST',
+    maxLength: 10_000,
+    config: { bits: 2, purpose: 'tour' },
+  });
+  await issuer.listStatusLists();
+  await issuer.getStatusList(list.id);
+  const { customer_key: customerKey, customer_secret: customerSecret } = identity.application;
+  const token = await (await fetch(list.statusRegistryUrl)).text();
+  await authoringClient({ url: registry.url, customerKey, customerSecret }).uploadStatusList(
+    identity.partnerId,
+    list.id,
+    token,
+  );
+  await issuer.changeStatusListKey(list.id, { configuration_override: {} });
+  await fetch(`${url}/.well-known/openid-configuration`);
+  await fetch(`${url}/.well-known/openid-credential-issuer`, { headers: { accept: 'application/jwt' } });
+  await fetch(`${url}/oid4vci/vct/demo-id`);
+
+  const dates = {
+    credential_valid_from: '2020-01-01T00:00:00Z',
+    credential_valid_until: '2099-01-01T00:00:00Z',
+  };
+  const offer = await issuer.createOffer(
+    offerBody({
+      ...dates,
+      status_lists: [list.statusRegistryUrl],
+      offer_by_reference: true,
+      offer_validity_seconds: 600,
+    }),
+    { headers: { 'idempotency-key': list.id } },
+  );
+  const held = await collect(offer.offer_deeplink, { dpop: false });
+  await issuer.changeStatus(offer.management_id, { credentialStatus: 'SUSPENDED' });
+  await issuer.changeStatus(offer.management_id, { credentialStatus: 'ISSUED' });
+  await issuer.getStatus(offer.management_id);
+  await issuer.getCredential(offer.management_id);
+  await collect((await issuer.createOffer(offerBody())).offer_deeplink, { encrypt: true });
+
+  const later = await issuer.createOffer(offerBody({ credential_metadata: { deferred: true } }));
+  const session = await IssuanceSession.start(await readOffer(later.offer_deeplink), { dpop: false });
+  const { metadata } = session.offer;
+  const order = {
+    credential_configuration_id: 'demo-id',
+    proofs: { jwt: await session.proveKeys([newSigner()]) },
+  };
+  const { transaction_id } = await session.request(metadata.credential_endpoint, order);
+  await issuer.supplyClaims(later.management_id, PERSON);
+  const { notification_id } = await session.request(metadata.deferred_credential_endpoint, {
+    transaction_id,
+  });
+  await session.request(metadata.notification_endpoint, { notification_id, event: 'credential_accepted' });
+  await issuer.getCredential(later.management_id);
+  await issuer.createOffer(offerBody({ tx_code: { length: 6, description: 'By post' } }));
+  return held;
+}
+
+async function tourTrustList(trustList, subject) {
+  const statement = {
+    type: 'TrustStatementMetadataV1',
+    subject,
+    claims: { orgName: { en: 'Tour' }, prefLang: 'en' },
+  };
+  const { id } = await trustList.createStatement({
+    ...statement,
+    format: 'ldp_vc',
+    valid_until: '2099-01-01T00:00:00Z',
+  });
+  await trustList.createStatement({
+    type: 'TrustStatementIssuanceV1',
+    subject,
+    claims: { canIssue: 'demo-id-v1' },
+  });
+  await trustList.statementsAbout(subject, { filter_active: false });
+  await trustList.listStatements({ subject, active: true });
+  await trustList.getStatement(id);
+  await trustList.revokeStatement(id);
+}
+
+async function tourVerifier(verifier, services, held) {
+  const anchor = { did: services['trust-list'].identity.did, trust_registry_uri: services['trust-list'].url };
+  const field = { path: ['$.given_name'], filter: { type: 'string', pattern: '^S' } };
+  const requests = [
+    {
+      dcql_query: dcql(),
+      jwt_secured_authorization_request: true,
+      verification_purpose: { purpose_name: { default: 'Tour' } },
+    },
+    {
+      dcql_query: dcql(),
+      profile: 'oid4vp-1.0',
+      response_mode: 'direct_post.jwt',
+      redirect_uri: 'https://shop.example/done',
+    },
+    {
+      presentation_definition: {
+        id: 'tour',
+        input_descriptors: [{ id: 'id', constraints: { fields: [field] } }],
+      },
+    },
+  ];
+  const start = async (body) => {
+    const { id, verification_deeplink: deeplink } = await verifier.createVerification({
+      trust_anchors: [anchor],
+      ...body,
+    });
+    return { id, request: await readRequest(deeplink, { allowInsecureLoopback: true }) };
+  };
+  for (const body of requests) {
+    const { id, request } = await start(body);
+    await present(request, held);
+    await verifier.getVerification(id, { include: 'evidence' });
+  }
+  const { id, request } = await start({ dcql_query: dcql() });
+  await decline(request, 'No');
+  await verifier.getVerification(id, { wait: 0 });
+  await verifier.deleteVerification(id);
+  await verifier.getVerification(id).catch(() => undefined);
+  await fetch(`${services['verifier-oid4vp'].url}/oid4vp/api/openid-client-metadata.json`);
+}
+
+/** `receiver` is a mock server that takes webhooks. */
+export async function tour(stack, services, receiver) {
+  const { issuer, verifier, trustList, webhooks } = clientsOf((service) => ({ url: services[service].url }));
+  receiver.routes.set('*', '');
+  const { id } = await webhooks.createEndpoint({ url: `${receiver.url}/events` });
+  await tourRegistry(stack, services['registry-authoring']);
+  const held = await tourIssuer(issuer, services.issuer, services['registry-authoring']);
+  await tourTrustList(trustList, parseJwt(held[0].token.split('~')[0], 'it').payload.iss);
+  await tourVerifier(verifier, services, held);
+
+  const delivery = await eventually(async () => {
+    const answer = await services['webhook-dispatcher'].api.get(
+      `/management/api/webhook-deliveries?endpoint_id=${id}&state=delivered`,
+    );
+    return answer.body.content[0].id;
+  });
+  await webhooks.listDeliveries({ endpoint_id: id, size: 200 });
+  await webhooks.getDelivery(delivery);
+  await webhooks.replayDelivery(delivery);
+  await webhooks.replayFailed(id);
+  await webhooks.changeEndpoint(id, { enabled: true, event_types: ['verification.completed'] });
+  await webhooks.rotateSecret(id, { overlap_seconds: 60 });
+  await webhooks.getEndpoint(id);
+  await webhooks.listEndpoints();
+  await webhooks.deleteEndpoint(id);
+}

@@ -1,0 +1,262 @@
+// `npm run generate` writes this file from the OpenAPI documents.
+/* eslint-disable @typescript-eslint/explicit-function-return-type -- the methods are the type */
+import { type Call, type CallOptions, path } from '../connection';
+import type * as Types from './types';
+
+export const verifierOperations = (call: Call) => ({
+  /** Ask for credentials. Show the deeplink to the person, as a link or a QR code. */
+  createVerification: (body: Types.NewVerification, options?: CallOptions): Promise<Types.Verification> =>
+    call('POST', path`/management/api/verifications`, { body, options }),
+  /** Read a verification and its result. */
+  getVerification: (
+    id: string,
+    query?: { wait?: number; include?: 'evidence'; response_code?: string },
+    options?: CallOptions,
+  ): Promise<Types.Verification> =>
+    call('GET', path`/management/api/verifications/${id}`, { query, options }),
+  /** Erase a verification. */
+  deleteVerification: (id: string, options?: CallOptions): Promise<void> =>
+    call('DELETE', path`/management/api/verifications/${id}`, { options }),
+});
+
+export const issuerOperations = (call: Call) => ({
+  /** Offer a credential. Show the deeplink to the person, as a link or a QR code. */
+  createOffer: (body: Types.NewOffer, options?: CallOptions): Promise<Types.Offer> =>
+    call('POST', path`/management/api/credentials`, { body, options }),
+  /** Read what has become of an offer. It shows no claims and no codes. */
+  getCredential: (id: string, options?: CallOptions): Promise<Types.CredentialRecord> =>
+    call('GET', path`/management/api/credentials/${id}`, { options }),
+  /** Supply the claims of a deferred offer. */
+  supplyClaims: (id: string, body: Types.JsonObject, options?: CallOptions): Promise<Types.StatusChange> =>
+    call('PATCH', path`/management/api/credentials/${id}`, { body, options }),
+  /** Read a credential's status. */
+  getStatus: (id: string, options?: CallOptions): Promise<Types.CredentialState> =>
+    call('GET', path`/management/api/credentials/${id}/status`, { options }),
+  /** Cancel an offer, or suspend, reinstate or revoke a credential. */
+  changeStatus: (
+    id: string,
+    query: { credentialStatus: Types.CredentialStatus },
+    options?: CallOptions,
+  ): Promise<Types.StatusChange> =>
+    call('PATCH', path`/management/api/credentials/${id}/status`, { query, options }),
+  /** Create a status list and publish it in the registry. */
+  createStatusList: (body: Types.NewStatusList, options?: CallOptions): Promise<Types.StatusList> =>
+    call('POST', path`/management/api/status-list`, { body, options }),
+  /** List the status lists. */
+  listStatusLists: (
+    query?: { page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.StatusListPage> => call('GET', path`/management/api/status-list`, { query, options }),
+  /** Read a status list's counters. */
+  getStatusList: (id: string, options?: CallOptions): Promise<Types.StatusList> =>
+    call('GET', path`/management/api/status-list/${id}`, { options }),
+  /** Sign a list with another key of its DID. */
+  changeStatusListKey: (
+    id: string,
+    body: Types.StatusListKeyChange,
+    options?: CallOptions,
+  ): Promise<Types.StatusList> => call('PATCH', path`/management/api/status-list/${id}`, { body, options }),
+});
+
+export const trustListOperations = (call: Call) => ({
+  /** Read the signed statements about a DID or another URI, newest first. */
+  statementsAbout: (
+    subject: string,
+    query?: { filter_active?: boolean; filter_format?: Types.StatementFormat },
+    options?: CallOptions,
+  ): Promise<Types.SignedStatements> =>
+    call('GET', path`/api/v1/truststatements/${subject}`, { query, options }),
+  /** Sign and publish a statement. */
+  createStatement: (body: Types.NewStatement, options?: CallOptions): Promise<Types.Statement> =>
+    call('POST', path`/management/api/trust-statements`, { body, options }),
+  /** List the statements. */
+  listStatements: (
+    query?: { subject?: string; type?: string; active?: boolean; page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.StatementPage> => call('GET', path`/management/api/trust-statements`, { query, options }),
+  /** Read a statement. */
+  getStatement: (id: string, options?: CallOptions): Promise<Types.Statement> =>
+    call('GET', path`/management/api/trust-statements/${id}`, { options }),
+  /** Revoke a statement. It stays readable as inactive. */
+  revokeStatement: (id: string, options?: CallOptions): Promise<Types.Statement> =>
+    call('DELETE', path`/management/api/trust-statements/${id}`, { options }),
+});
+
+export const webhooksOperations = (call: Call) => ({
+  /** Register an endpoint. */
+  createEndpoint: (body: Types.NewEndpoint, options?: CallOptions): Promise<Types.EndpointWithSecret> =>
+    call('POST', path`/management/api/webhook-endpoints`, { body, options }),
+  /** List the endpoints. */
+  listEndpoints: (
+    query?: { page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.EndpointPage> => call('GET', path`/management/api/webhook-endpoints`, { query, options }),
+  /** Read an endpoint. */
+  getEndpoint: (id: string, options?: CallOptions): Promise<Types.Endpoint> =>
+    call('GET', path`/management/api/webhook-endpoints/${id}`, { options }),
+  /** Switch an endpoint on or off, or change its event types. */
+  changeEndpoint: (id: string, body: Types.EndpointChange, options?: CallOptions): Promise<Types.Endpoint> =>
+    call('PATCH', path`/management/api/webhook-endpoints/${id}`, { body, options }),
+  /** Delete an endpoint. */
+  deleteEndpoint: (id: string, options?: CallOptions): Promise<void> =>
+    call('DELETE', path`/management/api/webhook-endpoints/${id}`, { options }),
+  /** Make a new secret. For a while, deliveries are signed with both. */
+  rotateSecret: (
+    id: string,
+    body: Types.SecretRotation,
+    options?: CallOptions,
+  ): Promise<Types.EndpointWithSecret> =>
+    call('POST', path`/management/api/webhook-endpoints/${id}/rotate-secret`, { body, options }),
+  /** Send all of an endpoint's failed deliveries again. */
+  replayFailed: (id: string, options?: CallOptions): Promise<Types.Replayed> =>
+    call('POST', path`/management/api/webhook-endpoints/${id}/replay`, { options }),
+  /** List the deliveries. */
+  listDeliveries: (
+    query?: {
+      endpoint_id?: string;
+      event_id?: string;
+      state?: Types.DeliveryState;
+      page?: number;
+      size?: number;
+    },
+    options?: CallOptions,
+  ): Promise<Types.DeliveryPage> => call('GET', path`/management/api/webhook-deliveries`, { query, options }),
+  /** Read a delivery and its latest attempts. */
+  getDelivery: (id: string, options?: CallOptions): Promise<Types.Delivery> =>
+    call('GET', path`/management/api/webhook-deliveries/${id}`, { options }),
+  /** Send a delivery again. */
+  replayDelivery: (id: string, options?: CallOptions): Promise<Types.Delivery> =>
+    call('POST', path`/management/api/webhook-deliveries/${id}/replay`, { options }),
+});
+
+export const operatorOperations = (call: Call) => ({
+  /** Register a partner. */
+  createPartner: (body: Types.NewPartner, options?: CallOptions): Promise<Types.Partner> =>
+    call('POST', path`/management/api/partners`, { body, options }),
+  /** List the partners. */
+  listPartners: (
+    query?: { page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.PartnerPage> => call('GET', path`/management/api/partners`, { query, options }),
+  /** Read a partner. */
+  getPartner: (partner: string, options?: CallOptions): Promise<Types.Partner> =>
+    call('GET', path`/management/api/partners/${partner}`, { options }),
+  /** Change a partner's contact. Its name never changes. */
+  changePartner: (
+    partner: string,
+    body: Types.PartnerChange,
+    options?: CallOptions,
+  ): Promise<Types.Partner> => call('PATCH', path`/management/api/partners/${partner}`, { body, options }),
+  /** Delete a partner and its applications. Its DID logs and status lists stay readable. */
+  deletePartner: (partner: string, options?: CallOptions): Promise<void> =>
+    call('DELETE', path`/management/api/partners/${partner}`, { options }),
+  /** List a partner's DIDs. */
+  listIdentifierEntriesOf: (
+    partner: string,
+    query?: { page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.IdentifierEntryPage> =>
+    call('GET', path`/management/api/partners/${partner}/identifier-entries`, { query, options }),
+  /** List a partner's status lists. */
+  listStatusListEntriesOf: (
+    partner: string,
+    query?: { page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.StatusListEntryPage> =>
+    call('GET', path`/management/api/partners/${partner}/status-list-entries`, { query, options }),
+  /** Register an application of a partner. */
+  createApplication: (
+    partner: string,
+    body: Types.NewApplication,
+    options?: CallOptions,
+  ): Promise<Types.ApplicationWithCredentials> =>
+    call('POST', path`/management/api/partners/${partner}/applications`, { body, options }),
+  /** List a partner's applications. */
+  listApplications: (
+    partner: string,
+    query?: { page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.ApplicationPage> =>
+    call('GET', path`/management/api/partners/${partner}/applications`, { query, options }),
+  /** Read an application. */
+  getApplication: (partner: string, id: string, options?: CallOptions): Promise<Types.Application> =>
+    call('GET', path`/management/api/partners/${partner}/applications/${id}`, { options }),
+  /** Change an application's name or subscriptions. */
+  changeApplication: (
+    partner: string,
+    id: string,
+    body: Types.ApplicationChange,
+    options?: CallOptions,
+  ): Promise<Types.Application> =>
+    call('PATCH', path`/management/api/partners/${partner}/applications/${id}`, { body, options }),
+  /** Delete an application, which ends its tokens. */
+  deleteApplication: (partner: string, id: string, options?: CallOptions): Promise<void> =>
+    call('DELETE', path`/management/api/partners/${partner}/applications/${id}`, { options }),
+  /** Make new credentials, which ends the former ones. */
+  replaceCredentials: (
+    partner: string,
+    id: string,
+    options?: CallOptions,
+  ): Promise<Types.ApplicationWithCredentials> =>
+    call('POST', path`/management/api/partners/${partner}/applications/${id}/credentials`, { options }),
+  /** List who changed what. */
+  listAuditRecords: (
+    query?: { partner_id?: string; subject_id?: string; page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.AuditRecordPage> => call('GET', path`/management/api/audit`, { query, options }),
+});
+
+export const authoringOperations = (call: Call) => ({
+  /** Reserve the address of a DID. */
+  createIdentifierEntry: (partner: string, options?: CallOptions): Promise<Types.NewIdentifierEntry> =>
+    call('POST', path`/api/v1/identifier/business-entities/${partner}/identifier-entries`, { options }),
+  /** List the partner's DIDs. */
+  listIdentifierEntries: (
+    partner: string,
+    query?: { page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.IdentifierEntryPage> =>
+    call('GET', path`/api/v1/identifier/business-entities/${partner}/identifier-entries`, { query, options }),
+  /** Read an identifier entry, and its ETag. */
+  getIdentifierEntry: (partner: string, id: string, options?: CallOptions): Promise<Types.IdentifierEntry> =>
+    call('GET', path`/api/v1/identifier/business-entities/${partner}/identifier-entries/${id}`, { options }),
+  /** Publish a DID log. It must start with the entries that are published. */
+  uploadDidLog: (partner: string, id: string, body: string, options?: CallOptions): Promise<string> =>
+    call('PUT', path`/api/v1/identifier/business-entities/${partner}/identifier-entries/${id}`, {
+      body,
+      mediaType: 'application/jsonl+json',
+      options,
+    }),
+  /** Publish the witnesses' approvals, before the entries that they approve. */
+  uploadWitnessFile: (
+    partner: string,
+    id: string,
+    body: Types.WitnessFile,
+    options?: CallOptions,
+  ): Promise<string> =>
+    call(
+      'PUT',
+      path`/api/v1/identifier/business-entities/${partner}/identifier-entries/${id}/did-witness.json`,
+      { body, options },
+    ),
+  /** Reserve the address of a status list. */
+  createStatusListEntry: (partner: string, options?: CallOptions): Promise<Types.NewStatusListEntry> =>
+    call('POST', path`/api/v1/status/business-entities/${partner}/status-list-entries`, { options }),
+  /** List the partner's status lists. */
+  listStatusListEntries: (
+    partner: string,
+    query?: { page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.StatusListEntryPage> =>
+    call('GET', path`/api/v1/status/business-entities/${partner}/status-list-entries`, { query, options }),
+  /** Read a status list entry, and its ETag. */
+  getStatusListEntry: (partner: string, id: string, options?: CallOptions): Promise<Types.StatusListEntry> =>
+    call('GET', path`/api/v1/status/business-entities/${partner}/status-list-entries/${id}`, { options }),
+  /** Publish a status list token. One with an older iat gets 409. */
+  uploadStatusList: (partner: string, id: string, body: string, options?: CallOptions): Promise<string> =>
+    call('PUT', path`/api/v1/status/business-entities/${partner}/status-list-entries/${id}`, {
+      body,
+      mediaType: 'application/statuslist+jwt',
+      options,
+    }),
+});

@@ -1,0 +1,495 @@
+// `npm run generate` writes this file from the OpenAPI documents.
+
+export type CredentialStatus = 'OFFERED' | 'CANCELLED' | 'READY' | 'ISSUED' | 'SUSPENDED' | 'REVOKED';
+/** Finer than the status. IN_PROGRESS and DEFERRED read as OFFERED, and EXPIRED as CANCELLED. */
+export type CredentialPhase =
+  | 'OFFERED'
+  | 'IN_PROGRESS'
+  | 'DEFERRED'
+  | 'READY'
+  | 'ISSUED'
+  | 'SUSPENDED'
+  | 'REVOKED'
+  | 'CANCELLED'
+  | 'EXPIRED';
+export type WalletEvent = 'credential_accepted' | 'credential_failure' | 'credential_deleted';
+export type StatementFormat = 'vc+sd-jwt' | 'dc+sd-jwt' | 'ldp_vc';
+/** An SD-JWT VC, or a W3C credential with a Data Integrity proof. */
+export type SignedStatement = string | JsonObject;
+export type SignedStatements = SignedStatement[];
+export type EventType = 'verification.completed' | 'credential.status_changed';
+export type DeliveryState = 'pending' | 'delivered' | 'failed';
+export type WebhookEvent =
+  | {
+      type: 'verification.completed';
+      timestamp: string;
+      verification_id: string;
+      state: 'SUCCESS' | 'FAILED';
+    }
+  | {
+      type: 'credential.status_changed';
+      timestamp: string;
+      management_id: string;
+      status: 'OFFERED' | 'CANCELLED' | 'READY' | 'ISSUED' | 'SUSPENDED' | 'REVOKED';
+      phase:
+        'IN_PROGRESS' | 'DEFERRED' | 'READY' | 'ISSUED' | 'SUSPENDED' | 'REVOKED' | 'CANCELLED' | 'EXPIRED';
+    };
+export type Subscription = 'identifier' | 'status';
+export type WitnessFile = JsonObject[];
+
+/** It needs accepted_issuer_dids or trust_anchors, and dcql_query or presentation_definition. */
+export interface NewVerification {
+  accepted_issuer_dids?: string[];
+  trust_anchors?: TrustAnchor[];
+  /** Strict OpenID4VP 1.0 wallets need oid4vp-1.0. */
+  profile?: 'svc' | 'oid4vp-1.0';
+  jwt_secured_authorization_request?: boolean;
+  response_mode?: 'direct_post' | 'direct_post.jwt';
+  dcql_query?: DcqlQuery;
+  presentation_definition?: PresentationDefinition;
+  verification_purpose?: VerificationPurpose;
+  /** Where the wallet sends the browser, with a response_code added. */
+  redirect_uri?: string;
+  configuration_override?: {
+    external_url?: string;
+    verifier_did?: string;
+    verification_method?: string;
+    key_id?: string;
+  };
+}
+export interface TrustAnchor {
+  did: string;
+  trust_registry_uri: string;
+  require?: 'issuance' | 'identity';
+}
+/** OpenID4VP 1.0 section 6. Members that constrain nothing are kept as annotations. */
+export interface DcqlQuery {
+  credentials: CredentialQuery[];
+  credential_sets?: {
+    options: string[][];
+    required?: boolean;
+  }[];
+}
+export interface CredentialQuery {
+  id: string;
+  format: 'dc+sd-jwt' | 'vc+sd-jwt';
+  multiple?: boolean;
+  meta: {
+    vct_values: string[];
+  };
+  claims?: {
+    id?: string;
+    path: (string | number | null)[];
+    values?: (string | number | boolean)[];
+  }[];
+  claim_sets?: string[][];
+  require_cryptographic_holder_binding?: boolean;
+  trusted_authorities?: {
+    type: 'did';
+    values: string[];
+  }[];
+}
+/** Presentation Exchange 2. A constraint that the verifier would not enforce is refused. */
+export interface PresentationDefinition {
+  id?: string;
+  name?: string;
+  purpose?: string;
+  format?: JsonObject;
+  input_descriptors: InputDescriptor[];
+}
+export interface JsonObject {
+  [k: string]: unknown;
+}
+export interface InputDescriptor {
+  id: string;
+  name?: string;
+  purpose?: string;
+  format?: JsonObject;
+  constraints: {
+    id?: string;
+    name?: string;
+    purpose?: string;
+    format?: JsonObject;
+    limit_disclosure?: 'required' | 'preferred';
+    fields?: {
+      id?: string;
+      name?: string;
+      purpose?: string;
+      path: string[];
+      optional?: boolean;
+      filter?: JsonObject;
+    }[];
+  };
+}
+/** Names and descriptions are by language tag, and need a text under "default". */
+export interface VerificationPurpose {
+  scope?: string;
+  purpose_name?: {
+    [k: string]: string;
+  };
+  purpose_description?: {
+    [k: string]: string;
+  };
+}
+export interface Verification {
+  id: string;
+  request_nonce: string;
+  state: 'PENDING' | 'SUCCESS' | 'FAILED';
+  dcql_query?: DcqlQuery;
+  presentation_definition?: PresentationDefinition;
+  verification_purpose?: VerificationPurpose;
+  wallet_response: WalletResponse | null;
+  /** The presentations as they were received, with include=evidence. */
+  evidence?: {
+    vp_token: unknown;
+    presentation_submission?: unknown;
+  };
+  verification_url: string;
+  verification_deeplink: string;
+}
+export interface WalletResponse {
+  error_code: string | null;
+  error_description: string | null;
+  /** The disclosed claims, by the id of their credential query or input descriptor. */
+  credential_subject_data: {
+    [k: string]: JsonObject[];
+  } | null;
+}
+export interface ApiErrorDto {
+  /** A stable code. */
+  error: string | null;
+  error_description: string | null;
+  /** The field and the cause. */
+  detail: string;
+}
+export interface SigningOverride {
+  issuer_did?: string;
+  verification_method?: string;
+  key_id?: string;
+}
+export interface NewOffer {
+  metadata_credential_supported_id: string[];
+  credential_subject_data?: JsonObject;
+  offer_validity_seconds?: number;
+  credential_valid_from?: string;
+  credential_valid_until?: string;
+  /** The statusRegistryUrl of lists. The first with room is used. Without one, it cannot be revoked. */
+  status_lists?: string[];
+  /** Asks for a code that the person gets by another way. */
+  tx_code?: {
+    length?: number;
+    description?: string;
+  };
+  credential_metadata?: {
+    deferred?: boolean;
+  };
+  offer_by_reference?: boolean;
+  configuration_override?: SigningOverride;
+}
+export interface Offer {
+  management_id: string;
+  offer_deeplink: string;
+  tx_code?: string;
+}
+export interface CredentialState {
+  status: CredentialStatus;
+  phase: CredentialPhase;
+}
+export interface StatusChange {
+  id: string;
+  status: CredentialStatus;
+  phase: CredentialPhase;
+}
+export interface CredentialRecord {
+  id: string;
+  status: CredentialStatus;
+  phase: CredentialPhase;
+  metadata_credential_supported_id: string[];
+  credential_metadata: {
+    deferred: boolean;
+  };
+  issuer_did: string;
+  created_at: string;
+  offer_expires_at: string;
+  credential_valid_from: string | null;
+  credential_valid_until: string | null;
+  status_list: {
+    uri: string;
+    indexes: number[];
+    /** Whether the registry has the present status. */
+    published: boolean;
+  } | null;
+  issued: {
+    at: string;
+    credential_configuration_id: string;
+    count: number;
+  } | null;
+  notification: {
+    event: WalletEvent;
+    at: string;
+  } | null;
+}
+/** maxLength × bits is at most 200,000. Suspension needs 2 bits. */
+export interface NewStatusList {
+  type?: 'TOKEN_STATUS_LIST';
+  maxLength: number;
+  config: {
+    bits: 1 | 2 | 4 | 8;
+    purpose?: string;
+  };
+  configuration_override?: SigningOverride;
+}
+export interface StatusListKeyChange {
+  configuration_override: SigningOverride;
+}
+export interface StatusList {
+  id: string;
+  statusRegistryUrl: string;
+  type: 'TOKEN_STATUS_LIST';
+  maxListEntries: number;
+  remainingListEntries: number;
+  /** How many entries have been handed out. */
+  nextFreeIndex: number;
+  version: string;
+  config: {
+    bits: 1 | 2 | 4 | 8;
+    purpose: string;
+  };
+}
+export interface WalletToken {
+  access_token: string;
+  token_type: 'BEARER' | 'DPoP';
+  expires_in: number;
+}
+export interface Nonce {
+  c_nonce: string;
+}
+export interface CredentialRequest {
+  credential_configuration_id: string;
+  proofs: {
+    jwt: string[];
+  };
+  credential_response_encryption?: JsonObject;
+}
+export interface CredentialResponse {
+  credentials: {
+    credential: string;
+  }[];
+  notification_id: string;
+}
+export interface Deferral {
+  transaction_id: string;
+  interval: number;
+}
+export interface Notification {
+  notification_id: string;
+  event: WalletEvent;
+}
+export interface StatusListPage {
+  content: StatusList[];
+  page: PageInfo;
+}
+export interface PageInfo {
+  size: number;
+  number: number;
+  totalElements: number;
+  totalPages: number;
+}
+export interface NewStatement {
+  /** TrustStatementMetadataV1 (orgName), TrustStatementIssuanceV1 (canIssue), TrustStatementVerificationV1 (canVerify), or another of that pattern. */
+  type: string;
+  subject: string;
+  claims: JsonObject;
+  format?: StatementFormat;
+  valid_from?: string;
+  valid_until?: string;
+}
+export interface Statement {
+  id: string;
+  statement: SignedStatement;
+  type: string;
+  subject: string;
+  format: StatementFormat;
+  claims: JsonObject;
+  active: boolean;
+  valid_from: string | null;
+  valid_until: string | null;
+  revoked_at: string | null;
+  created_at: string;
+}
+export interface StatementPage {
+  content: Statement[];
+  page: PageInfo;
+}
+export interface NewEndpoint {
+  url: string;
+  event_types?: EventType[];
+}
+export interface EndpointChange {
+  enabled?: boolean;
+  event_types?: EventType[];
+}
+export interface SecretRotation {
+  overlap_seconds?: number;
+}
+export interface Endpoint {
+  id: string;
+  url: string | null;
+  /** Null is every type. */
+  event_types: EventType[] | null;
+  enabled: boolean;
+  created_at: string;
+}
+export interface EndpointWithSecret {
+  id: string;
+  url: string | null;
+  /** Null is every type. */
+  event_types: EventType[] | null;
+  enabled: boolean;
+  created_at: string;
+  secret: string;
+  former_secret_valid_until?: string;
+}
+export interface Replayed {
+  replayed: number;
+}
+export interface Delivery {
+  id: string;
+  endpoint_id: string;
+  event_id: string;
+  event: WebhookEvent;
+  state: DeliveryState;
+  attempts: {
+    at: string;
+    status: number | null;
+    error: string | null;
+  }[];
+  next_attempt_at: string | null;
+  created_at: string;
+}
+export interface EndpointPage {
+  content: Endpoint[];
+  page: PageInfo;
+}
+export interface DeliveryPage {
+  content: Delivery[];
+  page: PageInfo;
+}
+export interface TokenRequest {
+  grant_type: 'client_credentials' | 'refresh_token';
+  /** The customer key. */
+  client_id?: string;
+  /** The customer secret. */
+  client_secret?: string;
+  refresh_token?: string;
+}
+export interface Tokens {
+  access_token: string;
+  token_type: 'Bearer';
+  expires_in: number;
+  refresh_token: string;
+  refresh_expires_in: number;
+  scope: string;
+}
+export interface NewIdentifierEntry {
+  id: string;
+  identifier_registry_url: string;
+}
+export interface IdentifierEntry {
+  id: string;
+  identifier_registry_url: string;
+  state: 'EMPTY' | 'PUBLISHED' | 'DEACTIVATED';
+  did: string | null;
+  version_id: string | null;
+  created_at: string;
+  updated_at: string;
+}
+export interface NewStatusListEntry {
+  id: string;
+  statusRegistryUrl: string;
+}
+export interface StatusListEntry {
+  id: string;
+  statusRegistryUrl: string;
+  state: 'EMPTY' | 'PUBLISHED';
+  did: string | null;
+  iat: number | null;
+  created_at: string;
+  updated_at: string;
+}
+export interface NewPartner {
+  name: string;
+  contact_email: string;
+}
+export interface PartnerChange {
+  name?: string;
+  contact_email?: string;
+}
+export interface Partner {
+  id: string;
+  name: string;
+  contact_email: string;
+  created_at: string;
+}
+export interface NewApplication {
+  name: string;
+  subscriptions: Subscription[];
+}
+export interface ApplicationChange {
+  name?: string;
+  subscriptions?: Subscription[];
+}
+export interface Application {
+  id: string;
+  partner_id: string;
+  name: string;
+  subscriptions: Subscription[];
+  created_at: string;
+}
+export interface ApplicationWithCredentials {
+  id: string;
+  partner_id: string;
+  name: string;
+  subscriptions: Subscription[];
+  created_at: string;
+  customer_key: string;
+  customer_secret: string;
+  bootstrap_refresh_token: string;
+  access_token: string;
+}
+export interface AuditRecord {
+  id: string;
+  time: string;
+  actor: {
+    type: 'operator' | 'application';
+    id?: string;
+    /** What the operator's client sent as SVC-Acting-For. */
+    acting_for?: string;
+  };
+  action: string;
+  partner_id: string;
+  subject_id: string;
+  details: JsonObject;
+  outcome: 'done' | 'unconfirmed';
+  request_id: string;
+}
+export interface IdentifierEntryPage {
+  content: IdentifierEntry[];
+  page: PageInfo;
+}
+export interface StatusListEntryPage {
+  content: StatusListEntry[];
+  page: PageInfo;
+}
+export interface PartnerPage {
+  content: Partner[];
+  page: PageInfo;
+}
+export interface ApplicationPage {
+  content: Application[];
+  page: PageInfo;
+}
+export interface AuditRecordPage {
+  content: AuditRecord[];
+  page: PageInfo;
+}

@@ -1,0 +1,88 @@
+import { messageOf } from '@svc-trust/crypto';
+import type { Db, MongoClient } from 'mongodb';
+import { Outbound } from '../outbound/fetch';
+import { trustedPolicy } from '../outbound/policies';
+import { createLog } from '../service/log';
+import { registryAccess, type Service } from '../service/start-service';
+import type { commonSettings, CommonValues } from '../settings/common';
+import { type Environment, loadSettings } from '../settings/load';
+import { SettingsError, type ValuesOf } from '../settings/setting';
+import { withDeadline } from '../stores/deadline';
+import { createMongoClient, databaseOf } from '../stores/mongodb';
+import { connectRedis } from '../stores/redis';
+import { examine, type Finding } from './findings';
+
+/** Checks a service's settings against the stores, the registry and the network. The service may be running. */
+export async function diagnose<Group extends typeof commonSettings>(
+  service: Service<Group>,
+  environment: Environment,
+): Promise<Finding[]> {
+  let settings: CommonValues & ValuesOf<Group>;
+  try {
+    settings = loadSettings(service.schema, environment) as typeof settings;
+  } catch (error) {
+    if (!(error instanceof SettingsError)) throw error;
+    // A fault reads "<name>: <what is wrong>. <what to put there>".
+    return error.faults.map((fault) => {
+      const [, detail = fault, remedy = 'Mend this setting.'] = /^(.*?)\. ([A-Z].*)$/s.exec(fault) ?? [];
+      return { check: 'settings', ok: false, detail, remedy };
+    });
+  }
+  const common: CommonValues = settings;
+  const [client, outbound] = [
+    createMongoClient(common.MONGODB_URL, `${service.name}-doctor`),
+    new Outbound(),
+  ];
+  try {
+    const db = databaseOf(client, common, service.dataOwner);
+    const [mongodb, redis] = await Promise.all([examineMongodb(client, db), examineRedis(common)]);
+    const own = await service.examine?.({
+      settings,
+      fetch: outbound.fetchUnder(trustedPolicy),
+      registries: registryAccess(common, outbound),
+      db: mongodb.ok ? db : undefined,
+    });
+    return [
+      { check: 'settings', ok: true, detail: 'all are well-formed' },
+      mongodb,
+      ...redis,
+      ...(own ?? []),
+    ];
+  } finally {
+    await Promise.all([withDeadline(client.close()).catch(() => undefined), outbound.close()]);
+  }
+}
+
+function examineMongodb(client: MongoClient, db: Db): Promise<Finding> {
+  const remedy =
+    'Check that MongoDB runs and has a primary, and the host, user and authSource in MONGODB_URL. The user needs readWrite on the database.';
+  return examine('MongoDB', remedy, async () => {
+    await client.connect();
+    // It matches nothing, but needs the right to write and a majority.
+    await withDeadline(db.collection<{ _id: string }>('doctor').deleteOne({ _id: 'none' }));
+    return `the database ${db.databaseName} takes writes`;
+  });
+}
+
+async function examineRedis({ REDIS_URL, STORE_NAMESPACE }: CommonValues): Promise<Finding[]> {
+  if (!REDIS_URL) return [];
+  const remedy = 'Check that Redis runs and is a primary, and the host and password in REDIS_URL.';
+  const finding = await examine('Redis', remedy, async () => {
+    let cause: unknown;
+    const redis = await connectRedis(
+      REDIS_URL,
+      STORE_NAMESPACE,
+      createLog('doctor', 'silent'),
+      (error) => (cause ??= error),
+    );
+    try {
+      await redis.set('doctor', 1, 'EX', 1);
+      return 'it takes writes';
+    } catch (error) {
+      throw new Error(messageOf(cause ?? error), { cause: error });
+    } finally {
+      redis.disconnect();
+    }
+  });
+  return [finding];
+}

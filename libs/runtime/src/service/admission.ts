@@ -1,0 +1,86 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import { Counter, type Registry } from 'prom-client';
+import { overloaded } from '../http/errors';
+
+const MOST_REQUESTS = 4096;
+const MOST_WAITING_BYTES = 8 * 1024 * 1024;
+// Of a body that nobody reads, Node takes in about this much.
+const BUFFERED_BYTES = 128 * 1024;
+const LONGEST_WAIT_MS = 3000;
+const SLICE_MS = 10;
+const ACCEPTING_MS = 20;
+
+interface Arrival {
+  req: IncomingMessage;
+  res: ServerResponse;
+  at: number;
+  bytes: number;
+}
+
+/**
+ * Sheds what a service has no time for. New requests get a slice of each turn of the event loop, so those under
+ * way finish first, and a backlog gathers here, where its age shows, and not in the kernel's buffers.
+ * A request that is shed has not been looked at, so it is always safe to send again.
+ */
+export class Admission {
+  private readonly queue: Arrival[] = [];
+  private present = 0;
+  private waitingBytes = 0;
+  private hasAccepted = false;
+  private lastSlice = 0;
+  private readonly shed: Counter;
+  private readonly refusal = overloaded();
+
+  constructor(
+    private readonly handler: RequestListener,
+    metrics: Registry,
+  ) {
+    this.shed = new Counter({
+      name: 'svc_http_requests_shed_total',
+      help: 'Requests that got 503 because the service had no time for them',
+      registers: [metrics],
+    });
+  }
+
+  readonly admit: RequestListener = (req, res) => {
+    // A body in chunks has no length, and counts as an ordinary one.
+    const bytes = Math.min(Number(req.headers['content-length'] ?? 0), BUFFERED_BYTES);
+    if (this.present >= MOST_REQUESTS || this.waitingBytes + bytes > MOST_WAITING_BYTES) {
+      this.refuse(res);
+      return;
+    }
+    this.present++;
+    this.waitingBytes += bytes;
+    res.once('close', () => this.present--);
+    if (this.queue.push({ req, res, at: performance.now(), bytes }) === 1) setImmediate(this.serve);
+  };
+
+  /** Node accepts one connection a turn, so turns must be short while connections are waiting. */
+  readonly noteConnection = (): void => void (this.hasAccepted = true);
+
+  private readonly serve = (): void => {
+    const start = performance.now();
+    if (!this.hasAccepted || start - this.lastSlice > ACCEPTING_MS) {
+      let served = 0;
+      for (const { req, res, at, bytes } of this.queue) {
+        served++;
+        this.waitingBytes -= bytes;
+        if (req.socket.destroyed) continue;
+        if (start - at > LONGEST_WAIT_MS) this.refuse(res);
+        else this.handler(req, res);
+        if (performance.now() - start > SLICE_MS) break;
+      }
+      this.queue.splice(0, served);
+      this.lastSlice = performance.now();
+    }
+    this.hasAccepted = false;
+    if (this.queue.length > 0) setImmediate(this.serve);
+  };
+
+  private refuse(res: ServerResponse): void {
+    const { refusal } = this;
+    this.shed.inc();
+    res.writeHead(refusal.status, { ...refusal.headers, 'content-type': 'application/json' });
+    res.end(JSON.stringify(refusal.toDto()));
+  }
+}

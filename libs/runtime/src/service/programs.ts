@@ -1,0 +1,16 @@
+/**
+ * What services are started with, in the images too. Left to itself, V8 sizes its heap for the machine,
+ * and a service that needs 40 MB takes 300.
+ */
+export const NODE_FLAGS = ['--max-semi-space-size=8', '--max-old-space-size=256'];
+
+export const SERVICES = [
+  'registry-authoring',
+  'issuer',
+  'trust-list',
+  'verifier-management',
+  'verifier-oid4vp',
+  'webhook-dispatcher',
+  'partner-portal',
+] as const;
+export type ServiceName = (typeof SERVICES)[number];

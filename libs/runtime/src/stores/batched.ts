@@ -1,0 +1,55 @@
+const MOST_IN_A_BATCH = 256;
+// How long calls gather behind a run before theirs starts anyway, so that one stuck run holds up no other.
+const GATHER_MS = 100;
+
+interface Call<Input, Output> {
+  input: Input;
+  resolve: (output: Output | PromiseLike<Output>) => void;
+  reject: (error: unknown) => void;
+}
+
+/**
+ * Lets calls share a run: those of one turn of the event loop, and those that arrive while a run is under way.
+ * A call's run always starts after the call, so a read is as fresh as one of its own. A lone call waits for nothing.
+ * `run` returns an output for each input, and an Error there fails that call alone.
+ */
+export function batched<Input, Output>(
+  run: (inputs: Input[]) => Promise<(Output | Error)[]>,
+): (input: Input) => Promise<Output> {
+  const waiting: Call<Input, Output>[] = [];
+  let isServing = false;
+
+  const answer = async (calls: Call<Input, Output>[]): Promise<void> => {
+    try {
+      const outputs = await run(calls.map(({ input }) => input));
+      calls.forEach(({ resolve, reject }, index) => {
+        const output = outputs[index];
+        if (output instanceof Error) reject(output);
+        else resolve(output as Output);
+      });
+    } catch (error) {
+      for (const { reject } of calls) reject(error);
+    }
+  };
+
+  const serve = (): void => {
+    isServing = waiting.length > 0;
+    if (!isServing) return;
+    const answers: Promise<void>[] = [];
+    while (waiting.length > 0) answers.push(answer(waiting.splice(0, MOST_IN_A_BATCH)));
+    let patience: NodeJS.Timeout | undefined = setTimeout(() => next(), GATHER_MS);
+    const next = (): void => {
+      if (patience) setImmediate(serve);
+      clearTimeout(patience);
+      patience = undefined;
+    };
+    void Promise.all(answers).then(next);
+  };
+
+  return (input) =>
+    new Promise((resolve, reject) => {
+      waiting.push({ input, resolve, reject });
+      if (!isServing) setImmediate(serve);
+      isServing = true;
+    });
+}

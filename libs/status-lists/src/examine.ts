@@ -1,0 +1,53 @@
+import {
+  type Examination,
+  examine,
+  type Finding,
+  FORM_MEDIA_TYPE,
+  MAX_EXAMINED_BYTES,
+  objectIn,
+} from '@svc-trust/runtime';
+import { describeRefusal } from './registry-answers';
+import { statusEntriesUrl, type StatusListValues } from './settings';
+
+/** It uses client credentials, so the refresh token that the service holds stays unspent. */
+export async function examineRegistryAccess({
+  settings,
+  fetch,
+}: Examination<StatusListValues>): Promise<Finding[]> {
+  let token: unknown;
+  const credentials = await examine(
+    'registry credentials',
+    'Check SVC_STATUS_REGISTRY_TOKEN_URL, _CUSTOMER_KEY and _CUSTOMER_SECRET. The portal makes new credentials.',
+    async () => {
+      const form = {
+        grant_type: 'client_credentials',
+        client_id: settings.SVC_STATUS_REGISTRY_CUSTOMER_KEY,
+        client_secret: settings.SVC_STATUS_REGISTRY_CUSTOMER_SECRET,
+      };
+      const answer = await fetch(settings.SVC_STATUS_REGISTRY_TOKEN_URL, {
+        method: 'POST',
+        headers: { 'content-type': FORM_MEDIA_TYPE },
+        body: new URLSearchParams(form).toString(),
+        maxBytes: MAX_EXAMINED_BYTES,
+      });
+      token = objectIn(answer).access_token;
+      if (typeof token !== 'string')
+        throw new Error(`the token URL gives no token (${describeRefusal(answer)})`);
+      return 'they get a token';
+    },
+  );
+  if (!credentials.ok) return [credentials];
+  const api = await examine(
+    'status API',
+    'Check SVC_STATUS_REGISTRY_API_URL and SVC_PARTNER_ID, and that the application is subscribed to the status API.',
+    async () => {
+      const answer = await fetch(`${statusEntriesUrl(settings)}?size=1`, {
+        headers: { authorization: `Bearer ${String(token)}` },
+        maxBytes: MAX_EXAMINED_BYTES,
+      });
+      if (!objectIn(answer).content) throw new Error(`it lists no entries (${describeRefusal(answer)})`);
+      return "it takes the token for this partner's lists";
+    },
+  );
+  return [credentials, api];
+}

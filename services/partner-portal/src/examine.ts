@@ -1,0 +1,57 @@
+import { operatorClient, trustListClient } from '@svc-trust/client';
+import { textOf } from '@svc-trust/did';
+import {
+  documentWith,
+  type Examination,
+  examine,
+  examineExternalUrl,
+  type Finding,
+  MAX_EXAMINED_BYTES,
+} from '@svc-trust/runtime';
+import { transportOver } from './backends/backend';
+import type { Config } from './config';
+
+export function examinePortal(examination: Examination<Config>): Promise<Finding[]> {
+  const { settings, fetch } = examination;
+  const { EXTERNAL_URL: url, OIDC_ISSUER_URL: issuer } = settings;
+  const transport = transportOver(fetch);
+  return Promise.all([
+    examineExternalUrl(examination, {
+      routing: 'every path to this service',
+      url,
+      recognise: (answer) => {
+        if (!textOf(answer, url).includes('Partner portal'))
+          throw new Error(`something else answers at ${url}`);
+      },
+    }),
+    examine('OIDC_ISSUER_URL', 'Give the issuer exactly as the provider spells it.', async () => {
+      const discovery = documentWith(
+        `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`,
+        'issuer',
+        issuer,
+      );
+      discovery.recognise(await fetch(discovery.url, { maxBytes: MAX_EXAMINED_BYTES }));
+      return 'it is an OpenID provider';
+    }),
+    examine('registry', 'Check REGISTRY_URL, which must reach /management, and OPERATOR_TOKEN.', async () => {
+      const registry = operatorClient({
+        url: settings.REGISTRY_URL,
+        apiKey: settings.OPERATOR_TOKEN[0],
+        transport,
+      });
+      return `it takes the operator token, and has ${(await registry.listPartners({ size: 1 })).page.totalElements} partners`;
+    }),
+    examine(
+      'trust list',
+      'Check TRUST_LIST_URL, which must reach /management, and TRUST_LIST_API_KEY.',
+      async () => {
+        const trustList = trustListClient({
+          url: settings.TRUST_LIST_URL,
+          apiKey: settings.TRUST_LIST_API_KEY?.[0],
+          transport,
+        });
+        return `it takes the call, and has ${(await trustList.listStatements({ size: 1 })).page.totalElements} statements`;
+      },
+    ),
+  ]);
+}

@@ -1,0 +1,24 @@
+import { randomUUID } from 'node:crypto';
+import { type Examination, examineExternalUrl, type Finding, objectIn } from '@svc-trust/runtime';
+import type { Config } from './config';
+
+/** It asks for a log that this database holds. While there is none, any registry's 404 has to do. */
+export async function examineRegistry(examination: Examination<Config>): Promise<Finding[]> {
+  const { settings, db } = examination;
+  const entry = await db
+    ?.collection<{ _id: string }>('registry_identifiers')
+    .findOne({ did: { $exists: true } });
+  const id = entry?._id ?? randomUUID();
+  const url = `${settings.EXTERNAL_URL}/api/v1/did/${id}/did.jsonl`;
+  const finding = await examineExternalUrl(examination, {
+    routing: '/api/v1/did and /api/v1/statuslist to this service',
+    url,
+    recognise: (answer) => {
+      const isOurs = entry
+        ? answer.status === 200 && answer.body.includes(id)
+        : String(objectIn(answer).detail).startsWith('the identifier entry');
+      if (!isOurs) throw new Error(`something else answers at ${url}, with HTTP ${answer.status}`);
+    },
+  });
+  return [finding];
+}

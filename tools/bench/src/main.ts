@@ -1,0 +1,70 @@
+import { rmSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { claimDirectory, homeDirectory, Ports, SERVICES, Supervisor } from '@svc-trust/stack';
+import { startProduct } from './product';
+import { cost } from './sections/cost';
+import { growth, lists, memory } from './sections/growth';
+import { latency } from './sections/latency';
+import { limits } from './sections/limits';
+import { overload } from './sections/overload';
+import type { Bench } from './sections/section';
+
+const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
+  cost,
+  latency,
+  lists,
+  growth,
+  memory,
+  limits,
+  overload,
+};
+
+/** `npm run bench -- [section…] [--rounds <n>] [--profile <folder>]`. Returns the exit code. */
+export async function main(_command: string, args: string[], signal: AbortSignal): Promise<number> {
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: { rounds: { type: 'string', default: '5' }, profile: { type: 'string' } },
+  });
+  const unknown = positionals.find((name) => !(name in SECTIONS));
+  if (unknown)
+    throw new Error(`There is no section "${unknown}". There are ${Object.keys(SECTIONS).join(', ')}.`);
+  if (!/^([1-9]|[1-3]\d)$/.test(values.rounds)) throw new Error('--rounds takes 1 to 39.');
+  if (process.platform !== 'linux')
+    throw new Error('The benchmark reads CPU and memory from /proc, so it needs Linux.');
+  const given = ['MONGODB_URL', 'REDIS_URL', 'AMQP_URL'].find((name) => process.env[name]);
+  if (given) throw new Error(`The benchmark fills and measures stores of its own. Unset ${given}.`);
+
+  const directory = join(homeDirectory(), 'bench');
+  const claim = await claimDirectory(directory);
+  if ('owner' in claim) throw new Error(`A benchmark is running already, as process ${claim.owner}.`);
+  const clearData = (): void => rmSync(join(directory, 'data'), { recursive: true, force: true });
+  clearData();
+  const crashes: string[] = [];
+  const supervisor = new Supervisor({ directory, signal, onRestart: (name) => void crashes.push(name) });
+  const options = { directory, ports: new Ports(), supervisor, signal };
+  const run = async (): Promise<void> => {
+    const product = await startProduct(
+      options,
+      values.profile ? ['--cpu-prof', `--cpu-prof-dir=${resolve(values.profile)}`] : [],
+    );
+    const machine = { pids: () => supervisor.pids, settle: () => product.settle() };
+    console.log(`\nNode ${process.version} on ${cpus().length} × ${cpus()[0]?.model ?? 'unknown'}`);
+    for (const [name, section] of Object.entries(SECTIONS))
+      if (positionals.length === 0 || positionals.includes(name))
+        await section({ options, product, machine, rounds: Number(values.rounds) });
+    if (crashes.length > 0)
+      throw new Error(`The figures are void, because these crashed: ${crashes.join(', ')}`);
+  };
+  try {
+    await Promise.race([run(), new Promise((_, reject) => signal.addEventListener('abort', reject))]);
+    return 0;
+  } finally {
+    await supervisor.stop(SERVICES);
+    await supervisor.stop();
+    clearData();
+    claim.release();
+  }
+}

@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { runCommand, withProgress } from '@svc-trust/bootstrap';
+import { signStatusListToken } from '@svc-trust/credentials';
+import { encodeBase64urlJson, epochSeconds, exportPublicJwk } from '@svc-trust/crypto';
+import { LOOPBACK, type StoresOptions } from '@svc-trust/stack';
+import { listWith, newSigner, VALID_INDEX } from './credentials';
+import type { VerifierUnderTest } from './flows';
+import { call } from './http';
+
+const FOLDER = 'tools/bench/peer';
+
+async function startPeer(
+  { ports, supervisor }: StoresOptions,
+  name: string,
+  file: string,
+  env: Record<string, string>,
+): Promise<string> {
+  if (!existsSync(`${FOLDER}/node_modules/.package-lock.json`))
+    await withProgress('Installing Credo', () =>
+      runCommand('npm', ['ci', '--ignore-scripts'], { cwd: FOLDER }),
+    );
+  const port = await ports.take(name);
+  const url = `http://${LOOPBACK}:${port}`;
+  await supervisor.start({
+    name,
+    command: process.execPath,
+    args: [`${FOLDER}/${file}`],
+    env: { ...env, PORT: String(port), NODE_ENV: 'production' },
+    isReady: async () => (await call(`${url}/`)).status === 404,
+  });
+  return url;
+}
+
+/** Returns the URL at which bare Express serves the token. */
+export async function serveBare(options: StoresOptions, name: string, token: string): Promise<string> {
+  return `${await startPeer(options, name, 'bare-express.js', { STATUS_LIST: token })}/status-list`;
+}
+
+/** Credo reads no did:tdw, so its issuer is a did:jwk, which needs no resolving. */
+export async function startCredo(options: StoresOptions): Promise<VerifierUnderTest> {
+  const signer = newSigner();
+  const did = `did:jwk:${encodeBase64urlJson(exportPublicJwk(signer.publicKey))}`;
+  const issuer = { did, kid: `${did}#0`, signer };
+  const uri = `http://${LOOPBACK}:${await options.ports.take('credo-list')}/status-list`;
+  const iat = epochSeconds(new Date());
+  await serveBare(
+    options,
+    'credo-list',
+    await signStatusListToken(listWith(0.01), { sub: uri, iat, exp: iat + 86_400 }, issuer),
+  );
+  const managementUrl = await startPeer(options, 'credo', 'credo.js', {});
+  return { managementUrl, headers: {}, issuer, entry: { uri, idx: VALID_INDEX } };
+}

@@ -1,0 +1,58 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { FormatError } from '@svc-trust/crypto';
+import { inspectToken } from '@svc-trust/wallet';
+import type { ShownCall, ShownToken } from './messages';
+
+const recording = new AsyncLocalStorage<ShownCall[] | undefined>();
+
+const shellWord = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
+function curlOf({ method, url, headers }: Request, body: string): string {
+  return [
+    `curl${method === 'GET' ? '' : ` -X ${method}`} ${shellWord(url)}`,
+    ...[...headers].map(([name, value]) => `-H ${shellWord(`${name}: ${value}`)}`),
+    ...(body ? [`--data-raw ${shellWord(body)}`] : []),
+  ].join(' \\\n  ');
+}
+
+function tokensIn(...texts: string[]): ShownToken[] {
+  // A form spells "~" and the quote before a token as escapes.
+  const text = texts
+    .join(' ')
+    .replace(/%7E/gi, '~')
+    .replace(/%[0-9a-f]{2}/gi, ' ');
+  return [...new Set(text.match(/\beyJ[\w.~-]+/g))].flatMap((token) => {
+    try {
+      const { kind, decoded } = inspectToken(token);
+      return { kind, decoded };
+    } catch (error) {
+      if (error instanceof FormatError) return [];
+      throw error;
+    }
+  });
+}
+
+/** Wraps this process's fetch, so that what the page shows is what the client and the wallet really sent. */
+export function recordFetches(): void {
+  const { fetch } = globalThis;
+  globalThis.fetch = async (url, init) => {
+    const calls = recording.getStore();
+    const answer = await fetch(url, init);
+    if (!calls) return answer;
+    const request = new Request(url, init);
+    const [sent, received] = [await request.text(), await answer.clone().text()];
+    calls.push({
+      title: `${request.method} ${new URL(request.url).pathname}`,
+      curl: curlOf(request, sent),
+      status: answer.status,
+      answer: received,
+      tokens: tokensIn(request.headers.get('dpop') ?? '', sent, received),
+    });
+    return answer;
+  };
+}
+
+/** Adds the task's calls to `calls`. Without that, they are left out of any recording. */
+export function record<Result>(calls: ShownCall[] | undefined, task: () => Result): Result {
+  return recording.run(calls, task);
+}

@@ -1,0 +1,23 @@
+import { join } from 'node:path';
+import { ROOT } from '../paths';
+import type { Supervisor } from '../processes/supervisor';
+import { localUrl } from '../services/launch';
+import type { LocalStack } from './local-ecosystem';
+
+export const PLAYGROUND = 'playground';
+
+/** Returns its URL. */
+export async function launchPlayground(
+  supervisor: Supervisor,
+  port: number,
+  stack: LocalStack,
+): Promise<string> {
+  await supervisor.start({
+    name: PLAYGROUND,
+    command: process.execPath,
+    args: [join(ROOT, 'dist', 'playground.js')],
+    env: { PORT: String(port), LOCAL_STACK: JSON.stringify(stack), NODE_ENV: 'production' },
+    isReady: async () => (await fetch(localUrl(port))).ok,
+  });
+  return localUrl(port);
+}
