@@ -61,5 +61,5 @@ export default defineConfig(
     },
   },
   // tsc checks the JavaScript too, and knows Node's globals.
-  { files: ['**/*.js'], rules: { 'no-undef': 'off' } },
+  { files: ['**/*.{js,mjs}'], rules: { 'no-undef': 'off' } },
 );

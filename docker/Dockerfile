@@ -33,7 +33,7 @@ FROM ${BASE} AS runtime
 RUN rm -rf /usr/local/lib/node_modules /usr/local/include /opt/yarn* \
       /usr/local/bin/npm /usr/local/bin/npx /usr/local/bin/corepack /usr/local/bin/yarn* \
  && install -d -o 1000 -g 1000 /work
-ENV NODE_ENV=production
+ENV NODE_ENV=production MALLOC_ARENA_MAX=1
 WORKDIR /work
 # A number, so that Kubernetes can tell that it is not root.
 USER 1000:1000

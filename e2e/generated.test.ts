@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { NODE_FLAGS } from '@svc-trust/runtime';
+import { MALLOC_SETTINGS, NODE_FLAGS } from '@svc-trust/runtime';
 import { runProgram } from '@svc-trust/testing';
 
 test("the settings reference, the chart's schema, the OpenAPI documents and the client are not stale", () => {
@@ -11,6 +11,8 @@ test("the settings reference, the chart's schema, the OpenAPI documents and the 
 }, 180_000);
 
 test('the images start Node with the flags that the tests and the benchmark use', () => {
-  const [, entrypoint] = /^ENTRYPOINT (.*)$/m.exec(readFileSync('docker/Dockerfile', 'utf8'));
+  const dockerfile = readFileSync('docker/Dockerfile', 'utf8');
+  for (const setting of Object.entries(MALLOC_SETTINGS)) expect(dockerfile).toContain(setting.join('='));
+  const [, entrypoint] = /^ENTRYPOINT (.*)$/m.exec(dockerfile);
   expect(JSON.parse(entrypoint)).toEqual(['node', ...NODE_FLAGS, '/app/main.mjs']);
 });

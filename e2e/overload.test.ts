@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { beforeAll, expect, test } from '@jest/globals';
+import { encryptJson } from '@svc-trust/crypto';
 import {
   dcql,
   eventually,
@@ -55,21 +56,83 @@ test('beyond 4,096 requests at once it sheds with 503 and Retry-After, and recov
   await eventually(() => create().expect(200));
 });
 
-test('large bodies have a budget, which ordinary ones do not share, and which comes back', async () => {
-  const large = { ...BODY, verification_purpose: { scope: 'a'.repeat(900_000) } };
-  const sockets = await times(8, () => socketTo(management));
-  const head = `POST ${VERIFICATIONS} HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\nContent-Length: 1000000\r\n\r\n`;
-  for (const socket of sockets) socket.write(head + ' '.repeat(100_000));
-  expectRefusal(
-    await eventually(() => create(large).expect(503)),
-    503,
-    'temporarily_unavailable',
-    'overloaded',
-  );
-  await create().expect(200);
+const head = (path, framing) =>
+  `POST ${path} HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\n${framing}\r\n\r\n`;
+
+test('uploads that stall give way, oldest first, and block no other', async () => {
+  const sockets = await times(20, () => socketTo(management));
+  const refusal = Promise.any(sockets.map((socket) => once(socket, 'data')));
+  for (const socket of sockets)
+    socket.write(head(VERIFICATIONS, 'Content-Length: 1000001') + ' '.repeat(1_000_000));
+  expect(String(await refusal)).toMatch(/^HTTP\/1.1 503.*overloaded/s);
+  await create({ ...BODY, verification_purpose: { scope: 'a'.repeat(900_000) } }).expect(200);
   for (const socket of sockets) socket.destroy();
-  await eventually(() => create(large).expect(200));
 });
+
+test('bodies in chunks of one byte are read within the heap', async () => {
+  const chunks = `${'1\r\n \r\n'.repeat(1_000_000)}`;
+  const sockets = await times(2, () => socketTo(management));
+  await Promise.all(
+    sockets.map(
+      (socket) =>
+        new Promise((resolve) =>
+          socket.write(head(VERIFICATIONS, 'Transfer-Encoding: chunked') + chunks, resolve),
+        ),
+    ),
+  );
+  const json = JSON.stringify(BODY);
+  for (const socket of sockets) socket.write(`${json.length.toString(16)}\r\n${json}\r\n0\r\n\r\n`);
+  for (const answer of await Promise.all(sockets.map((socket) => once(socket, 'data'))))
+    expect(String(answer)).toMatch(/^HTTP\/1.1 200/);
+  for (const socket of sockets) socket.destroy();
+}, 180_000);
+
+test('one address cannot take every place', async () => {
+  const { wallet } = await stack.verifier(
+    { RATE_LIMIT_PER_MINUTE: '100000', TRUST_PROXY: '1' },
+    verifier.identity,
+  );
+  const { id } = (await create()).body;
+  const stalled = [];
+  while (stalled.length < 2048) stalled.push(...(await times(128, () => socketTo(wallet))));
+  for (const socket of stalled)
+    socket.write(head(`/oid4vp/api/request-object/${id}/response-data`, 'Content-Length: 9'));
+  const read = () => wallet.api.get(`/oid4vp/api/request-object/${id}`);
+  expectRefusal(await eventually(() => read().expect(429)), 429, 'rate_limited', 'at once');
+  await read().set('x-forwarded-for', '192.0.2.1').expect(200);
+  for (const socket of stalled) socket.destroy();
+  await eventually(() => read().expect(200));
+});
+
+// Nested arrays are the JSON that takes most memory for its size.
+const junk = (bytes) => Array(Math.floor(bytes / 57)).fill(JSON.parse('['.repeat(28) + ']'.repeat(28)));
+
+test.each([
+  ['400 small bodies', 400, () => ({ vp_token: JSON.stringify({ id: [junk(10_000)] }) })],
+  [
+    '30 small JWEs that inflate',
+    30,
+    async (jwk) => ({
+      response: await encryptJson(
+        { vp_token: { id: [junk(1_000_000)] } },
+        { jwk, enc: 'A128GCM', zip: 'DEF' },
+      ),
+    }),
+  ],
+])(
+  '%s, all for one verification, are refused within the heap',
+  async (_name, count, fieldsFor) => {
+    const { request, submit } = await startVerification(verifier, {
+      ...BODY,
+      ...(count === 30 && { response_mode: 'direct_post.jwt' }),
+    });
+    const fields = await fieldsFor(request.client_metadata.jwks?.keys[0]);
+    expect(await times(count, async () => (await submit(fields)).body.error)).toContain(
+      'malformed_credential',
+    );
+  },
+  180_000,
+);
 
 test.each([
   ['empty objects', `[${'{},'.repeat(340_000)}{}]`],

@@ -29,7 +29,7 @@ describeInBrowser('the portal in Chromium', () => {
     shown,
     settings,
     held;
-  const { open, inspect, faults } = useBrowser();
+  const { open, inspect } = useBrowser();
 
   beforeAll(async () => {
     [trustList, registry, verifier] = await Promise.all([

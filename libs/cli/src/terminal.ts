@@ -63,6 +63,9 @@ export async function runProgram(program: Command): Promise<void> {
     await program.parseAsync();
   } catch (error) {
     note(`${program.name()}: ${messageOf(error)}`);
+    const { code } = Object(error) as { code?: unknown };
+    if (process.argv.includes('--json'))
+      process.stdout.write(`${printable(JSON.stringify({ error: messageOf(error), code }))}\n`);
     process.exitCode = 1;
   }
 }

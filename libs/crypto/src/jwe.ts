@@ -53,7 +53,7 @@ export function readJweHeader(jwe: string): JsonObject {
 }
 
 /** jose would do, but its WebCrypto costs several times as much. The tests hold the two together. */
-export function decryptJson(jwe: string, key: DecryptionJwk): JsonObject {
+export function decryptJson(jwe: string, key: DecryptionJwk, onGrowth?: (bytes: number) => void): JsonObject {
   let plaintext: Buffer;
   try {
     plaintext = decrypt(jwe, key);
@@ -63,6 +63,8 @@ export function decryptJson(jwe: string, key: DecryptionJwk): JsonObject {
         `with ${CONTENT_ENCRYPTIONS.join(' or ')}, within the limit of 1 MiB once inflated`,
     );
   }
+  // Before the content is parsed, which is what takes memory.
+  if (plaintext.length > jwe.length) onGrowth?.(plaintext.length - jwe.length);
   return parseJsonObject(decodeText(plaintext, 'the content of the JWE'), 'the content of the JWE');
 }
 

@@ -7,6 +7,11 @@ export function examineWalletRoutes(
 ): Promise<Finding> {
   return examineExternalUrl(examination, {
     routing: '/oid4vp to verifier-oid4vp, which has the same VERIFIER_DID,',
-    ...documentWith(`${externalUrl}/oid4vp/api/openid-client-metadata.json`, 'client_id', did),
+    ...documentWith(
+      `${externalUrl}/oid4vp/api/openid-client-metadata.json`,
+      'client_id',
+      did,
+      `decentralized_identifier:${did}`,
+    ),
   });
 }

@@ -1,6 +1,7 @@
+export * from './inspection/explain-request';
 export * from './inspection/inspect-deeplink';
 export * from './inspection/inspect-token';
-export type * from './inspection/inspection';
+export type { Inspection } from './inspection/inspection';
 export * from './issuance/collect';
 export * from './issuance/issuance-session';
 export * from './issuance/read-offer';

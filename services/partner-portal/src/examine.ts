@@ -20,7 +20,7 @@ export function examinePortal(examination: Examination<Config>): Promise<Finding
       routing: 'every path to this service',
       url,
       recognise: (answer) => {
-        if (!textOf(answer, url).includes('Partner portal'))
+        if (!/Partner\s+portal/.test(textOf(answer, url)))
           throw new Error(`something else answers at ${url}`);
       },
     }),

@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { type Examination, examineExternalUrl, type Finding, objectIn } from '@svc-trust/runtime';
 import type { Config } from './config';
+import { IDENTIFIERS } from './identifiers/store';
 
 /** It asks for a log that this database holds. While there is none, any registry's 404 has to do. */
 export async function examineRegistry(examination: Examination<Config>): Promise<Finding[]> {
   const { settings, db } = examination;
   const entry = await db
-    ?.collection<{ _id: string }>('registry_identifiers')
-    .findOne({ did: { $exists: true } });
+    ?.collection<{ _id: string }>(IDENTIFIERS)
+    .findOne({ did: { $exists: true } })
+    .catch(() => null);
   const id = entry?._id ?? randomUUID();
   const url = `${settings.EXTERNAL_URL}/api/v1/did/${id}/did.jsonl`;
   const finding = await examineExternalUrl(examination, {

@@ -14,13 +14,7 @@ export const service: Service<typeof schema.settings> = {
     const { EXTERNAL_URL, VERIFIER_DID } = settings;
     const findings = await Promise.all([
       examineBroker(settings),
-      EXTERNAL_URL
-        ? examineWalletRoutes(
-            examination,
-            EXTERNAL_URL,
-            settings.OPENID_CLIENT_METADATA_FILE?.client_id?.replace(/^\$\{.*/, VERIFIER_DID) ?? VERIFIER_DID,
-          )
-        : [],
+      EXTERNAL_URL ? examineWalletRoutes(examination, EXTERNAL_URL, VERIFIER_DID) : [],
       examineIdentity(examination, ['VERIFIER_DID', VERIFIER_DID], async () => [
         configuredKey(settings, await KeyRing.open(settings)),
       ]),

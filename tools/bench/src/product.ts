@@ -126,11 +126,9 @@ export async function startProduct(options: StoresOptions, nodeFlags: string[]):
 function settler(mongo: MongoClient, received: () => number): () => Promise<void> {
   const deliveries = mongo.db(`${NAMESPACE}-webhooks`).collection('webhook_deliveries');
   return async () => {
-    for (
-      let before = -1;
-      before !== received() || (await deliveries.findOne({ state: 'pending' }));
-      await sleep(250)
-    )
+    for (let before = -1; before !== received() || (await deliveries.findOne({ state: 'pending' }));) {
       before = received();
+      await sleep(250);
+    }
   };
 }

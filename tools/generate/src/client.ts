@@ -58,7 +58,7 @@ function methodOf(path: string, method: string, operation: Operation): string {
     ({ name, required, schema }) => `${name}${required ? '' : '?'}: ${typeOf(schema)}`,
   );
   const [mediaType, body] = firstOf(requestBody?.content) ?? [];
-  const [, answer] = firstOf(Object.values(responses)[0]?.content) ?? [];
+  const [answerType, answer] = firstOf(Object.values(responses)[0]?.content) ?? [];
   const inputs = [
     ...parameters.filter((parameter) => parameter.in === 'path').map(({ name }) => `${name}: string`),
     body && `body: ${typeOf(body.schema)}`,
@@ -70,6 +70,7 @@ function methodOf(path: string, method: string, operation: Operation): string {
     body && 'body',
     mediaType && mediaType !== 'application/json' && `mediaType: '${mediaType}'`,
     query.length > 0 && 'query',
+    answerType !== 'application/json' && `answer: '${answerType ? 'text' : 'nothing'}'`,
     'options',
   ];
   const target = `path\`${path.replaceAll('{', '${')}\``;

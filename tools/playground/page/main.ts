@@ -86,7 +86,10 @@ function claimsOf(form: FormData): Record<string, unknown> {
   try {
     const more: unknown = JSON.parse(further.trim() || '{}');
     if (more instanceof Object && !Array.isArray(more))
-      return { ...Object.fromEntries(Object.entries(named).filter(([, value]) => value)), ...more };
+      return {
+        ...Object.fromEntries(Object.entries(named).filter(([, value]) => value)),
+        ...(more as Record<string, unknown>),
+      };
   } catch {
     // Told below, in words that do not depend on the browser.
   }
@@ -100,7 +103,10 @@ async function watchResult(request: Link): Promise<void> {
     const answer = await ask('result', request);
     if (state.request !== request) return;
     part('result', '.calls').replaceChildren(...callViews(answer.calls));
-    if ('error' in answer) return say('result', notice('bad', answer.error));
+    if ('error' in answer) {
+      say('result', notice('bad', answer.error));
+      return;
+    }
     const { state: verdict, code: reason, description, claims } = answer.result;
     if (verdict === 'PENDING') continue;
     if (reason) say('result', notice('bad', `${verdict}: ${reason}`), element('p', {}, description ?? ''));

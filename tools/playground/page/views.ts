@@ -42,7 +42,7 @@ export function checkboxes(names: string[], chosen: string[]): HTMLElement[] {
 export function linkView({ qrCode, deeplink }: Link, what: string): HTMLElement[] {
   const hint = `A wallet scans this, or opens the link. A phone cannot reach this machine's localhost.`;
   return [
-    element('img', { src: qrCode, alt: `The ${what} as a QR code`, width: 184, height: 184 }),
+    element('img', { src: qrCode, alt: `The ${what} as a QR code`, width: 220, height: 220 }),
     element('div', {}, element('span', { className: 'hint' }, hint), code(deeplink)),
   ];
 }

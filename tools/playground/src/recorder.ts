@@ -41,6 +41,8 @@ export function recordFetches(): void {
     if (!calls) return answer;
     const request = new Request(url, init);
     const [sent, received] = [await request.text(), await answer.clone().text()];
+    // DPoP starts with a refusal that only brings a nonce, which would read as a fault.
+    if (answer.status === 400 && received.includes('"use_dpop_nonce"')) return answer;
     calls.push({
       title: `${request.method} ${new URL(request.url).pathname}`,
       curl: curlOf(request, sent),

@@ -1,4 +1,5 @@
-import { resetStack, runStack } from './run-stack';
+import { resetStack } from './reset-stack';
+import { runStack } from './run-stack';
 import { runTests } from './run-tests';
 
 /** Runs one of the npm scripts, and returns its exit code. `interrupted` aborts at Ctrl-C. */

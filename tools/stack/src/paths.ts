@@ -13,7 +13,7 @@ export const ROOT = findRoot(dirname(fileURLToPath(import.meta.url)));
 export function homeDirectory(): string {
   // An installed package must not keep them in node_modules, which the next install replaces.
   const isCheckout = existsSync(join(ROOT, 'nx.json'));
-  return resolve(process.env.SVC_TRUST_HOME ?? (isCheckout ? join(ROOT, '.local') : '.svc-trust'));
+  return resolve(process.env.SVC_TRUST_HOME || (isCheckout ? join(ROOT, '.local') : '.svc-trust'));
 }
 
 /** Readers see the old file or the new one, never half of one. It may hold secrets. */

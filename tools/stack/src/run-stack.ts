@@ -1,45 +1,20 @@
 import { once } from 'node:events';
-import { rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { withProgress } from '@svc-trust/bootstrap';
 import { messageOf } from '@svc-trust/crypto';
 import { launchPlayground, PLAYGROUND } from './demo/launch-playground';
 import { localEcosystem } from './demo/local-ecosystem';
 import { runTrustLoop } from './demo/trust-loop';
-import { homeDirectory, writeJsonFile } from './paths';
+import { asLauncher, stackFile } from './launcher';
+import { writeJsonFile } from './paths';
 import { isPortFree, Ports } from './ports';
-import { claimDirectory } from './processes/leftovers';
 import { Supervisor } from './processes/supervisor';
 import { SERVICES } from './services/launch';
 import { type RunningServices, startServices } from './services/start-services';
-import { loadState, saveState, type State, statePath } from './state';
+import { loadState, saveState, type State } from './state';
 import { Compose } from './stores/compose';
-import { dropNamespace } from './stores/drop-namespace';
 import { startStores } from './stores/start-stores';
-
-const stackFile = (home: string): string => join(home, 'stack.json');
-
-/** Runs a task as the only launcher of the stack's directory, cleared of what a crash left behind. */
-async function asLauncher(task: (home: string) => Promise<number>): Promise<number> {
-  const home = homeDirectory();
-  const claim = await claimDirectory(home);
-  if ('owner' in claim) {
-    throw new Error(
-      `The stack is running already, as process ${claim.owner}; its URLs are in ${stackFile(home)}. Stop it with Ctrl-C first.`,
-    );
-  }
-  try {
-    if (claim.leftovers.length > 0)
-      console.log(`Ended what a crashed run left behind: ${claim.leftovers.join(', ')}`);
-    // The folder holds keys, and may lie inside someone's repository.
-    writeFileSync(join(home, '.gitignore'), '*\n');
-    rmSync(stackFile(home), { force: true });
-    await new Compose(home).down({ eraseData: false });
-    return await task(home);
-  } finally {
-    claim.release();
-  }
-}
 
 export interface RunOptions {
   stayUp: boolean;
@@ -114,7 +89,7 @@ async function checkRegistryPort({ identities, ports }: State): Promise<void> {
   if (!identities || port === undefined || (await isPortFree(port))) return;
   throw new Error(
     `Port ${port} is in use. The registry cannot move, because its port is part of every DID. ` +
-      'Stop the program that has it, or clear the stack with `npm run reset`.',
+      'Stop the program that has it, or clear the stack with `npx svc-trust reset`.',
   );
 }
 
@@ -150,16 +125,4 @@ function showUrls({ urls, operationsUrls }: RunningServices, home: string, playg
   console.log(
     `The DIDs and the operator token are in ${stackFile(home)}, and the logs beside it. Ctrl-C stops everything.\n\nTry it in the playground: ${playgroundUrl}`,
   );
-}
-
-export function resetStack(): Promise<number> {
-  return asLauncher(async (home) => {
-    await new Compose(home).down({ eraseData: true });
-    const { MONGODB_URL, AMQP_URL } = process.env;
-    if (MONGODB_URL || AMQP_URL) await dropNamespace({ MONGODB_URL, AMQP_URL }, loadState(home).namespace);
-    for (const path of [statePath(home), ...['data', 'logs', '.gitignore'].map((name) => join(home, name))])
-      rmSync(path, { recursive: true, force: true });
-    console.log('The local stack is cleared. The next start makes new identities.');
-    return 0;
-  });
 }

@@ -36,7 +36,7 @@ export function loadState(home: string): State {
   if (existsSync(path)) {
     return parseJsonObject(
       readFileSync(path, 'utf8'),
-      `${path}, which \`npm run reset\` makes anew,`,
+      `${path}, which \`npx svc-trust reset\` makes anew,`,
     ) as unknown as State;
   }
   return {

@@ -148,6 +148,9 @@ describe('wallet and inspect', () => {
       ['svc-verify://?client_id=a&request_uri=http://verifier.example/a', 'is not https'],
       ['svc-verify://?client_id=a', 'put it in quotes'],
       ['missing.txt', 'no such file'],
+      ['{"offer_deeplink": "openid-credential-offer://?credential_offer=%7B%7D"}', 'it has no grants'],
+      ['{"client_id": "a", "response_uri": "http://verifier.example"}', 'it has no query'],
+      [`state=a&vp_token=${encodeURIComponent(JSON.stringify({ id: [hostile] }))}`, 'jwt_expired'],
     ];
     for (const [input, cause] of cases) {
       const { code, stdout, stderr } = await run(['inspect', input]);

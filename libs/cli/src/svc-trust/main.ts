@@ -1,4 +1,5 @@
-#!/usr/bin/env node
+#!/usr/bin/env -S node --
+// Without the "--", Node would take --env-file for an option of its own.
 import { Command } from 'commander';
 // eslint-disable-next-line @nx/enforce-module-boundaries -- the version has one source
 import manifest from '../../../../package.json' with { type: 'json' };

@@ -1,4 +1,4 @@
-import { NODE_FLAGS, SERVICES } from '@svc-trust/runtime';
+import { MALLOC_SETTINGS, NODE_FLAGS, SERVICES } from '@svc-trust/runtime';
 import { Argument, Command } from 'commander';
 import { examples, jsonOption } from '../terminal';
 import { handOver, programPath } from './programs';
@@ -17,10 +17,10 @@ function aboutService(name: string, description: string): Command {
 }
 
 function runService(service: string, args: string[], { envFile, json }: Options): Promise<void> {
-  return handOver(
-    [...NODE_FLAGS, programPath(service), ...args, ...(json ? ['--json'] : [])],
-    envFile ? { ENV_FILE: envFile } : {},
-  );
+  return handOver([...NODE_FLAGS, programPath(service), ...args, ...(json ? ['--json'] : [])], {
+    ...MALLOC_SETTINGS,
+    ...(envFile && { ENV_FILE: envFile }),
+  });
 }
 
 export function serveCommand(): Command {

@@ -48,6 +48,8 @@ interface CallInput {
   body?: unknown;
   /** With it, the body is text and goes out as it is. */
   mediaType?: string;
+  /** What a success has, if it is not JSON. */
+  answer?: 'text' | 'nothing';
   query?: Record<string, string | number | boolean | undefined>;
   options?: CallOptions;
 }
@@ -150,9 +152,15 @@ export function connect({ url: baseUrl, apiKey, oauth, transport = fetchTranspor
     // A token can end early, or be older than its subscription. Either refusal comes before any change.
     const isStale =
       answer.status === 401 || (answer.status === 403 && answer.text.includes('insufficient_scope'));
-    return readAnswer(
+    const final = isStale && tokenOtherThan ? await send(await tokenOtherThan(token)) : answer;
+    const result = readAnswer(url, final);
+    // A proxy's sign-in page has 200 too, and must not pass for a revocation.
+    const kind = typeof result === 'object' ? 'json' : result === undefined ? 'nothing' : 'text';
+    if (kind === (input.answer ?? 'json') && !final.headers['content-type']?.includes('html'))
+      return result as Answer;
+    throw new ApiUnreachable(
       url,
-      isStale && tokenOtherThan ? await send(await tokenOtherThan(token)) : answer,
-    ) as Answer;
+      new Error(`something else answers there, with ${final.headers['content-type'] ?? 'no body'}`),
+    );
   };
 }

@@ -37,15 +37,19 @@ export function examineExternalUrl({ fetch }: Examination, probe: ExternalProbe)
 }
 
 /** Recognises a public JSON document by one member. */
-export function documentWith(url: string, name: string, expected: string): Omit<ExternalProbe, 'routing'> {
+export function documentWith(
+  url: string,
+  name: string,
+  ...accepted: [string, ...string[]]
+): Omit<ExternalProbe, 'routing'> {
   return {
     url,
     recognise: (answer) => {
       textOf(answer, url);
       const found = objectIn(answer)[name];
-      if (found !== expected)
+      if (!accepted.some((value) => value === found))
         throw new Error(
-          `something else answers at ${url}: its ${name} is ${quote(found)}, not ${quote(expected)}`,
+          `something else answers at ${url}: its ${name} is ${quote(found)}, not ${quote(accepted[0])}`,
         );
     },
   };

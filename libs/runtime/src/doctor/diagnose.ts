@@ -19,7 +19,7 @@ export async function diagnose<Group extends typeof commonSettings>(
 ): Promise<Finding[]> {
   let settings: CommonValues & ValuesOf<Group>;
   try {
-    settings = loadSettings(service.schema, environment) as typeof settings;
+    settings = loadSettings(service.schema, environment);
   } catch (error) {
     if (!(error instanceof SettingsError)) throw error;
     // A fault reads "<name>: <what is wrong>. <what to put there>".

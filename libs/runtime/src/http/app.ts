@@ -9,6 +9,7 @@ import express, {
 } from 'express';
 import { Histogram } from 'prom-client';
 import type { ServiceContext } from '../service/context';
+import { ANSWERED } from './body-room';
 import { ApiError, toApiError } from './errors';
 import { startTrace, traceOf } from './trace';
 
@@ -38,7 +39,12 @@ export function createHttpApp(
 /** Requests that are born with Express's prototypes. Swapping one in later slows down every use of the object. */
 export function messageClassesOf(app: Express): ServerOptions {
   class AppRequest extends IncomingMessage {}
-  class AppResponse<Req extends IncomingMessage> extends ServerResponse<Req> {}
+  class AppResponse<Req extends IncomingMessage> extends ServerResponse<Req> {
+    override end(...args: unknown[]): this {
+      this.emit(ANSWERED);
+      return super.end(...(args as []));
+    }
+  }
   app.request = Object.setPrototypeOf(AppRequest.prototype, app.request) as Express['request'];
   app.response = Object.setPrototypeOf(AppResponse.prototype, app.response) as Express['response'];
   return { IncomingMessage: AppRequest, ServerResponse: AppResponse };
@@ -131,6 +137,7 @@ function answerError({ log }: ServiceContext, sendRefusal: RefusalSender): Error
     if (refusal.status === 503)
       log.warn(refusal.message, { error: refusal.cause && messageOf(refusal.cause), ...trace });
     if (res.headersSent) {
+      res.emit(ANSWERED);
       next(error);
       return;
     }

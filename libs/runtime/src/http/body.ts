@@ -2,9 +2,10 @@ import { decodeText, FormatError, parseJson, quote } from '@svc-trust/crypto';
 import type { Request } from 'express';
 import type * as z from 'zod';
 import { validate } from '../input/validate';
-import { ApiError, invalidRequest, overloaded } from './errors';
+import { awaitRoom } from './body-room';
+import { ApiError } from './errors';
+import { MAX_BODY_BYTES, readBytes } from './read-bytes';
 
-const MAX_BODY_BYTES = 1024 * 1024;
 const MAX_FORM_FIELDS = 1000;
 export const FORM_MEDIA_TYPE = 'application/x-www-form-urlencoded';
 
@@ -35,6 +36,7 @@ export async function readText(req: Request, rules: BodyRules): Promise<string> 
       `Content-Encoding is not supported; send ${what} uncompressed`,
     );
   }
+  await awaitRoom(req, bytes.length);
   return decodeText(bytes, what);
 }
 
@@ -61,50 +63,4 @@ export async function readForm(req: Request): Promise<URLSearchParams> {
   } catch {
     return new URLSearchParams(text);
   }
-}
-
-// Parsed JSON can take twenty times its size. Ordinary bodies are never refused for the large ones of others.
-const ORDINARY_BODY_BYTES = 32 * 1024;
-const LARGE_BODIES_BYTES = 8 * 1024 * 1024;
-let largeBodiesBytes = 0;
-
-/** Counts bytes of a large body until its request is answered. Says whether there was room. */
-function holdBytes(req: Request, count: number): boolean {
-  if (largeBodiesBytes + count > LARGE_BODIES_BYTES || req.socket.destroyed) return false;
-  largeBodiesBytes += count;
-  req.res?.once('close', () => (largeBodiesBytes -= count));
-  return true;
-}
-
-function readBytes(req: Request, maxBytes: number, what: string): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    let room = ORDINARY_BODY_BYTES;
-    const refuse = (refusal: ApiError): void => {
-      // The rest is read and dropped: closing now would cost many clients the answer.
-      req.removeAllListeners('data').resume();
-      chunks.length = 0;
-      reject(refusal);
-    };
-    const tooLarge = (): ApiError => {
-      const limit = maxBytes === MAX_BODY_BYTES ? `1 MiB (${maxBytes} bytes)` : `${maxBytes} bytes`;
-      return new ApiError(413, 'payload_too_large', `${what} exceeds the size limit of ${limit}`);
-    };
-    const cutShort = (): void => {
-      if (!req.readableEnded) reject(invalidRequest(`the connection closed before ${what} was complete`));
-    };
-    const announced = Number(req.headers['content-length'] ?? maxBytes);
-    if (announced > maxBytes) return refuse(tooLarge());
-    if (req.destroyed) return cutShort();
-    req.on('data', (chunk: Buffer) => {
-      size += chunk.length;
-      if (size > maxBytes) return refuse(tooLarge());
-      // Room for the whole body is taken at once, or many half-read bodies would refuse each other.
-      if (size > room && !holdBytes(req, (room = announced))) return refuse(overloaded());
-      chunks.push(chunk);
-    });
-    req.once('end', () => resolve(Buffer.concat(chunks)));
-    req.once('close', cutShort);
-  });
 }

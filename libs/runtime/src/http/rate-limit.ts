@@ -2,7 +2,11 @@ import type { Request, RequestHandler } from 'express';
 import ipaddr from 'ipaddr.js';
 import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from 'rate-limiter-flexible';
 import type { ServiceContext } from '../service/context';
+import { ANSWERED } from './body-room';
 import { ApiError } from './errors';
+
+// Half of what a replica takes, so that one client whose requests stall cannot shut the others out.
+const MOST_AT_ONCE = 2048;
 
 type LimitSetting = 'RATE_LIMIT_PER_MINUTE' | 'PUBLIC_READ_RATE_LIMIT_PER_MINUTE';
 
@@ -42,8 +46,21 @@ export function limitByAddress(
 ): RequestHandler {
   if (context.settings[setting] === 0) return (_req, _res, next) => next();
   const limit = createRateLimit(context, name, setting);
-  return async (req, _res, next) => {
-    await limit(clientOf(req));
+  const underWay = new Map<string, number>();
+  const count = (client: string, change: number): number => {
+    const total = (underWay.get(client) ?? 0) + change;
+    if (total > 0) underWay.set(client, total);
+    else underWay.delete(client);
+    return total;
+  };
+  return async (req, res, next) => {
+    const client = clientOf(req);
+    res.once(ANSWERED, () => count(client, -1));
+    if (count(client, 1) > MOST_AT_ONCE)
+      throw new ApiError(429, 'rate_limited', `the limit of ${MOST_AT_ONCE} requests at once is used up`, {
+        'retry-after': '2',
+      });
+    await limit(client);
     next();
   };
 }

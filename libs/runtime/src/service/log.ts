@@ -32,7 +32,8 @@ export function createLog(service: string, level: string, stream: Writable = pro
     level: level === 'silent' ? 'error' : level,
     silent: level === 'silent',
     // Left out, the format would serialise each entry a second time.
-    format: { transform: (entry) => entry },
+    format: winston.format((entry) => entry)(),
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- winston types this class as an interface
     transports: new JsonLines(service, stream),
   });
 }

@@ -4,6 +4,9 @@
  */
 export const NODE_FLAGS = ['--max-semi-space-size=8', '--max-old-space-size=256'];
 
+/** glibc would give each of V8's helper threads an arena of its own, which comes to 20 MB. */
+export const MALLOC_SETTINGS = { MALLOC_ARENA_MAX: '1' };
+
 export const SERVICES = [
   'registry-authoring',
   'issuer',

@@ -34,7 +34,13 @@ export async function listen(
   };
   // Connections are kept longer than the usual 60 s of a load balancer, so that it is the one to close them.
   const server = createServer(
-    { ...options, keepAliveTimeout: 65_000, requestTimeout: 30_000, headersTimeout: 20_000 },
+    {
+      ...options,
+      keepAliveTimeout: 65_000,
+      requestTimeout: 30_000,
+      headersTimeout: 20_000,
+      connectionsCheckingInterval: 2000,
+    },
     (req, res) => {
       if (isLeaving) closeAfter(res);
       unanswered.add(res);

@@ -296,6 +296,7 @@ describe('stores and lifetime', () => {
         expectRefusal(answer, 503, 'temporarily_unavailable', 'MongoDB');
         expect(answer.headers['retry-after']).toBe('2');
       }
+      await turn();
       // The driver's own limits come later, or never: it must be our deadline that answers.
       if (fail === 'freeze')
         expect(lines.filter(({ error }) => error === 'MongoDB gave no answer in time')).toHaveLength(2);

@@ -1,26 +1,21 @@
 import { bodyOf, send } from '@svc-trust/client';
-import { FormatError, isObject, type JsonObject, messageOf, parseJsonObject, quote } from '@svc-trust/crypto';
+import {
+  FormatError,
+  isObject,
+  isStringArray,
+  type JsonObject,
+  messageOf,
+  parseJsonObject,
+} from '@svc-trust/crypto';
 import { PRE_AUTHORIZED_GRANT, readOffer } from '../issuance/read-offer';
 import { readRequest } from '../presentation/read-request';
-import { requestFacts } from './inspect-token';
-import type { Inspection } from './inspection';
+import { explainRequest } from './explain-request';
+import { type Inspection, judgeUrl } from './inspection';
 
 export interface DeeplinkOptions {
   /** Whether to follow the deeplink as a wallet does. That uses nothing up. */
   online: boolean;
   allowInsecureLoopback: boolean;
-}
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1])$/;
-
-/** A URL that a phone cannot use is a common cause of a vague error. */
-function judgeUrl({ facts, problems }: Inspection, name: string, url: unknown): void {
-  const parsed = typeof url === 'string' ? URL.parse(url) : null;
-  if (!parsed) problems.push(`${name} is ${quote(url)}, not a URL`);
-  else if (LOOPBACK.test(parsed.hostname))
-    facts.Reach = 'only a wallet on this machine, because the URL is a loopback one';
-  else if (parsed.protocol !== 'https:')
-    problems.push(`${name} ${quote(url)} is not https, which wallets refuse; mend EXTERNAL_URL`);
 }
 
 async function inspectOffer(
@@ -55,6 +50,9 @@ async function inspectOffer(
           : 'pre-authorized: whoever has this link can collect',
     });
     judgeUrl(inspection, 'credential_issuer', offer.credential_issuer);
+    if (!isStringArray(offer.credential_configuration_ids))
+      inspection.problems.push('it has no credential_configuration_ids');
+    if (!isObject(offer.grants)) inspection.problems.push('it has no grants');
     if (online)
       inspection.facts.Metadata = `read; tokens come from ${(await readOffer(deeplink)).tokenEndpoint}`;
   } catch (error) {
@@ -71,10 +69,11 @@ async function inspectRequest(
   const facts = { Verifier: String(query.get('client_id')), 'Request at': String(query.get('request_uri')) };
   const inspection: Inspection = { kind: 'request', facts, problems: [], decoded: Object.fromEntries(query) };
   judgeUrl(inspection, 'request_uri', query.get('request_uri'));
+  if (!query.get('client_id')) inspection.problems.push('it has no client_id');
   if (!options.online) return inspection;
   try {
     const request: JsonObject = { ...(await readRequest(deeplink, options)) };
-    Object.assign(facts, requestFacts(request));
+    explainRequest(inspection, request);
     inspection.decoded.request = request;
   } catch (error) {
     inspection.problems.push(messageOf(error));

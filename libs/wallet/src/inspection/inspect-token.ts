@@ -17,11 +17,11 @@ import {
   type JsonObject,
   type Jwt,
   parseJwt,
-  quote,
   readJweHeader,
   showEpoch,
 } from '@svc-trust/crypto';
-import type { Inspection } from './inspection';
+import { explainRequest } from './explain-request';
+import { type Inspection, show } from './inspection';
 
 const ALGORITHMS = ['ES256', 'EdDSA'] as const;
 const clock = { now: () => new Date(), clockSkewSec: 60 };
@@ -39,8 +39,6 @@ function problemsOf(...checks: (() => unknown)[]): string[] {
     }
   });
 }
-
-const show = (value: unknown): string => (typeof value === 'string' ? value : quote(value));
 
 function timesOf({ iat, nbf, exp }: JsonObject): Record<string, string> {
   const times = Object.entries({ Issued: iat, 'Valid from': nbf, 'Valid until': exp });
@@ -136,29 +134,6 @@ function inspectStatusList(token: string, { header, payload }: Jwt): Inspection 
   return { kind: 'status-list', facts, problems, decoded: { header, payload, indexes } };
 }
 
-export function requestFacts(request: JsonObject): Record<string, string> {
-  const { dcql_query: dcql, presentation_definition: definition } = request;
-  const queries =
-    (isObject(dcql) && dcql.credentials) || (isObject(definition) && definition.input_descriptors);
-  const describe = ({ id, meta, claims, constraints }: JsonObject): string => {
-    const asked = isObject(constraints) ? constraints.fields : claims;
-    const paths = isArray(asked)
-      ? asked.filter(isObject).map(({ path }) =>
-          [path]
-            .flat()
-            .map(show)
-            .join(constraints ? ' or ' : '.'),
-        )
-      : [];
-    return `${isObject(meta) ? [meta.vct_values].flat().map(show).join(' or ') : show(id)} (${paths.join(', ')})`;
-  };
-  return {
-    Verifier: show(request.client_id),
-    'Asks for': isArray(queries) ? queries.filter(isObject).map(describe).join('; ') : 'nothing',
-    'Answer goes to': `${show(request.response_uri)}, as ${show(request.response_mode)}`,
-  };
-}
-
 /** Decodes a token, and checks all that needs no network. No issuer's signature is checked here. */
 export function inspectToken(token: string): Inspection {
   if (token.includes('~')) return inspectSdJwt(token);
@@ -172,9 +147,13 @@ export function inspectToken(token: string): Inspection {
   const jwt = parseJwt(token, 'it');
   const { header, payload } = jwt;
   if (payload.status_list) return inspectStatusList(token, jwt);
-  const isRequest = 'response_uri' in payload;
-  const facts = { ...(isRequest ? requestFacts(payload) : { Type: show(header.typ) }), ...timesOf(payload) };
   const problems = problemsOf(() => checkValidity(payload, 'it', clock));
   if (payload._sd) problems.push('malformed_credential: it has no "~", so its disclosures were cut off');
-  return { kind: isRequest ? 'request' : 'jwt', facts, problems, decoded: { header, payload } };
+  const inspection: Inspection = {
+    kind: 'jwt',
+    facts: { Type: show(header.typ), ...timesOf(payload) },
+    problems,
+    decoded: { header, payload },
+  };
+  return 'response_uri' in payload ? explainRequest({ ...inspection, kind: 'request' }, payload) : inspection;
 }

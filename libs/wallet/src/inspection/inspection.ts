@@ -1,4 +1,4 @@
-import type { JsonObject } from '@svc-trust/crypto';
+import { type JsonObject, quote } from '@svc-trust/crypto';
 
 /** A token or a deeplink, decoded and put into words. */
 export interface Inspection {
@@ -8,4 +8,18 @@ export interface Inspection {
   /** Why a wallet or a verifier would refuse it. */
   problems: string[];
   decoded: JsonObject;
+}
+
+export const show = (value: unknown): string => (typeof value === 'string' ? value : quote(value));
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1])$/;
+
+/** A URL that a phone cannot use is a common cause of a vague error. */
+export function judgeUrl({ facts, problems }: Inspection, name: string, url: unknown): void {
+  const parsed = typeof url === 'string' ? URL.parse(url) : null;
+  if (!parsed) problems.push(`${name} is ${quote(url)}, not a URL`);
+  else if (LOOPBACK.test(parsed.hostname))
+    facts.Reach = 'only a wallet on this machine, because the URL is a loopback one';
+  else if (parsed.protocol !== 'https:')
+    problems.push(`${name} ${quote(url)} is not https, which wallets refuse; mend EXTERNAL_URL`);
 }

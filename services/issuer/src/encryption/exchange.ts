@@ -12,7 +12,7 @@ import {
   quote,
   readJweHeader,
 } from '@svc-trust/crypto';
-import { ApiError, mediaTypeOf, readText, sendExactly, validate } from '@svc-trust/runtime';
+import { ApiError, claimRoom, mediaTypeOf, readText, sendExactly, validate } from '@svc-trust/runtime';
 import type { Request, Response } from 'express';
 import * as z from 'zod';
 import type { Issuer } from '../issuer';
@@ -47,7 +47,7 @@ export async function readWalletRequest(issuer: Issuer, req: Request): Promise<W
   const text = await readText(req, { mediaTypes: ['application/json', JWT] });
   const isEncrypted = mediaTypeOf(req) === JWT;
   const body = isEncrypted
-    ? await failAs(BAD_PARAMETERS, () => decrypt(issuer, text.trim()))
+    ? await failAs(BAD_PARAMETERS, () => decrypt(issuer, req, text.trim()))
     : await failAs('invalid_credential_request', () => parseJsonObject(text, 'the body'));
   const recipient = await failAs(BAD_PARAMETERS, () => readRecipient(body));
   if (issuer.settings.ENCRYPTION_REQUIRED && !(isEncrypted && recipient)) {
@@ -57,14 +57,14 @@ export async function readWalletRequest(issuer: Issuer, req: Request): Promise<W
   return { body, recipient };
 }
 
-async function decrypt({ encryptionKeys }: Issuer, jwe: string): Promise<JsonObject> {
+async function decrypt({ encryptionKeys }: Issuer, req: Request, jwe: string): Promise<JsonObject> {
   const { kid } = readJweHeader(jwe);
   const key = typeof kid === 'string' ? await encryptionKeys.find(kid) : await encryptionKeys.current();
   if (!key)
     throw new FormatError(
       `the JWE's kid ${quote(kid)} is unknown or too old; read the issuer's metadata again`,
     );
-  return decryptJson(jwe, key);
+  return decryptJson(jwe, key, (bytes) => claimRoom(req, bytes));
 }
 
 /** The key is tried here, before anything is used up: a credential that cannot be encrypted would be lost. */

@@ -11,8 +11,10 @@ export interface IdentifierEntry extends Entry {
   verified?: string;
 }
 
+export const IDENTIFIERS = 'registry_identifiers';
+
 export function openIdentifiers(db: Db): Promise<Collection<IdentifierEntry>> {
-  return openCollection(db, 'registry_identifiers', [
+  return openCollection(db, IDENTIFIERS, [
     ...ENTRY_INDEXES,
     { key: etagIndex('witnessFile') },
     { key: { did: 1 }, sparse: true },

@@ -46,6 +46,7 @@ export function readSubmission(
   form: URLSearchParams,
   version: string | undefined,
   verification: Verification,
+  onGrowth: (bytes: number) => void,
 ): Submission {
   const { request } = verification;
   if (version && version !== '1' && version !== '2')
@@ -54,7 +55,7 @@ export function readSubmission(
   if (repeated) throw new FormatError(`${repeated}: is given more than once`);
   const outer = fieldsOf((name) => form.get(name));
   const isEncrypted = outer.response !== undefined;
-  const fields = isEncrypted ? decryptFields(outer, verification) : outer;
+  const fields = isEncrypted ? decryptFields(outer, verification, onGrowth) : outer;
   checkState([outer.state, fields.state], request);
 
   if (fields.error !== undefined) return readRejection(fields);
@@ -84,12 +85,16 @@ function fieldsOf(valueOf: (name: string) => unknown): Fields {
   );
 }
 
-function decryptFields({ response, state, ...others }: Fields, { decryptionKey }: Verification): Fields {
+function decryptFields(
+  { response, state, ...others }: Fields,
+  { decryptionKey }: Verification,
+  onGrowth: (bytes: number) => void,
+): Fields {
   const [other] = Object.keys(others);
   if (other) throw new FormatError(`response: must be the only submission field, but ${other} is there too`);
   if (!decryptionKey)
     throw new FormatError('response: the response_mode is direct_post, so there is no key to decrypt it');
-  const content = decryptJson(String(response).trim(), decryptionKey);
+  const content = decryptJson(String(response).trim(), decryptionKey, onGrowth);
   const fields = fieldsOf((name) => content[name]);
   if (fields.response !== undefined) throw new FormatError('response: a JWE must not hold another response');
   return fields;

@@ -7,6 +7,7 @@ const WALLET_CODES = new Set([
   'access_denied',
   'client_rejected',
   'invalid_client',
+  'invalid_presentation_definition',
   'invalid_presentation_definition_reference',
   'invalid_presentation_definition_uri',
   'invalid_request',

@@ -1,6 +1,6 @@
 import { Refusal } from '@svc-trust/credentials';
 import { FormatError, quote, randomToken, sha256 } from '@svc-trust/crypto';
-import { ApiError, pathId, readForm, traceOf } from '@svc-trust/runtime';
+import { ApiError, claimRoom, pathId, readForm, traceOf } from '@svc-trust/runtime';
 import type { Outcome, Verification } from '@svc-trust/verifications';
 import type { Request, RequestHandler, Response } from 'express';
 import { Counter } from 'prom-client';
@@ -26,7 +26,9 @@ export function takeSubmission(verifier: Verifier): RequestHandler {
     const arrivedAt = performance.now();
     const verification = await findPending(verifier, req);
     const submission = await asFields(() =>
-      readSubmission(form, req.get(settings.API_VERSION_HEADER), verification),
+      readSubmission(form, req.get(settings.API_VERSION_HEADER), verification, (bytes) =>
+        claimRoom(req, bytes),
+      ),
     );
     const outcome = await decide(submission, { verifier, verification, arrivedAt });
 

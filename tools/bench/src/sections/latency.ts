@@ -16,7 +16,10 @@ export async function latency({ product }: Bench): Promise<void> {
   while (samples.length < WARM_UP + SAMPLES) {
     const { id, submit } = await startVerification(verifier, await mint(verifier.issuer, verifier.entry));
     const webhook = new Promise(
-      (resolve) => (product.onWebhook = (body) => void (body.includes(id) && resolve(body))),
+      (resolve) =>
+        (product.onWebhook = (body) => {
+          if (body.includes(id)) resolve(body);
+        }),
     );
     const read = succeed(`${verifier.managementUrl}/management/api/verifications/${id}?wait=30`, {
       headers: verifier.headers,

@@ -28,7 +28,8 @@ async function flood(url: string, request: Call, perSecond: number): Promise<Flo
     else if (answer?.status === 503 && answer.retryAfter) result.shed++;
     else result.other++;
   };
-  for (const start = performance.now(); performance.now() - start < SECONDS * 1000; await sleep(2)) {
+  for (const start = performance.now(); performance.now() - start < SECONDS * 1000;) {
+    await sleep(2);
     const due = (perSecond * (performance.now() - start)) / 1000;
     for (; result.offered < due && open.size < MOST_OPEN; result.offered++) {
       const sent: Promise<void> = send().finally(() => open.delete(sent));

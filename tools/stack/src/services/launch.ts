@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { NODE_FLAGS, type ServiceName, SERVICES } from '@svc-trust/runtime';
+import { MALLOC_SETTINGS, NODE_FLAGS, type ServiceName, SERVICES } from '@svc-trust/runtime';
 import { ROOT } from '../paths';
 import { LOOPBACK } from '../ports';
 import type { Supervisor } from '../processes/supervisor';
@@ -28,7 +28,13 @@ export function launchService(
     name,
     command: process.execPath,
     args: [...NODE_FLAGS, ...(program ?? ['--enable-source-maps', join(ROOT, 'dist', `${service}.js`)])],
-    env: { ...env, LISTEN_ADDRESS: LOOPBACK, PORT: String(port), OPERATIONS_PORT: String(operationsPort) },
+    env: {
+      ...MALLOC_SETTINGS,
+      ...env,
+      LISTEN_ADDRESS: LOOPBACK,
+      PORT: String(port),
+      OPERATIONS_PORT: String(operationsPort),
+    },
     isReady: async () =>
       (
         await fetch(`http://${LOOPBACK}:${operationsPort}/health/ready`, {

@@ -12,7 +12,10 @@ export async function checkOnline(
 ): Promise<void> {
   const jwt = parseJwt(token.split('~', 1)[0] ?? '', 'it');
   const { iss: issuer = didOfKid(jwt.header.kid), status } = jwt.payload;
-  if (typeof issuer !== 'string') return;
+  if (typeof issuer !== 'string') {
+    problems.push('it names no issuer, in iss or in its kid, so its signature cannot be checked');
+    return;
+  }
   const access = directAccess(allowInsecureLoopback);
   const resolver = new DidResolver(access);
   try {

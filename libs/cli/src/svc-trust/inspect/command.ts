@@ -10,7 +10,7 @@ import {
   parseJson,
   unquote,
 } from '@svc-trust/crypto';
-import { inspectDeeplink, type Inspection, inspectToken, requestFacts } from '@svc-trust/wallet';
+import { explainRequest, inspectDeeplink, type Inspection, inspectToken } from '@svc-trust/wallet';
 import { Command } from 'commander';
 import { examples, jsonOption, loopbackOption, readFile, reporting } from '../../terminal';
 import { checkOnline } from './check-online';
@@ -33,22 +33,27 @@ const TITLES: Record<Inspection['kind'], string> = {
 
 async function textOf(input: string): Promise<string> {
   if (input === '-') return decodeText(await buffer(process.stdin), 'the input');
-  const isInline = /~|:\/\/|^\s*["'{[]|^\s*ey/.test(input);
+  const isInline = /~|:\/\/|^\w+=|^\s*["'{[]|^\s*ey/.test(input);
   return isInline && !existsSync(input) ? input : readFile(input, (text) => text);
 }
 
 function tokensIn(value: unknown): string[] {
-  if (typeof value === 'string') return value.includes('~') ? [value] : [];
+  if (typeof value === 'string')
+    return /^ey.*~|^[\w+.-]+:\/\/\S*[?&](credential_offer|request_uri)/.test(value) ? [value] : [];
   return isArray(value) || isObject(value) ? Object.values(value).flatMap(tokensIn) : [];
 }
 
 /** A request object, or JSON with tokens in it: a vp_token, a credential response, or a verification's evidence. */
 async function inspectJson(json: unknown, options: Options): Promise<Inspection> {
   if (isObject(json) && 'response_uri' in json)
-    return { kind: 'request', facts: requestFacts(json), problems: [], decoded: json };
-  const parts = await Promise.all(tokensIn(json).map((token) => inspectText(token, options)));
+    return explainRequest({ kind: 'request', facts: {}, problems: [], decoded: json }, json);
+  // A finished verification still has its deeplink, but its evidence is what was meant.
+  const parts = await Promise.all(
+    tokensIn((isObject(json) && json.evidence) || json).map((token) => inspectText(token, options)),
+  );
   if (parts[0] && parts.length === 1) return parts[0];
-  if (parts.length === 0) throw new FormatError('this JSON holds no credential, presentation or request');
+  if (parts.length === 0)
+    throw new FormatError('this JSON holds no credential, presentation, request or deeplink');
   const facts = parts.flatMap((part, index) =>
     Object.entries(part.facts).map(([topic, fact]) => [`${index + 1}. ${topic}`, fact] as const),
   );
@@ -66,6 +71,8 @@ async function inspectText(given: string, options: Options): Promise<Inspection>
   const text = unquote(given);
   if (text === '') throw new FormatError('the input is empty');
   if (/^[{[]/.test(text)) return inspectJson(parseJson(text, 'the input'), options);
+  const submitted = /^\w+=/.test(text) && new URLSearchParams(text);
+  if (submitted) return inspectText(submitted.get('vp_token') ?? submitted.get('response') ?? '', options);
   // Mail and terminals wrap long lines, and neither a token nor a URL has white space.
   const joined = text.replace(/\s+/g, '');
   if (/^https?:/i.test(joined) && !/[?&](credential_offer|request_uri)/.test(joined)) {

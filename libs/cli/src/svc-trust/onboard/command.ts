@@ -57,12 +57,13 @@ function planMembership({ registryUrl, name, contactEmail }: Options): () => Pro
 }
 
 async function awaitRegistry({ registryUrl, wait }: Options): Promise<void> {
-  for (const deadline = Date.now() + wait * 1000; Date.now() < deadline; await sleep(1000)) {
+  for (const deadline = Date.now() + wait * 1000; Date.now() < deadline;) {
     const answer = await send(`${registryUrl}/oauth/token`, { signal: AbortSignal.timeout(3000) }).catch(
       messageOf,
     );
     if (typeof answer !== 'string' && answer.status < 500) return;
     note(`Waiting for the registry: ${typeof answer === 'string' ? answer : `HTTP ${answer.status}`}`);
+    await sleep(1000);
   }
 }
 

@@ -40,7 +40,9 @@ function fromPod(server: string, namespace: string | undefined): SecretsApi {
   };
   return {
     get: (name) => call(`/${name}`),
-    create: async (manifest, { dryRun }) => void (await call(dryRun ? '?dryRun=All' : '', manifest)),
+    create: async (manifest, { dryRun }) => {
+      await call(dryRun ? '?dryRun=All' : '', manifest);
+    },
   };
 }
 

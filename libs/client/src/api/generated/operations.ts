@@ -16,7 +16,7 @@ export const verifierOperations = (call: Call) => ({
     call('GET', path`/management/api/verifications/${id}`, { query, options }),
   /** Erase a verification. */
   deleteVerification: (id: string, options?: CallOptions): Promise<void> =>
-    call('DELETE', path`/management/api/verifications/${id}`, { options }),
+    call('DELETE', path`/management/api/verifications/${id}`, { answer: 'nothing', options }),
 });
 
 export const issuerOperations = (call: Call) => ({
@@ -99,7 +99,7 @@ export const webhooksOperations = (call: Call) => ({
     call('PATCH', path`/management/api/webhook-endpoints/${id}`, { body, options }),
   /** Delete an endpoint. */
   deleteEndpoint: (id: string, options?: CallOptions): Promise<void> =>
-    call('DELETE', path`/management/api/webhook-endpoints/${id}`, { options }),
+    call('DELETE', path`/management/api/webhook-endpoints/${id}`, { answer: 'nothing', options }),
   /** Make a new secret. For a while, deliveries are signed with both. */
   rotateSecret: (
     id: string,
@@ -149,7 +149,7 @@ export const operatorOperations = (call: Call) => ({
   ): Promise<Types.Partner> => call('PATCH', path`/management/api/partners/${partner}`, { body, options }),
   /** Delete a partner and its applications. Its DID logs and status lists stay readable. */
   deletePartner: (partner: string, options?: CallOptions): Promise<void> =>
-    call('DELETE', path`/management/api/partners/${partner}`, { options }),
+    call('DELETE', path`/management/api/partners/${partner}`, { answer: 'nothing', options }),
   /** List a partner's DIDs. */
   listIdentifierEntriesOf: (
     partner: string,
@@ -191,7 +191,10 @@ export const operatorOperations = (call: Call) => ({
     call('PATCH', path`/management/api/partners/${partner}/applications/${id}`, { body, options }),
   /** Delete an application, which ends its tokens. */
   deleteApplication: (partner: string, id: string, options?: CallOptions): Promise<void> =>
-    call('DELETE', path`/management/api/partners/${partner}/applications/${id}`, { options }),
+    call('DELETE', path`/management/api/partners/${partner}/applications/${id}`, {
+      answer: 'nothing',
+      options,
+    }),
   /** Make new credentials, which ends the former ones. */
   replaceCredentials: (
     partner: string,
@@ -225,6 +228,7 @@ export const authoringOperations = (call: Call) => ({
     call('PUT', path`/api/v1/identifier/business-entities/${partner}/identifier-entries/${id}`, {
       body,
       mediaType: 'application/jsonl+json',
+      answer: 'text',
       options,
     }),
   /** Publish the witnesses' approvals, before the entries that they approve. */
@@ -237,7 +241,7 @@ export const authoringOperations = (call: Call) => ({
     call(
       'PUT',
       path`/api/v1/identifier/business-entities/${partner}/identifier-entries/${id}/did-witness.json`,
-      { body, options },
+      { body, answer: 'text', options },
     ),
   /** Reserve the address of a status list. */
   createStatusListEntry: (partner: string, options?: CallOptions): Promise<Types.NewStatusListEntry> =>
@@ -257,6 +261,7 @@ export const authoringOperations = (call: Call) => ({
     call('PUT', path`/api/v1/status/business-entities/${partner}/status-list-entries/${id}`, {
       body,
       mediaType: 'application/statuslist+jwt',
+      answer: 'text',
       options,
     }),
 });

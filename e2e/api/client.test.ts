@@ -25,7 +25,7 @@ import {
   operatorClient,
   verifierClient,
   verifyWebhook,
-} from '.';
+} from '@svc-trust/client';
 
 const API_KEY = 'the-api-key-of-the-verifier';
 const stack = useStack();
@@ -63,6 +63,9 @@ test('a refusal has the status, the code, the cause and the request id; a failur
     retryAfterSeconds: 7,
     body: '<html>',
   });
+  server.routes.set('*', (_req, res) => res.writeHead(200, { 'content-type': 'text/html' }).end('Sign in'));
+  for (const call of [other.getVerification, other.deleteVerification])
+    await expect(call('a')).rejects.toThrow('something else answers');
   server.routes.set('*', (_req, res) => res.destroy());
   const failure = await other.getVerification('a', { response_code: 'secret' }).catch((error) => error);
   expect([failure instanceof ApiUnreachable, failure.message]).toEqual([

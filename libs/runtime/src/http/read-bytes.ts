@@ -1,0 +1,61 @@
+import type { Request } from 'express';
+import { ApiError, invalidRequest, overloaded } from './errors';
+
+export const MAX_BODY_BYTES = 1024 * 1024;
+
+// Beyond this, the oldest unfinished body gives way, so uploads that stall block nobody.
+const MOST_UNFINISHED_BYTES = 16 * 1024 * 1024;
+const unfinished = new Set<(refusal: ApiError) => void>();
+let unfinishedBytes = 0;
+
+function tooLarge(what: string, maxBytes: number): ApiError {
+  const limit = maxBytes === MAX_BODY_BYTES ? `1 MiB (${maxBytes} bytes)` : `${maxBytes} bytes`;
+  return new ApiError(413, 'payload_too_large', `${what} exceeds the size limit of ${limit}`);
+}
+
+/** One buffer that doubles, and not a list of chunks: each chunk costs 200 bytes of heap, even one of a single byte. */
+function append(buffer: Buffer, size: number, chunk: Buffer): Buffer {
+  if (size === 0) return chunk;
+  const roomy =
+    size + chunk.length > buffer.length ? Buffer.concat([buffer], 2 * (size + chunk.length)) : buffer;
+  chunk.copy(roomy, size);
+  return roomy;
+}
+
+export function readBytes(req: Request, maxBytes: number, what: string): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    let buffer: Buffer = Buffer.alloc(0);
+    let size = 0;
+    const leave = (): void => {
+      if (unfinished.delete(refuse)) unfinishedBytes -= size;
+    };
+    const refuse = (refusal: ApiError): void => {
+      leave();
+      // The rest is read and dropped: closing now would cost many clients the answer.
+      req.removeAllListeners('data').resume();
+      buffer = Buffer.alloc(0);
+      reject(refusal);
+    };
+    const cutShort = (): void => {
+      if (!req.readableEnded) refuse(invalidRequest(`the connection closed before ${what} was complete`));
+    };
+    if (Number(req.headers['content-length']) > maxBytes) return refuse(tooLarge(what, maxBytes));
+    if (req.destroyed) return cutShort();
+    req.on('data', (chunk: Buffer) => {
+      if (size + chunk.length > maxBytes) return refuse(tooLarge(what, maxBytes));
+      buffer = append(buffer, size, chunk);
+      size += chunk.length;
+      unfinished.add(refuse);
+      unfinishedBytes += chunk.length;
+      for (const giveWay of unfinished) {
+        if (unfinishedBytes <= MOST_UNFINISHED_BYTES) break;
+        giveWay(overloaded());
+      }
+    });
+    req.once('end', () => {
+      leave();
+      resolve(buffer.subarray(0, size));
+    });
+    req.once('close', cutShort);
+  });
+}

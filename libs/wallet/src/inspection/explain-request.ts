@@ -1,0 +1,29 @@
+import { isArray, isObject, type JsonObject } from '@svc-trust/crypto';
+import { type Inspection, judgeUrl, show } from './inspection';
+
+/** Adds what a request object says, and what is wrong with it. */
+export function explainRequest(inspection: Inspection, request: JsonObject): Inspection {
+  const { dcql_query: dcql, presentation_definition: definition } = request;
+  const queries =
+    (isObject(dcql) && dcql.credentials) || (isObject(definition) && definition.input_descriptors);
+  const describe = ({ id, meta, claims, constraints }: JsonObject): string => {
+    const asked = isObject(constraints) ? constraints.fields : claims;
+    const paths = isArray(asked)
+      ? asked.filter(isObject).map(({ path }) =>
+          [path]
+            .flat()
+            .map(show)
+            .join(constraints ? ' or ' : '.'),
+        )
+      : [];
+    return `${isObject(meta) ? [meta.vct_values].flat().map(show).join(' or ') : show(id)} (${paths.join(', ')})`;
+  };
+  Object.assign(inspection.facts, {
+    Verifier: show(request.client_id),
+    'Asks for': isArray(queries) ? queries.filter(isObject).map(describe).join('; ') : 'nothing',
+    'Answer goes to': `${show(request.response_uri)}, as ${show(request.response_mode)}`,
+  });
+  judgeUrl(inspection, 'response_uri', request.response_uri);
+  if (!isArray(queries)) inspection.problems.push('it has no query');
+  return inspection;
+}

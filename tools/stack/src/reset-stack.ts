@@ -1,0 +1,33 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { FormatError } from '@svc-trust/crypto';
+import { asLauncher } from './launcher';
+import { loadState, statePath } from './state';
+import { Compose } from './stores/compose';
+import { dropNamespace } from './stores/drop-namespace';
+
+export function resetStack(): Promise<number> {
+  return asLauncher(async (home) => {
+    await new Compose(home).down({ eraseData: true });
+    // Every start writes the state first. Without it, whatever the folder holds is someone else's.
+    if (existsSync(statePath(home))) {
+      await dropFromGivenStores(home);
+      for (const path of [join(home, 'data'), join(home, 'logs'), statePath(home)])
+        rmSync(path, { recursive: true, force: true });
+    }
+    console.log('The local stack is cleared. The next start makes new identities.');
+    return 0;
+  });
+}
+
+async function dropFromGivenStores(home: string): Promise<void> {
+  const { MONGODB_URL, AMQP_URL } = process.env;
+  try {
+    if (MONGODB_URL || AMQP_URL) await dropNamespace({ MONGODB_URL, AMQP_URL }, loadState(home).namespace);
+  } catch (error) {
+    if (!(error instanceof FormatError)) throw error;
+    console.log(
+      'The state is damaged, so its databases and queues named svc-local-… are left for you to drop.',
+    );
+  }
+}
