@@ -8,6 +8,7 @@ import { issuerSettings, onboard, trustListSettings, verifierSettings } from '@s
 import { randomToken } from '@svc-trust/crypto';
 import {
   DEMO_METADATA,
+  isListening,
   launchIdentityProvider,
   launchService,
   localUrl,
@@ -103,7 +104,7 @@ export class Installation {
         ...first,
         name,
         args,
-        isReady: async () => (await once(connect(port, LOOPBACK).end(), 'connect')) && true,
+        isReady: () => isListening(port),
       });
       hosts.push(`${LOOPBACK}:${port}`);
     }

@@ -1,4 +1,5 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Counter, type Registry } from 'prom-client';
 import { overloaded } from '../http/errors';
 
@@ -8,6 +9,7 @@ const MOST_WAITING_BYTES = 8 * 1024 * 1024;
 const BUFFERED_BYTES = 128 * 1024;
 const LONGEST_WAIT_MS = 3000;
 const SLICE_MS = 10;
+const MOST_IN_A_SLICE = 64;
 const ACCEPTING_MS = 20;
 
 interface Arrival {
@@ -27,7 +29,7 @@ export class Admission {
   private present = 0;
   private waitingBytes = 0;
   private hasAccepted = false;
-  private lastSlice = 0;
+  private isServing = false;
   private readonly shed: Counter;
   private readonly refusal = overloaded();
 
@@ -52,30 +54,43 @@ export class Admission {
     this.present++;
     this.waitingBytes += bytes;
     res.once('close', () => this.present--);
-    if (this.queue.push({ req, res, at: performance.now(), bytes }) === 1) setImmediate(this.serve);
+    this.queue.push({ req, res, at: performance.now(), bytes });
+    if (!this.isServing) void this.serve();
   };
 
   /** Node accepts one connection a turn, so turns must be short while connections are waiting. */
   readonly noteConnection = (): void => void (this.hasAccepted = true);
 
-  private readonly serve = (): void => {
-    const start = performance.now();
-    if (!this.hasAccepted || start - this.lastSlice > ACCEPTING_MS) {
-      let served = 0;
-      for (const { req, res, at, bytes } of this.queue) {
-        served++;
-        this.waitingBytes -= bytes;
-        if (req.socket.destroyed) continue;
-        if (start - at > LONGEST_WAIT_MS) this.refuse(res);
-        else this.handler(req, res);
-        if (performance.now() - start > SLICE_MS) break;
+  private async serve(): Promise<void> {
+    this.isServing = true;
+    while (this.queue.length > 0) {
+      await nextTurn();
+      for (const start = performance.now(); this.hasAccepted && performance.now() - start < ACCEPTING_MS;) {
+        this.hasAccepted = false;
+        await nextTurn();
       }
-      this.queue.splice(0, served);
-      this.lastSlice = performance.now();
+      await this.serveSlice();
     }
-    this.hasAccepted = false;
-    if (this.queue.length > 0) setImmediate(this.serve);
-  };
+    this.isServing = false;
+  }
+
+  private async serveSlice(): Promise<void> {
+    const start = performance.now();
+    for (let served = 0; served < MOST_IN_A_SLICE && performance.now() - start < SLICE_MS;) {
+      const arrival = this.queue.shift();
+      if (!arrival) return;
+      const { req, res, at, bytes } = arrival;
+      this.waitingBytes -= bytes;
+      if (req.socket.destroyed) continue;
+      if (start - at > LONGEST_WAIT_MS) this.refuse(res);
+      else {
+        served++;
+        this.handler(req, res);
+        // A handler reads and parses its body in later ticks, which must count against the slice.
+        await new Promise((resolve) => process.nextTick(resolve));
+      }
+    }
+  }
 
   private refuse(res: ServerResponse): void {
     const { refusal } = this;

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { connect } from 'amqplib';
-import { isPortFree, LOOPBACK } from '../ports';
+import { isListening, LOOPBACK } from '../ports';
 import { findOnPath } from './find-on-path';
 import type { LocalRun, Store } from './store';
 
@@ -48,7 +48,7 @@ async function run(
       command: epmd,
       args: [],
       env,
-      isReady: async () => !(await isPortFree(epmdPort)),
+      isReady: () => isListening(epmdPort),
     });
   const command = program.startsWith('/usr/') && existsSync(UNWRAPPED_SERVER) ? UNWRAPPED_SERVER : program;
   await supervisor.start({ name: 'rabbitmq', command, args: [], env, isReady });
