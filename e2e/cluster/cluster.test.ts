@@ -146,6 +146,16 @@ test("inside the cluster, /management answers 401 without a key, and the trust l
   expect(answers.map(({ status }) => status)).toEqual(Array(6).fill(401));
 });
 
+test('inside the cluster, the images serve their API page and run the doctor', async () => {
+  const paths = ['/openapi.json', '/docs', '/docs/swagger-ui-bundle.js'];
+  const answers = await get(paths.map((path) => ({ origin: `http://${RELEASE}-issuer`, path })));
+  expect(answers.map(({ status }) => status)).toEqual([200, 200, 200]);
+  for (const service of SERVICES.filter((name) => name !== 'partner-portal'))
+    expect(
+      await kubectl(['exec', `deployment/${RELEASE}-${service}`, '--', 'node', '/app/main.mjs', '--doctor']),
+    ).toContain('All checks passed');
+});
+
 test('a rolling upgrade fails no request, loses no webhook, and its bootstrap Job changes nothing', async () => {
   const [pods, secrets] = [await settledPods(), await identities()];
   const report = await underTraffic(async () => {

@@ -5,9 +5,10 @@ import { parseArgs } from 'node:util';
 import { claimDirectory, homeDirectory, Ports, SERVICES, Supervisor } from '@svc-trust/stack';
 import { startProduct } from './product';
 import { cost } from './sections/cost';
-import { growth, lists, memory } from './sections/growth';
+import { lists, stored } from './sections/growth';
 import { latency } from './sections/latency';
 import { limits } from './sections/limits';
+import { memory, soak } from './sections/memory';
 import { overload } from './sections/overload';
 import type { Bench } from './sections/section';
 
@@ -15,8 +16,9 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   cost,
   latency,
   lists,
-  growth,
+  soak,
   memory,
+  stored,
   limits,
   overload,
 };

@@ -25,7 +25,7 @@ import {
   type StoresOptions,
   type StoreUrls,
 } from '@svc-trust/stack';
-import { MongoClient } from 'mongodb';
+import { type Db, MongoClient } from 'mongodb';
 
 export const NAMESPACE = 'bench';
 
@@ -39,6 +39,8 @@ export interface Product {
   /** Gets the body of each webhook. */
   onWebhook?: (body: string) => void;
   settle(): Promise<void>;
+  /** Starts both verifier services once more, on a database of their own. */
+  addVerifier(name: string): Promise<{ managementUrl: string; processes: string[]; database: Db }>;
 }
 
 /** The services as the images hold them, with the chart's settings, except that loopback needs no TLS. */
@@ -60,7 +62,12 @@ export async function startProduct(options: StoresOptions, nodeFlags: string[]):
   };
   const urls = {} as Product['urls'];
   for (const service of SERVICES) urls[service] = localUrl(await ports.take(service));
-  const launch = async (service: ServiceName, own: Record<string, string>): Promise<void> => {
+  const launch = async (
+    service: ServiceName,
+    own: Record<string, string>,
+    name: string = service,
+    url = urls[service],
+  ): Promise<void> => {
     const folder = join(directory, 'programs', service);
     await runCommand(process.execPath, [
       'tools/bootstrap/bundle-standalone.js',
@@ -69,9 +76,10 @@ export async function startProduct(options: StoresOptions, nodeFlags: string[]):
     ]);
     await launchService(supervisor, {
       service,
+      name,
       program: [...nodeFlags, join(folder, 'main.mjs')],
-      port: Number(new URL(urls[service]).port),
-      operationsPort: await ports.take(`${service}-operations`),
+      port: Number(new URL(url).port),
+      operationsPort: await ports.take(`${name}-operations`),
       env: { ...shared, ...own },
     });
   };
@@ -90,6 +98,17 @@ export async function startProduct(options: StoresOptions, nodeFlags: string[]):
     issuer,
     headers: { authorization: `Bearer ${apiKey}` },
     settle: settler(mongo, () => received),
+    addVerifier: async (name) => {
+      const [management, wallet] = [`verifier-management-${name}`, `verifier-oid4vp-${name}`];
+      const [managementUrl, walletUrl] = [
+        localUrl(await ports.take(management)),
+        localUrl(await ports.take(wallet)),
+      ];
+      const own = { EXTERNAL_URL: walletUrl, MONGODB_DATABASE: `${NAMESPACE}-verifier-${name}` };
+      await launch('verifier-management', { ...verifier.management, ...own }, management, managementUrl);
+      await launch('verifier-oid4vp', { ...verifier.wallet, ...own }, wallet, walletUrl);
+      return { managementUrl, processes: [management, wallet], database: mongo.db(own.MONGODB_DATABASE) };
+    },
   };
 
   let received = 0;
