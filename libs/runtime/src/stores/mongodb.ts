@@ -86,6 +86,8 @@ export function createMongoClient(url: string, appName: string): MongoClient {
     writeConcern: { w: 'majority', journal: true },
     readConcern: { level: 'majority' },
     readPreference: 'primary',
+    // Busy paths share their round trips, and each connection costs memory here and a thread there.
+    ...(!/[?&]maxPoolSize=/i.test(url) && { maxPoolSize: 32 }),
     // An operation that its caller has given up on must not wait in the driver for much longer.
     waitQueueTimeoutMS: QUEUE_LIMIT_MS,
     serverSelectionTimeoutMS: SILENCE_LIMIT_MS,
