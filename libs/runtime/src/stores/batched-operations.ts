@@ -57,8 +57,8 @@ export interface Update<Stored> {
   update: UpdateFilter<Stored>;
 }
 
-// CommandNotFound and CommandNotSupported. Nothing has been written then.
-const NO_BULK_WRITE = new Set<unknown>([59, 115]);
+// An unknown or unsupported command, or from MongoDB 7 an unknown field. Nothing has been written then.
+const NO_BULK_WRITE = new Set<unknown>([59, 115, 40415]);
 
 /** Updates one document, atomically, and says whether one met the filter. */
 export function batchedUpdates<Stored extends Document>(
