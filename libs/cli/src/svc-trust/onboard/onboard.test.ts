@@ -115,7 +115,7 @@ test.each([
   const partners = await countPartners();
   expect(onboard('issuer', args(), env)).toMatchObject({
     status: 1,
-    stdout: '',
+    stdout: expect.stringMatching(/^\{"error":.*\}\n$/),
     stderr: expect.stringMatching(reason),
   });
   expect(await countPartners()).toBe(partners);
