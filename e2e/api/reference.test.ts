@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
+import { SERVICES } from '@svc-trust/stack';
 import { useMockServer, useStack } from '@svc-trust/testing';
 import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
@@ -40,14 +41,7 @@ const valueOf = (mediaType, text) => {
     : text;
 };
 
-describe.each([
-  'registry-authoring',
-  'issuer',
-  'trust-list',
-  'verifier-management',
-  'verifier-oid4vp',
-  'webhook-dispatcher',
-])('%s', (service) => {
+describe.each(SERVICES.filter((service) => service !== 'partner-portal'))('%s', (service) => {
   const document = documentOf(service);
   const operations = operationsOf(document);
 
