@@ -20,6 +20,12 @@ export interface Application {
 
 const DRAIN_LIMIT_MS = 20_000;
 const MOST_CONNECTIONS = 8192;
+// Whoever closes an idle connection must be the client, or a request can be on its way just then and get lost.
+// So clients are told to keep one for less than a drain delay, and we keep it beyond a load balancer's usual 60 s.
+const KEEP_ALIVE_HINT = 'timeout=5';
+const KEEP_ALIVE_MS = 65_000;
+// A new connection has a request on its way, unless a browser opened it in case.
+const FIRST_REQUEST_MS = 2000;
 
 export async function listen(
   { handler, options, onConnection }: Application,
@@ -29,20 +35,21 @@ export async function listen(
 ): Promise<Listener> {
   const unanswered = new Set<ServerResponse>();
   let isLeaving = false;
+  let lastConnectionAt = -Infinity;
   const closeAfter = (res: ServerResponse): void => {
-    if (!res.headersSent) res.setHeader('connection', 'close');
+    if (!res.headersSent) res.setHeader('connection', 'close').removeHeader('keep-alive');
   };
-  // Connections are kept longer than the usual 60 s of a load balancer, so that it is the one to close them.
   const server = createServer(
     {
       ...options,
-      keepAliveTimeout: 65_000,
+      keepAliveTimeout: KEEP_ALIVE_MS,
       requestTimeout: 30_000,
       headersTimeout: 20_000,
       connectionsCheckingInterval: 2000,
     },
     (req, res) => {
       if (isLeaving) closeAfter(res);
+      else if (res.shouldKeepAlive) res.setHeader('keep-alive', KEEP_ALIVE_HINT);
       unanswered.add(res);
       res.once('close', () => unanswered.delete(res));
       // Node never closes a pipelined answer whose turn does not come, and it would count as under way for ever.
@@ -55,7 +62,10 @@ export async function listen(
     },
   );
   server.maxConnections = MOST_CONNECTIONS;
-  if (onConnection) server.on('connection', onConnection);
+  server.on('connection', () => {
+    lastConnectionAt = performance.now();
+    onConnection?.();
+  });
   try {
     await once(server.listen({ port, host: address, backlog: MOST_CONNECTIONS }), 'listening');
   } catch (error) {
@@ -72,10 +82,11 @@ export async function listen(
     releaseClients,
     drain: async () => {
       releaseClients();
-      const sweep = setInterval(
-        () => (unanswered.size === 0 ? server.closeAllConnections() : server.closeIdleConnections()),
-        100,
-      );
+      const sweep = setInterval(() => {
+        const isQuiet = unanswered.size === 0 && performance.now() - lastConnectionAt > FIRST_REQUEST_MS;
+        if (isQuiet) server.closeAllConnections();
+        else server.closeIdleConnections();
+      }, 100);
       const limit = setTimeout(() => server.closeAllConnections(), DRAIN_LIMIT_MS);
       await new Promise((resolve) => server.close(resolve));
       clearInterval(sweep);

@@ -1,6 +1,9 @@
+import { once } from 'node:events';
 import { request as httpRequest } from 'node:http';
+import { connect } from 'node:net';
 import { Writable } from 'node:stream';
-import { setImmediate as turn } from 'node:timers/promises';
+import { text } from 'node:stream/consumers';
+import { setImmediate as turn, setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, test } from '@jest/globals';
 import { exportPublicJwk, signJwt } from '@svc-trust/crypto';
 import {
@@ -14,6 +17,7 @@ import {
   useStack,
 } from '@svc-trust/testing';
 import supertest from 'supertest';
+import { Client } from 'undici';
 import * as z from 'zod';
 import {
   allowBrowsers,
@@ -340,6 +344,27 @@ describe('stores and lifetime', () => {
     expect(await connection()).toBe('keep-alive');
     const stopped = stop();
     expect(await connection()).toBe('close');
+    await stopped;
+  });
+
+  test('a client gives up an idle connection within the drain delay, so no request meets its closing', async () => {
+    const { port, stop } = await start({ DRAIN_DELAY_SEC: '6' });
+    const client = new Client(`http://127.0.0.1:${port}`);
+    await (await client.request({ method: 'GET', path: '/wallet' })).body.dump();
+    const [[, , cause]] = await Promise.all([once(client, 'disconnect'), stop()]);
+    expect(cause.message).toBe('socket idle timeout');
+  });
+
+  test('a connection that was opened just before the end may still send its request', async () => {
+    const { api, port, stop } = await start();
+    const socket = connect(port, '127.0.0.1');
+    await once(socket, 'connect');
+    // Connections are accepted in order.
+    await api.get('/wallet');
+    const [answer, stopped] = [text(socket), stop()];
+    await sleep(300);
+    socket.write('GET /wallet HTTP/1.1\r\nhost: sample\r\n\r\n');
+    expect(await answer).toMatch(/^HTTP\/1.1 200[^]*connection: close/);
     await stopped;
   });
 
