@@ -26,6 +26,7 @@ export function readBytes(req: Request, maxBytes: number, what: string): Promise
   return new Promise((resolve, reject) => {
     let buffer: Buffer = Buffer.alloc(0);
     let size = 0;
+    const declaredSize = Number(req.headers['content-length']);
     const leave = (): void => {
       if (unfinished.delete(refuse)) unfinishedBytes -= size;
     };
@@ -39,12 +40,14 @@ export function readBytes(req: Request, maxBytes: number, what: string): Promise
     const cutShort = (): void => {
       if (!req.readableEnded) refuse(invalidRequest(`the connection closed before ${what} was complete`));
     };
-    if (Number(req.headers['content-length']) > maxBytes) return refuse(tooLarge(what, maxBytes));
+    if (declaredSize > maxBytes) return refuse(tooLarge(what, maxBytes));
     if (req.destroyed) return cutShort();
     req.on('data', (chunk: Buffer) => {
       if (size + chunk.length > maxBytes) return refuse(tooLarge(what, maxBytes));
       buffer = append(buffer, size, chunk);
       size += chunk.length;
+      // Most bodies come in one piece, and whatever passes through a Set is costly to collect.
+      if (chunk.length === declaredSize) return;
       unfinished.add(refuse);
       unfinishedBytes += chunk.length;
       for (const giveWay of unfinished) {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type ServerOptions, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { messageOf } from '@svc-trust/crypto';
 import { SettingsError } from '../settings/setting';
 
@@ -33,11 +33,13 @@ export async function listen(
   port: number,
   setting: string,
 ): Promise<Listener> {
-  const unanswered = new Set<ServerResponse>();
+  // Each connection's last request, until it is answered. Not a Set of requests: the tables that a changing Set
+  // leaves behind keep its members alive through V8's cheap collections, and all would end up in the old heap.
+  const unanswered = new Map<Socket, ServerResponse | undefined>();
   let isLeaving = false;
   let lastConnectionAt = -Infinity;
-  const closeAfter = (res: ServerResponse): void => {
-    if (!res.headersSent) res.setHeader('connection', 'close').removeHeader('keep-alive');
+  const closeAfter = (res: ServerResponse | undefined): void => {
+    if (res?.headersSent === false) res.setHeader('connection', 'close').removeHeader('keep-alive');
   };
   const server = createServer(
     {
@@ -50,19 +52,21 @@ export async function listen(
     (req, res) => {
       if (isLeaving) closeAfter(res);
       else if (res.shouldKeepAlive) res.setHeader('keep-alive', KEEP_ALIVE_HINT);
-      unanswered.add(res);
-      res.once('close', () => unanswered.delete(res));
+      const { socket } = req;
+      unanswered.set(socket, res);
+      res.on('close', () => unanswered.get(socket) === res && unanswered.set(socket, undefined));
       // Node never closes a pipelined answer whose turn does not come, and it would count as under way for ever.
       if (!res.socket) {
         const abandon = (): boolean => res.emit('close');
-        req.socket.setMaxListeners(0).once('close', abandon);
-        res.once('socket', () => req.socket.off('close', abandon));
+        socket.setMaxListeners(0).once('close', abandon);
+        res.once('socket', () => socket.off('close', abandon));
       }
       handler(req, res);
     },
   );
   server.maxConnections = MOST_CONNECTIONS;
-  server.on('connection', () => {
+  server.on('connection', (socket: Socket) => {
+    socket.once('close', () => unanswered.delete(socket));
     lastConnectionAt = performance.now();
     onConnection?.();
   });
@@ -83,7 +87,8 @@ export async function listen(
     drain: async () => {
       releaseClients();
       const sweep = setInterval(() => {
-        const isQuiet = unanswered.size === 0 && performance.now() - lastConnectionAt > FIRST_REQUEST_MS;
+        const isQuiet =
+          ![...unanswered.values()].some(Boolean) && performance.now() - lastConnectionAt > FIRST_REQUEST_MS;
         if (isQuiet) server.closeAllConnections();
         else server.closeIdleConnections();
       }, 100);
