@@ -25,7 +25,7 @@ interface Arrival {
  * A request that is shed has not been looked at, so it is always safe to send again.
  */
 export class Admission {
-  private readonly queue: Arrival[] = [];
+  private queue: Arrival[] = [];
   private present = 0;
   private waitingBytes = 0;
   private hasAccepted = false;
@@ -45,7 +45,6 @@ export class Admission {
   }
 
   readonly admit: RequestListener = (req, res) => {
-    // A body in chunks has no length, and counts as an ordinary one.
     const bytes = Math.min(Number(req.headers['content-length'] ?? 0), BUFFERED_BYTES);
     if (this.present >= MOST_REQUESTS || this.waitingBytes + bytes > MOST_WAITING_BYTES) {
       this.refuse(res);
@@ -69,9 +68,26 @@ export class Admission {
         this.hasAccepted = false;
         await nextTurn();
       }
+      this.weighBodies();
       await this.serveSlice();
     }
     this.isServing = false;
+  }
+
+  /** A body in chunks has no length, so it counts as it comes in. */
+  private weighBodies(): void {
+    this.queue = this.queue.filter((arrival) => {
+      const growth = Math.min(arrival.req.readableLength, BUFFERED_BYTES) - arrival.bytes;
+      if (growth <= 0) return true;
+      if (this.waitingBytes + growth > MOST_WAITING_BYTES) {
+        this.waitingBytes -= arrival.bytes;
+        this.refuse(arrival.res);
+        return false;
+      }
+      this.waitingBytes += growth;
+      arrival.bytes += growth;
+      return true;
+    });
   }
 
   private async serveSlice(): Promise<void> {
