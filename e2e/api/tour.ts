@@ -1,5 +1,6 @@
 // Uses every operation of every API once, through the client and the wallet, and keeps what was sent and answered.
 import { readFileSync } from 'node:fs';
+import { expect } from '@jest/globals';
 import { authoringClient, operatorClient } from '@svc-trust/client';
 import { parseJwt } from '@svc-trust/crypto';
 import { clientsOf } from '@svc-trust/stack';
@@ -177,7 +178,7 @@ async function tourTrustList(trustList, subject) {
   await trustList.statementsAbout(subject, { filter_active: false });
   await trustList.listStatements({ subject, active: true });
   await trustList.getStatement(id);
-  await trustList.revokeStatement(id);
+  expect(await trustList.revokeStatement(id)).toMatchObject({ active: false, published: true });
 }
 
 async function tourVerifier(verifier, services, held) {

@@ -40,7 +40,7 @@ beforeAll(async () => {
   const { urls, issuer, anchor } = installation;
   ecosystem = {
     apis: clientsOf((service) => ({ url: urls[service] })),
-    issuerUrl: urls.issuer,
+
     issuerDid: issuer.did,
     anchor: { did: anchor.did, trust_registry_uri: urls['trust-list'] },
     allowInsecureLoopback: true,

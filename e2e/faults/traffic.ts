@@ -2,7 +2,7 @@
 import { ApiRefusal, ApiUnreachable, bodyOf, send } from '@svc-trust/client';
 import { createKeySigner, generatePrivateKey } from '@svc-trust/crypto';
 import { DidResolutionError } from '@svc-trust/did';
-import { offerCredential } from '@svc-trust/stack';
+import { offerCredential, revoke } from '@svc-trust/stack';
 import { dcql, sleep } from '@svc-trust/testing';
 import { hold, IssuanceSession, present, readOffer, readRequest } from '@svc-trust/wallet';
 
@@ -135,16 +135,13 @@ export class Traffic {
     return entry.verdicts.some((code) => code === null || code === 'credential_revoked');
   }
 
-  /** Not through the client, which does not tell 200 from 202. */
   async revoke() {
     const credential = this.ledger.credentials.at(-2);
     if (!credential || credential.revoked) return false;
     credential.revocationAsked = true;
-    const url = `${this.ecosystem.issuerUrl}/management/api/credentials/${credential.id}/status?credentialStatus=REVOKED`;
-    const answer = await send(url, { method: 'PATCH' });
-    await bodyOf(answer);
-    Object.assign(credential, { revoked: true, published: answer.status === 200 });
-    return credential.published;
+    const { published } = await revoke(this.ecosystem, credential.id);
+    Object.assign(credential, { revoked: true, published });
+    return published;
   }
 
   async vouch() {

@@ -59,6 +59,8 @@ function methodOf(path: string, method: string, operation: Operation): string {
   );
   const [mediaType, body] = firstOf(requestBody?.content) ?? [];
   const [answerType, answer] = firstOf(Object.values(responses)[0]?.content) ?? [];
+  const publishes = '200' in responses && '202' in responses;
+  const result = `${answer ? typeOf(answer.schema) : 'void'}${publishes ? ' & Publication' : ''}`;
   const inputs = [
     ...parameters.filter((parameter) => parameter.in === 'path').map(({ name }) => `${name}: string`),
     body && `body: ${typeOf(body.schema)}`,
@@ -71,11 +73,12 @@ function methodOf(path: string, method: string, operation: Operation): string {
     mediaType && mediaType !== 'application/json' && `mediaType: '${mediaType}'`,
     query.length > 0 && 'query',
     answerType !== 'application/json' && `answer: '${answerType ? 'text' : 'nothing'}'`,
+    publishes && 'publishes: true',
     'options',
   ];
   const target = `path\`${path.replaceAll('{', '${')}\``;
   return `/** ${summary}. */
-    ${operationId}: (${inputs.filter(Boolean).join(', ')}): Promise<${answer ? typeOf(answer.schema) : 'void'}> =>
+    ${operationId}: (${inputs.filter(Boolean).join(', ')}): Promise<${result}> =>
       call('${method.toUpperCase()}', ${target}, { ${request.filter(Boolean).join(', ')} }),`;
 }
 
@@ -90,7 +93,7 @@ export function clientOperations(documents: Record<string, OpenApi>): string {
   });
   return `${BANNER}
     /* eslint-disable @typescript-eslint/explicit-function-return-type -- the methods are the type */
-    import { type Call, type CallOptions, path } from '../connection';
+    import { type Call, type CallOptions, path, type Publication } from '../connection';
     import type * as Types from './types';
 
     ${factories.join('\n\n')}`;

@@ -50,8 +50,15 @@ interface CallInput {
   mediaType?: string;
   /** What a success has, if it is not JSON. */
   answer?: 'text' | 'nothing';
+  /** The route answers 202 if the registry does not have the change yet. */
+  publishes?: boolean;
   query?: Record<string, string | number | boolean | undefined>;
   options?: CallOptions;
+}
+
+export interface Publication {
+  /** Whether the registry has the change, so that verifiers see it. If not, it is stored and publishing goes on. */
+  published: boolean;
 }
 
 export type Call = <Answer>(method: HttpRequest['method'], path: string, input: CallInput) => Promise<Answer>;
@@ -157,7 +164,9 @@ export function connect({ url: baseUrl, apiKey, oauth, transport = fetchTranspor
     // A proxy's sign-in page has 200 too, and must not pass for a revocation.
     const kind = typeof result === 'object' ? 'json' : result === undefined ? 'nothing' : 'text';
     if (kind === (input.answer ?? 'json') && !final.headers['content-type']?.includes('html'))
-      return result as Answer;
+      return (
+        input.publishes ? { ...(result as object), published: final.status === 200 } : result
+      ) as Answer;
     throw new ApiUnreachable(
       url,
       new Error(`something else answers there, with ${final.headers['content-type'] ?? 'no body'}`),

@@ -6,6 +6,7 @@ export type {
   HttpAnswer,
   HttpRequest,
   OAuthClient,
+  Publication,
   Transport,
 } from './connection';
 export * from './errors';

@@ -5,6 +5,7 @@ import {
   type IssuerClient,
   listAll,
   type Offer,
+  type Publication,
   type StatusChange,
   trustListClient,
   type TrustListClient,
@@ -87,7 +88,7 @@ export function offerCredential({ apis }: Ecosystem, statusList: string): Promis
   });
 }
 
-export function revoke({ apis }: Ecosystem, id: string): Promise<StatusChange> {
+export function revoke({ apis }: Ecosystem, id: string): Promise<StatusChange & Publication> {
   return apis.issuer.changeStatus(id, { credentialStatus: 'REVOKED' });
 }
 

@@ -1,6 +1,6 @@
 // `npm run generate` writes this file from the OpenAPI documents.
 /* eslint-disable @typescript-eslint/explicit-function-return-type -- the methods are the type */
-import { type Call, type CallOptions, path } from '../connection';
+import { type Call, type CallOptions, path, type Publication } from '../connection';
 import type * as Types from './types';
 
 export const verifierOperations = (call: Call) => ({
@@ -37,8 +37,8 @@ export const issuerOperations = (call: Call) => ({
     id: string,
     query: { credentialStatus: Types.CredentialStatus },
     options?: CallOptions,
-  ): Promise<Types.StatusChange> =>
-    call('PATCH', path`/management/api/credentials/${id}/status`, { query, options }),
+  ): Promise<Types.StatusChange & Publication> =>
+    call('PATCH', path`/management/api/credentials/${id}/status`, { query, publishes: true, options }),
   /** Create a status list and publish it in the registry. */
   createStatusList: (body: Types.NewStatusList, options?: CallOptions): Promise<Types.StatusList> =>
     call('POST', path`/management/api/status-list`, { body, options }),
@@ -78,8 +78,8 @@ export const trustListOperations = (call: Call) => ({
   getStatement: (id: string, options?: CallOptions): Promise<Types.Statement> =>
     call('GET', path`/management/api/trust-statements/${id}`, { options }),
   /** Revoke a statement. It stays readable as inactive. */
-  revokeStatement: (id: string, options?: CallOptions): Promise<Types.Statement> =>
-    call('DELETE', path`/management/api/trust-statements/${id}`, { options }),
+  revokeStatement: (id: string, options?: CallOptions): Promise<Types.Statement & Publication> =>
+    call('DELETE', path`/management/api/trust-statements/${id}`, { publishes: true, options }),
 });
 
 export const webhooksOperations = (call: Call) => ({
