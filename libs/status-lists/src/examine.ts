@@ -1,12 +1,6 @@
-import {
-  type Examination,
-  examine,
-  type Finding,
-  FORM_MEDIA_TYPE,
-  MAX_EXAMINED_BYTES,
-  objectIn,
-} from '@svc-trust/runtime';
+import { type Examination, examine, type Finding, MAX_EXAMINED_BYTES, objectIn } from '@svc-trust/runtime';
 import { describeRefusal } from './registry-answers';
+import { requestTokens } from './registry-tokens';
 import { statusEntriesUrl, type StatusListValues } from './settings';
 
 /** It uses client credentials, so the refresh token that the service holds stays unspent. */
@@ -19,17 +13,7 @@ export async function examineRegistryAccess({
     'registry credentials',
     'Check SVC_STATUS_REGISTRY_TOKEN_URL, _CUSTOMER_KEY and _CUSTOMER_SECRET. The portal makes new credentials.',
     async () => {
-      const form = {
-        grant_type: 'client_credentials',
-        client_id: settings.SVC_STATUS_REGISTRY_CUSTOMER_KEY,
-        client_secret: settings.SVC_STATUS_REGISTRY_CUSTOMER_SECRET,
-      };
-      const answer = await fetch(settings.SVC_STATUS_REGISTRY_TOKEN_URL, {
-        method: 'POST',
-        headers: { 'content-type': FORM_MEDIA_TYPE },
-        body: new URLSearchParams(form).toString(),
-        maxBytes: MAX_EXAMINED_BYTES,
-      });
+      const answer = await requestTokens(fetch, settings, { grant_type: 'client_credentials' });
       token = objectIn(answer).access_token;
       if (typeof token !== 'string')
         throw new Error(`the token URL gives no token (${describeRefusal(answer)})`);

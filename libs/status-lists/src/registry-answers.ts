@@ -1,19 +1,10 @@
-import { isObject } from '@svc-trust/crypto';
 import type { FetchAnswer } from '@svc-trust/did';
+import { objectIn } from '@svc-trust/runtime';
 
 export const MAX_ANSWER_BYTES = 64 * 1024;
 
-/** Undefined for what is not JSON, such as a proxy's error page. */
-export function jsonOf({ body }: FetchAnswer): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
-  }
-}
-
 export function describeRefusal(answer: FetchAnswer): string {
-  const json = jsonOf(answer);
-  const reason = isObject(json) ? (json.detail ?? json.error_description) : undefined;
+  const json = objectIn(answer);
+  const reason = json.detail ?? json.error_description;
   return `HTTP ${answer.status}${typeof reason === 'string' ? `: ${reason.slice(0, 1000)}` : ''}`;
 }

@@ -1,8 +1,8 @@
 import { STATUS_LIST_MEDIA_TYPE } from '@svc-trust/credentials';
 import { type Fetch, type FetchAnswer, FetchError, type FetchRequest } from '@svc-trust/did';
-import { ApiError, unavailable } from '@svc-trust/runtime';
+import { ApiError, objectIn, unavailable } from '@svc-trust/runtime';
 import * as z from 'zod';
-import { describeRefusal, jsonOf, MAX_ANSWER_BYTES } from './registry-answers';
+import { describeRefusal, MAX_ANSWER_BYTES } from './registry-answers';
 import type { RegistryTokens } from './registry-tokens';
 import { statusEntriesUrl, type StatusListValues } from './settings';
 
@@ -82,7 +82,7 @@ export class RegistryClient {
 function read<Value>(answer: FetchAnswer, schema: z.ZodType<Value>): Value {
   const refusal = `the status registry answered ${describeRefusal(answer)}`;
   if (answer.status === 400) throw new ApiError(400, 'registry_refused', refusal);
-  const result = schema.safeParse(jsonOf(answer));
+  const result = schema.safeParse(objectIn(answer));
   if (answer.status < 300 && result.success) return result.data;
   const isOutage = answer.status >= 500 || answer.status === 429;
   throw unavailable(isOutage ? refusal : `${refusal}; check SVC_STATUS_REGISTRY_API_URL and SVC_PARTNER_ID`);

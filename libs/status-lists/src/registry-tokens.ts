@@ -1,9 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isObject, type Sealed, type Sealer, sha256 } from '@svc-trust/crypto';
-import type { Fetch } from '@svc-trust/did';
-import { FORM_MEDIA_TYPE, insertedUnlessPresent, type StoredDocument, unavailable } from '@svc-trust/runtime';
+import { type Sealed, type Sealer, sha256 } from '@svc-trust/crypto';
+import type { Fetch, FetchAnswer } from '@svc-trust/did';
+import {
+  FORM_MEDIA_TYPE,
+  insertedUnlessPresent,
+  objectIn,
+  type StoredDocument,
+  unavailable,
+} from '@svc-trust/runtime';
 import type { Collection } from 'mongodb';
-import { describeRefusal, jsonOf, MAX_ANSWER_BYTES } from './registry-answers';
+import { describeRefusal, MAX_ANSWER_BYTES } from './registry-answers';
 import type { StatusListValues } from './settings';
 
 interface TokenPair {
@@ -22,6 +28,23 @@ export interface StoredTokens extends StoredDocument {
 const LEASE_MS = 16_000;
 const WAIT_MS = 4000;
 const NO_LEASE = new Date(0);
+
+export function requestTokens(
+  fetch: Fetch,
+  settings: StatusListValues,
+  grant: Record<string, string>,
+): Promise<FetchAnswer> {
+  const client = {
+    client_id: settings.SVC_STATUS_REGISTRY_CUSTOMER_KEY,
+    client_secret: settings.SVC_STATUS_REGISTRY_CUSTOMER_SECRET,
+  };
+  return fetch(settings.SVC_STATUS_REGISTRY_TOKEN_URL, {
+    method: 'POST',
+    headers: { 'content-type': FORM_MEDIA_TYPE, accept: 'application/json' },
+    body: new URLSearchParams({ ...grant, ...client }).toString(),
+    maxBytes: MAX_ANSWER_BYTES,
+  });
+}
 
 /** The registry's tokens, shared by all replicas and renewed by one at a time. */
 export class RegistryTokens {
@@ -102,20 +125,11 @@ export class RegistryTokens {
       ),
       { grant_type: 'client_credentials' },
     ];
-    const client = {
-      client_id: settings.SVC_STATUS_REGISTRY_CUSTOMER_KEY,
-      client_secret: settings.SVC_STATUS_REGISTRY_CUSTOMER_SECRET,
-    };
     let refusal = '';
     for (const grant of grants) {
-      const answer = await this.fetch(settings.SVC_STATUS_REGISTRY_TOKEN_URL, {
-        method: 'POST',
-        headers: { 'content-type': FORM_MEDIA_TYPE, accept: 'application/json' },
-        body: new URLSearchParams({ ...grant, ...client }).toString(),
-        maxBytes: MAX_ANSWER_BYTES,
-      });
-      const json = jsonOf(answer);
-      if (answer.status === 200 && isObject(json) && typeof json.access_token === 'string') {
+      const answer = await requestTokens(this.fetch, settings, grant);
+      const json = objectIn(answer);
+      if (answer.status === 200 && typeof json.access_token === 'string') {
         return {
           access: json.access_token,
           refresh: typeof json.refresh_token === 'string' ? json.refresh_token : undefined,

@@ -11,7 +11,8 @@ export function examineWalletRoutes(
       `${externalUrl}/oid4vp/api/openid-client-metadata.json`,
       'client_id',
       did,
-      `decentralized_identifier:${did}`,
+      // The metadata file may give any name. Only another DID shows that another verifier answers.
+      (clientId) => [undefined, did].includes(/(?<=^|:)did:.*/.exec(clientId)?.[0]),
     ),
   });
 }

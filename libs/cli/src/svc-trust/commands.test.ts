@@ -201,6 +201,20 @@ describe('doctor', () => {
     ]);
   });
 
+  test.each([
+    ['a name', () => 'x509_san_dns:shop.example', true],
+    ['its DID with a prefix', (did) => `decentralized_identifier:${did}`, true],
+    ['another DID', (did) => `${did}0`, false],
+  ])(
+    'with %s as the client_id in the metadata, knows whether it reaches its verifier',
+    async (_name, clientId, ok) => {
+      const file = scratchFile({ client_id: clientId(verifier.identity.did) });
+      const { wallet } = await stack.verifier({ OPENID_CLIENT_METADATA_FILE: file }, verifier.identity);
+      const { json } = await doctor('verifier-management', { EXTERNAL_URL: wallet.url }, '--json');
+      expect(json.checks).toContainEqual(expect.objectContaining({ check: 'EXTERNAL_URL', ok }));
+    },
+  );
+
   const cutOff = (name) => async () => {
     const link = await TcpProxy.to(stack.stores[name]);
     link.cut();

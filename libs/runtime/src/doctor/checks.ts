@@ -1,17 +1,8 @@
-import { isObject, type JsonObject, messageOf, quote } from '@svc-trust/crypto';
+import { messageOf, quote } from '@svc-trust/crypto';
 import { type FetchAnswer, fetchLogState, textOf } from '@svc-trust/did';
 import { type ConfiguredKey, findKeyMismatch, toDidSigner } from '../keys/published-keys';
+import { objectIn } from '../outbound/fetch';
 import { type Examination, examine, type Finding } from './findings';
-
-/** An answer's JSON object, or an empty one. */
-export function objectIn({ body }: FetchAnswer): JsonObject {
-  try {
-    const json: unknown = JSON.parse(body.toString());
-    return isObject(json) ? json : {};
-  } catch {
-    return {};
-  }
-}
 
 export const MAX_EXAMINED_BYTES = 1024 * 1024;
 
@@ -40,16 +31,17 @@ export function examineExternalUrl({ fetch }: Examination, probe: ExternalProbe)
 export function documentWith(
   url: string,
   name: string,
-  ...accepted: [string, ...string[]]
+  expected: string,
+  fits = (found: string): boolean => found === expected,
 ): Omit<ExternalProbe, 'routing'> {
   return {
     url,
     recognise: (answer) => {
       textOf(answer, url);
       const found = objectIn(answer)[name];
-      if (!accepted.some((value) => value === found))
+      if (typeof found !== 'string' || !fits(found))
         throw new Error(
-          `something else answers at ${url}: its ${name} is ${quote(found)}, not ${quote(accepted[0])}`,
+          `something else answers at ${url}: its ${name} is ${quote(found)}, not ${quote(expected)}`,
         );
     },
   };

@@ -2,7 +2,7 @@ import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import type { LookupFunction } from 'node:net';
 import { brotliDecompressSync, unzipSync } from 'node:zlib';
-import { messageOf, quote } from '@svc-trust/crypto';
+import { isObject, type JsonObject, messageOf, quote } from '@svc-trust/crypto';
 import { type Fetch, type FetchAnswer, FetchError, type FetchRequest } from '@svc-trust/did';
 import { Agent, type Dispatcher, request } from 'undici';
 import { admit, isWithinReach, type OutboundPolicy, type Reach } from './policies';
@@ -73,6 +73,16 @@ export class Outbound {
       this.agents.set(reach, agent);
     }
     return agent;
+  }
+}
+
+/** An answer's JSON object, or an empty one for anything else, such as a proxy's error page. */
+export function objectIn({ body }: FetchAnswer): JsonObject {
+  try {
+    const json: unknown = JSON.parse(body.toString());
+    return isObject(json) ? json : {};
+  } catch {
+    return {};
   }
 }
 
