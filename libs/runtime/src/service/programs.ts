@@ -1,14 +1,8 @@
-/** What services are started with, in the images too. */
-export const NODE_FLAGS = [
-  // Left to itself, V8 sizes its heap for the machine, and a service that needs 40 MB takes 300.
-  '--max-semi-space-size=8',
-  '--max-old-space-size=256',
-  // After one slow spell, V8 would put a request's objects straight into the old heap, and never stop.
-  '--no-allocation-site-pretenuring',
-  // On so small a heap, threads cost more in handing work around than they save.
-  '--no-parallel-scavenge',
-  '--v8-pool-size=1',
-];
+/**
+ * What services are started with, in the images too. Left to itself, V8 sizes its heap for the machine,
+ * and a service that needs 40 MB takes 300.
+ */
+export const NODE_FLAGS = ['--max-semi-space-size=8', '--max-old-space-size=256'];
 
 /** glibc would give each of V8's helper threads an arena of its own, which comes to 20 MB. */
 export const MALLOC_SETTINGS = { MALLOC_ARENA_MAX: '1' };
