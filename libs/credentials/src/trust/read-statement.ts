@@ -29,9 +29,14 @@ export interface TrustStatement extends Signed {
 }
 
 export function readTrustStatement(item: unknown): TrustStatement {
-  if (typeof item === 'string') return readSdJwtStatement(item);
-  if (isObject(item)) return readW3cStatement(item);
-  throw new FormatError('a trust statement is an SD-JWT VC string or a W3C credential object');
+  if (typeof item !== 'string' && !isObject(item))
+    throw new FormatError('a trust statement is an SD-JWT VC string or a W3C credential object');
+  const statement = typeof item === 'string' ? readSdJwtStatement(item) : readW3cStatement(item);
+  if (statement.times.iat === undefined)
+    throw new FormatError(`it has no ${typeof item === 'string' ? 'iat' : 'issuedAt'}`);
+  if (statement.type === METADATA_STATEMENT && !isObject(statement.claims.orgName))
+    throw new FormatError(`it is a ${METADATA_STATEMENT} with no orgName`);
+  return statement;
 }
 
 function readSdJwtStatement(token: string): TrustStatement {

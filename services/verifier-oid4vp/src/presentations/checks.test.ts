@@ -379,6 +379,7 @@ describe('trust anchors', () => {
       ['is for another type', () => ({ claims: { canIssue: 'other' } }), 'canIssue'],
       ['is about someone else', () => ({ subject: 'did:example:other' }), 'canIssue'],
       ['is signed by the issuer itself', () => ({ signer: shared.signerFor() }), 'canIssue'],
+      ['names no organisation', () => ({ ...identity, claims: {} }), 'no orgName'],
       ['has ended', () => ({ validUntil: new Date(Date.now() - 1000) }), 'expired'],
       ['has not begun', () => ({ validFrom: new Date(Date.now() + 3_600_000) }), 'not valid before'],
       [
@@ -411,7 +412,7 @@ describe('trust anchors', () => {
     });
   });
 
-  test('a statement may have its claims as disclosures and no iss, but needs a status', async () => {
+  test('a statement may have its claims as disclosures and no iss, but needs a status and an iat', async () => {
     const statement = (payload) => async (anchor) => {
       const { jwt, disclosures } = await anchor.issue({
         claims: { sub: shared.did, canIssue: 'test-v1' },
@@ -426,11 +427,15 @@ describe('trust anchors', () => {
       return `${[jwt, ...disclosures].join('~')}~`;
     };
     expectVerdict(await (await anchorWith([{ raw: statement({}) }])).check(), null);
-    expectVerdict(
-      await (await anchorWith([{ raw: statement({ status: undefined }) }])).check(),
-      'issuer_not_accepted',
-      'no status_list',
-    );
+    for (const [claim, cause] of [
+      ['status', 'no status_list'],
+      ['iat', 'no iat'],
+    ])
+      expectVerdict(
+        await (await anchorWith([{ raw: statement({ [claim]: undefined }) }])).check(),
+        'issuer_not_accepted',
+        cause,
+      );
   });
 
   test('the anchor itself passes, and a trust list that cannot be read is named', async () => {
