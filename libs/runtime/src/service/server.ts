@@ -21,9 +21,9 @@ export interface Application {
 const DRAIN_LIMIT_MS = 20_000;
 const MOST_CONNECTIONS = 8192;
 // Whoever closes an idle connection must be the client, or a request can be on its way just then and get lost.
-// So clients are told to keep one for less than a drain delay, and we keep it beyond a load balancer's usual 60 s.
+// So clients are told to keep one for less than a drain delay, and we keep it beyond the 60 or 90 s of most proxies.
 const KEEP_ALIVE_HINT = 'timeout=5';
-const KEEP_ALIVE_MS = 65_000;
+const KEEP_ALIVE_MS = 95_000;
 // A new connection has a request on its way, unless a browser opened it in case.
 const FIRST_REQUEST_MS = 2000;
 

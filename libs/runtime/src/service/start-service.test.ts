@@ -55,6 +55,7 @@ const sample = {
       app.put('/notes/:id', async (_req, res) =>
         res.json({ ...(await notes.insertOne({})), concern: notes.writeConcern }),
       );
+      app.get('/redis', async (_req, res) => res.json(await context.redis.ping()));
       app.get('/held', (_req, res) => held.push(res));
       app.get('/bug', () => Promise.reject(new Error('an inner secret')));
       app.use('/management', authenticateManagement(context));
@@ -63,7 +64,7 @@ const sample = {
   },
 };
 
-async function start(settings = {}) {
+async function start(settings = {}, kind = sample) {
   const lines = [];
   const log = new Writable({
     write: (chunk, _encoding, done) =>
@@ -77,7 +78,7 @@ async function start(settings = {}) {
       ),
   });
   const service = await startService(
-    sample,
+    kind,
     { ...stack.settings, PORT: '0', OPERATIONS_PORT: '0', LISTEN_ADDRESS: '127.0.0.1', ...settings },
     log,
   );
@@ -324,6 +325,30 @@ describe('stores and lifetime', () => {
     );
     mongodb.restore();
     await (await starting).operations.get('/health/ready').expect(200);
+  });
+
+  test('a service that loses MongoDB halfway through its start starts again', async () => {
+    const mongodb = await TcpProxy.to(stack.stores.MONGODB_URL);
+    let attempts = 0;
+    const create = async (context) => {
+      const notes = await openCollection(await context.openDatabase(), 'notes');
+      if (++attempts === 1) mongodb.cut();
+      await notes.insertOne({}).finally(() => mongodb.restore());
+      return sample.create(context);
+    };
+    const { api, lines } = await start({ MONGODB_URL: mongodb.url }, { ...sample, create });
+    await api.put('/notes/1').expect(200);
+    expect(lines.map(({ message }) => message)).toContain(
+      'MongoDB went away during the start; starting again',
+    );
+  });
+
+  test('a short stall of Redis is no outage', async () => {
+    const redis = await TcpProxy.to(stack.stores.REDIS_URL);
+    const { api } = await start({ REDIS_URL: redis.url });
+    redis.freeze();
+    setTimeout(() => redis.restore(), 1300);
+    await api.get('/redis').expect(200, '"PONG"');
   });
 
   test('draining turns unready, takes no new connection, and answers what is under way', async () => {

@@ -13,12 +13,12 @@ import type { commonSettings, CommonValues } from '../settings/common';
 import { type Environment, loadSettings } from '../settings/load';
 import type { SettingsSchema, ValuesOf } from '../settings/setting';
 import { withDeadline } from '../stores/deadline';
-import { connectMongodb, createMongoClient, databaseOf } from '../stores/mongodb';
+import { connectMongodb, createMongoClient, databaseOf, isMongodbOutage } from '../stores/mongodb';
 import { connectRedis } from '../stores/redis';
 import { Admission } from './admission';
 import { repeatUntil } from './background';
 import type { ServiceContext } from './context';
-import { createLog } from './log';
+import { createLog, type Logger } from './log';
 import { Operations } from './operations';
 import { listen } from './server';
 
@@ -49,8 +49,25 @@ export async function startService<Group extends typeof commonSettings>(
   logStream?: Writable,
 ): Promise<RunningService> {
   const settings = loadSettings(service.schema, environment) as CommonValues & ValuesOf<Group>;
-  const { LISTEN_ADDRESS, PORT, OPERATIONS_PORT, DRAIN_DELAY_SEC }: CommonValues = settings;
   const log = createLog(service.name, (settings as CommonValues).LOG_LEVEL, logStream);
+  for (;;) {
+    try {
+      return await startOnce(service, settings, log);
+    } catch (error) {
+      // An election can fall between the first connection and the last index or record that a start writes.
+      if (!isMongodbOutage(error)) throw error;
+      log.warn('MongoDB went away during the start; starting again', { error: messageOf(error) });
+      await sleep(1000);
+    }
+  }
+}
+
+async function startOnce<Group extends typeof commonSettings>(
+  service: Service<Group>,
+  settings: CommonValues & ValuesOf<Group>,
+  log: Logger,
+): Promise<RunningService> {
+  const { LISTEN_ADDRESS, PORT, OPERATIONS_PORT, DRAIN_DELAY_SEC }: CommonValues = settings;
   const operations = new Operations(service.name);
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);

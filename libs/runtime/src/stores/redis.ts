@@ -2,7 +2,8 @@ import { messageOf } from '@svc-trust/crypto';
 import { Redis } from 'ioredis';
 import type { Logger } from '../service/log';
 
-const TIMEOUT_MS = 1000;
+// An outage must show as 503 within 5 s, and a stall of a second on a busy node must not.
+const TIMEOUT_MS = 3000;
 
 /** Commands fail at once while Redis is away, and are never sent again: a nonce must not be used twice. */
 export async function connectRedis(
@@ -18,7 +19,7 @@ export async function connectRedis(
     enableOfflineQueue: false,
     maxRetriesPerRequest: 0,
     autoResendUnfulfilledCommands: false,
-    connectTimeout: 2 * TIMEOUT_MS,
+    connectTimeout: TIMEOUT_MS,
     commandTimeout: TIMEOUT_MS,
     // A frozen server is dropped, so that not every request has to wait for the time-out.
     socketTimeout: TIMEOUT_MS,
