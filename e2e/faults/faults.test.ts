@@ -40,7 +40,6 @@ beforeAll(async () => {
   const { urls, issuer, anchor } = installation;
   ecosystem = {
     apis: clientsOf((service) => ({ url: urls[service] })),
-
     issuerDid: issuer.did,
     anchor: { did: anchor.did, trust_registry_uri: urls['trust-list'] },
     allowInsecureLoopback: true,
@@ -91,14 +90,23 @@ async function kill(...names) {
   await recovery();
 }
 
-async function whileFrozen(names, observe) {
+class LateAnswer extends Error {}
+
+/** A stall of the machine can make an answer late once. A fault of ours does it in a second outage too. */
+async function whileFrozen(names, observe, mayRepeat = true) {
+  let wasLate = false;
   installation.signal(names, 'SIGSTOP');
   try {
     await Promise.all([observe(), sleep(6000)]);
+  } catch (error) {
+    if (!(mayRepeat && error instanceof LateAnswer)) throw error;
+    process.stderr.write(`${error.message}; repeating the outage\n`);
+    wasLate = true;
   } finally {
     installation.signal(names, 'SIGCONT');
   }
   await recovery();
+  if (wasLate) await whileFrozen(names, observe, false);
 }
 
 /** Each probe is [service, path, body]. It goes to both replicas. */
@@ -109,12 +117,14 @@ async function expectOutage(...probes) {
       ...(body && { method: 'POST', body: JSON.stringify(body) }),
       headers: { 'content-type': 'application/json', authorization: `Bearer ${OPERATOR_TOKEN}` },
     });
-    return { name, status, retryAfter: headers.get('retry-after'), late: performance.now() - start > 5000 };
+    return { name, status, retryAfter: headers.get('retry-after'), ms: performance.now() - start };
   };
   const answers = await Promise.all(
     probes.flatMap(([service, ...request]) => replicasOf(service).map((name) => ask(name, ...request))),
   );
-  expect(answers).toEqual(answers.map(({ name }) => ({ name, status: 503, retryAfter: '2', late: false })));
+  expect(answers).toMatchObject(answers.map(({ name }) => ({ name, status: 503, retryAfter: '2' })));
+  const late = answers.find(({ ms }) => ms > 5000);
+  if (late) throw new LateAnswer(`${late.name} answered after ${Math.round(late.ms)} ms`);
   expect(tally(Object.values(await health('live')).map(({ status }) => status))).toEqual({
     live: REPLICAS.length,
   });

@@ -2,7 +2,7 @@
 import { ApiRefusal, ApiUnreachable, bodyOf, send } from '@svc-trust/client';
 import { createKeySigner, generatePrivateKey } from '@svc-trust/crypto';
 import { DidResolutionError } from '@svc-trust/did';
-import { offerCredential, revoke } from '@svc-trust/stack';
+import { offerCredential } from '@svc-trust/stack';
 import { dcql, sleep } from '@svc-trust/testing';
 import { hold, IssuanceSession, present, readOffer, readRequest } from '@svc-trust/wallet';
 
@@ -139,7 +139,9 @@ export class Traffic {
     const credential = this.ledger.credentials.at(-2);
     if (!credential || credential.revoked) return false;
     credential.revocationAsked = true;
-    const { published } = await revoke(this.ecosystem, credential.id);
+    const { published } = await this.ecosystem.apis.issuer.changeStatus(credential.id, {
+      credentialStatus: 'REVOKED',
+    });
     Object.assign(credential, { revoked: true, published });
     return published;
   }

@@ -5,7 +5,6 @@ import {
   type IssuerClient,
   listAll,
   type Offer,
-  type Publication,
   type StatusChange,
   trustListClient,
   type TrustListClient,
@@ -88,8 +87,13 @@ export function offerCredential({ apis }: Ecosystem, statusList: string): Promis
   });
 }
 
-export function revoke({ apis }: Ecosystem, id: string): Promise<StatusChange & Publication> {
-  return apis.issuer.changeStatus(id, { credentialStatus: 'REVOKED' });
+/** Resolves once verifiers can see the revocation. Each call waits 5 s for that. */
+export async function revoke({ apis }: Ecosystem, id: string): Promise<StatusChange> {
+  for (let attempt = 0; attempt < 6; attempt++) {
+    const { published, ...change } = await apis.issuer.changeStatus(id, { credentialStatus: 'REVOKED' });
+    if (published) return change;
+  }
+  throw new Error('the revocation is stored, but the registry has not taken it within 30 s');
 }
 
 /** Asks for the credential and presents it. Throws unless the verification ends with the expected code. */
