@@ -14,7 +14,7 @@ import {
   VERIFICATIONS,
 } from '@svc-trust/testing';
 
-const BODY = { accepted_issuer_dids: ['did:example:a'], dcql_query: dcql() };
+const BODY = { accepted_issuer_dids: ['did:web:a.example'], dcql_query: dcql() };
 const stack = useStack();
 let verifier, management;
 

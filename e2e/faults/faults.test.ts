@@ -134,7 +134,7 @@ const WRITES = [
   [
     'verifier-management',
     '/management/api/verifications',
-    { accepted_issuer_dids: ['did:example:a'], dcql_query: dcql() },
+    { accepted_issuer_dids: ['did:web:a.example'], dcql_query: dcql() },
   ],
   ['issuer', '/management/api/credentials', offerBody()],
   ['registry-authoring', '/management/api/partners', { name: 'Partner', contact_email: 'it@example.org' }],
@@ -142,7 +142,7 @@ const WRITES = [
 const READS = [
   ['registry-authoring', `/api/v1/statuslist/${UNKNOWN}.jwt`],
   ['verifier-oid4vp', `/oid4vp/api/request-object/${UNKNOWN}`],
-  ['trust-list', '/api/v1/truststatements/did:example:a'],
+  ['trust-list', '/api/v1/truststatements/did:web:a.example'],
   ['webhook-dispatcher', '/management/api/webhook-endpoints'],
   ['partner-portal', '/directory'],
 ];

@@ -71,7 +71,7 @@ paths:
     get:
       operationId: getIssuerMetadata
       summary: Read the issuer's metadata
-      responses:
+      responses: &metadata
         200:
           description: The metadata, signed if Accept asks for a JWT
           content:
@@ -81,14 +81,12 @@ paths:
     get:
       operationId: getAuthorizationServer
       summary: Read the authorization server's metadata
-      responses:
-        200: { description: The metadata, body: JsonObject }
+      responses: *metadata
   /.well-known/openid-configuration:
     get:
       operationId: getOpenidConfiguration
       summary: Read the same under the name that older wallets use
-      responses:
-        200: { description: The metadata, body: JsonObject }
+      responses: *metadata
   /oid4vci/vct/{name}:
     get:
       operationId: getTypeMetadata
@@ -193,7 +191,11 @@ schemas:
     properties:
       metadata_credential_supported_id: { type: array, minItems: 1, maxItems: 50, items: { type: string } }
       credential_subject_data: { $ref: JsonObject }
-      offer_validity_seconds: { type: integer, minimum: 1 }
+      offer_validity_seconds: { type: integer, minimum: 0, description: 0 counts as not given. }
+      deferred_offer_validity_seconds:
+        type: integer
+        minimum: 0
+        description: How long a deferred offer lasts from the wallet's first request for it.
       credential_valid_from: { type: string, format: date-time }
       credential_valid_until: { type: string, format: date-time }
       status_lists:
@@ -206,9 +208,22 @@ schemas:
         properties:
           length: { type: integer, minimum: 4, maximum: 12, default: 6 }
           description: { type: string, maxLength: 300 }
-      credential_metadata: { type: object, properties: { deferred: { type: boolean } } }
+      credential_metadata:
+        type: object
+        description: All but deferred go into the credential, in the clear.
+        properties: &credentialMetadata
+          deferred: { type: boolean }
+          vct#integrity: { type: string }
+          vct_metadata_uri: { type: string }
+          vct_metadata_uri#integrity: { type: string }
       offer_by_reference: { type: boolean }
-      configuration_override: { $ref: SigningOverride }
+      configuration_override:
+        type: object
+        properties:
+          issuer_did: { type: string }
+          verification_method: { type: string }
+          key_id: { type: string }
+          key_pin: { type: string, description: It has no effect. }
   Offer:
     type: object
     required: [management_id, offer_deeplink]
@@ -216,6 +231,7 @@ schemas:
       management_id: { type: string, format: uuid }
       offer_deeplink: { type: string }
       tx_code: { type: string }
+      warnings: { $ref: Warnings }
   CredentialState:
     type: object
     required: [status, phase]
@@ -227,6 +243,14 @@ schemas:
       id: { type: string, format: uuid }
       status: { $ref: CredentialStatus }
       phase: { $ref: CredentialPhase }
+      warnings: { $ref: Warnings }
+  Issuance:
+    type: object
+    required: all
+    properties: &issuance
+      at: { type: string, format: date-time }
+      credential_configuration_id: { type: string }
+      count: { type: integer }
   CredentialRecord:
     type: object
     required: all
@@ -235,7 +259,7 @@ schemas:
       status: { $ref: CredentialStatus }
       phase: { $ref: CredentialPhase }
       metadata_credential_supported_id: { type: array, items: { type: string } }
-      credential_metadata: { type: object, required: all, properties: { deferred: { type: boolean } } }
+      credential_metadata: { type: object, required: [deferred], properties: *credentialMetadata }
       issuer_did: { type: string }
       created_at: { type: string, format: date-time }
       offer_expires_at: { type: string, format: date-time }
@@ -250,11 +274,11 @@ schemas:
           published: { type: boolean, description: Whether the registry has the present status. }
       issued:
         type: [object, 'null']
+        description: The first of the issuances.
         required: all
-        properties:
-          at: { type: string, format: date-time }
-          credential_configuration_id: { type: string }
-          count: { type: integer }
+        properties: *issuance
+      issuances:
+        { type: array, description: One for each type that was collected., items: { $ref: Issuance } }
       notification:
         type: [object, 'null']
         required: all
@@ -308,16 +332,17 @@ schemas:
       credential_response_encryption: { $ref: JsonObject }
   CredentialResponse:
     type: object
-    required: all
+    required: [credentials, notification_id]
     properties:
       credentials:
         type: array
         items: { type: object, required: all, properties: { credential: { type: string } } }
       notification_id: { type: string }
+      c_nonce: &nextNonce { type: string, description: For the key proofs of the offer's next type. }
   Deferral:
     type: object
-    required: all
-    properties: { transaction_id: { type: string }, interval: { type: integer } }
+    required: [transaction_id, interval]
+    properties: { transaction_id: { type: string }, interval: { type: integer }, c_nonce: *nextNonce }
   Notification:
     type: object
     required: all

@@ -36,7 +36,8 @@ schemas:
     type: object
     description: It needs accepted_issuer_dids or trust_anchors, and dcql_query or presentation_definition.
     examples:
-      - accepted_issuer_dids: ['did:tdw:scid:registry.example.org:api:v1:did:id']
+      - profile: oid4vp-1.0
+        accepted_issuer_dids: ['did:webvh:scid:registry.example.org:api:v1:did:id']
         dcql_query:
           credentials:
             - {
@@ -178,6 +179,7 @@ schemas:
         properties: { vp_token: true, presentation_submission: true }
       verification_url: { type: string }
       verification_deeplink: { type: string }
+      warnings: { $ref: Warnings }
   WalletResponse:
     type: object
     required: [error_code, error_description, credential_subject_data]

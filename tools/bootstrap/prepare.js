@@ -1,27 +1,11 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { runCommand } from './command.js';
 import { withLock } from './lock.js';
 import { withProgress } from './progress.js';
+import { digest, unlessCurrent } from './stamps.js';
 
 export const NX = 'node_modules/.bin/nx';
 export const NX_ENV = { NX_DAEMON: 'false', NX_NO_CLOUD: 'true', NX_ISOLATE_PLUGINS: 'false' };
-
-/** @type {(text: string) => string} */
-const digest = (text) => createHash('sha256').update(text).digest('hex');
-
-/**
- * Runs a step unless its stamp shows that it has run for these inputs.
- * @param {string} stamp
- * @param {() => string} fingerprint
- * @param {() => Promise<void>} step
- * @returns {Promise<void>}
- */
-async function unlessCurrent(stamp, fingerprint, step) {
-  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === fingerprint()) return;
-  await step();
-  writeFileSync(stamp, fingerprint());
-}
 
 /** @returns {string} */
 function packagesFingerprint() {

@@ -30,3 +30,7 @@ schemas:
       totalElements: { type: integer }
       totalPages: { type: integer }
   JsonObject: { type: object, additionalProperties: true }
+  Warnings:
+    type: array
+    description: What is allowed in the request, but probably a mistake. Absent if there is nothing to say.
+    items: { type: string }

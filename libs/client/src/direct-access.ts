@@ -3,12 +3,12 @@ import { type Fetch, FetchError, type ResolverOptions } from '@svc-trust/did';
 
 const TIMEOUT_MS = 10_000;
 
-const directFetch: Fetch = async (url, { maxBytes, ...request }) => {
+const directFetch: Fetch = async (url, { maxBytes, maxRedirects, timeoutMs = TIMEOUT_MS, ...request }) => {
   try {
     const answer = await fetch(url, {
       ...request,
-      redirect: 'manual',
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      redirect: maxRedirects ? 'follow' : 'manual',
+      signal: AbortSignal.timeout(timeoutMs),
     });
     const chunks: Uint8Array[] = [];
     let size = 0;

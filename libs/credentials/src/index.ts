@@ -8,6 +8,7 @@ export * from './queries/field-filter';
 export * from './queries/json-path';
 export * from './queries/presentation-definition';
 export * from './sd-jwt/disclosures';
+export * from './sd-jwt/holder-key';
 export * from './sd-jwt/issue';
 export * from './sd-jwt/key-binding';
 export * from './sd-jwt/parse';

@@ -32,8 +32,8 @@ describe('refuses, as jose does,', () => {
   const flip = (text) => (text[0] === 'A' ? 'B' : 'A') + text.slice(1);
 
   test.each([
-    ['a changed header', header(() => ({ kid: 'a' })), 'unable to authenticate'],
-    ['a changed ciphertext', part(3, flip), 'unable to authenticate'],
+    ['a changed header', header(() => ({ kid: 'a' })), 'it is for the key "a"'],
+    ['a changed ciphertext', part(3, flip), 'changed on its way'],
     ['a short tag', part(4, (tag) => tag.slice(0, 16)), 'its tag 16'],
     ['a long IV', part(2, (iv) => `${iv}AAAA`), 'its IV needs 12'],
     ['an encrypted key', part(1, () => 'AAAA'), 'no encrypted key'],

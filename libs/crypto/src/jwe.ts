@@ -4,7 +4,7 @@ import { CompactEncrypt } from 'jose';
 import { decodeBase64url, decodeBase64urlJson } from './encoding/base64url';
 import { isObject, type JsonObject, parseJsonObject } from './encoding/json';
 import { decodeText } from './encoding/text';
-import { FormatError, messageOf, quote } from './errors';
+import { FormatError, messageOf, quote, showBytes } from './errors';
 
 import { randomToken } from './secrets';
 
@@ -19,6 +19,12 @@ export interface JweRecipient {
   jwk: EncryptionJwk;
   enc: (typeof CONTENT_ENCRYPTIONS)[number];
   zip?: 'DEF';
+}
+
+export interface DecryptionOptions {
+  maxInflatedBytes?: number;
+  /** Learns by how much the content is larger than the JWE, before it is parsed. */
+  onGrowth?: (bytes: number) => void;
 }
 
 export function generateDecryptionKey(): DecryptionJwk {
@@ -53,14 +59,18 @@ export function readJweHeader(jwe: string): JsonObject {
 }
 
 /** jose would do, but its WebCrypto costs several times as much. The tests hold the two together. */
-export function decryptJson(jwe: string, key: DecryptionJwk, onGrowth?: (bytes: number) => void): JsonObject {
+export function decryptJson(
+  jwe: string,
+  key: DecryptionJwk,
+  { maxInflatedBytes = MAX_INFLATED_BYTES, onGrowth }: DecryptionOptions = {},
+): JsonObject {
   let plaintext: Buffer;
   try {
-    plaintext = decrypt(jwe, key);
+    plaintext = decrypt(jwe, key, maxInflatedBytes);
   } catch (error) {
     throw new FormatError(
       `the JWE cannot be decrypted (${messageOf(error)}); use ${KEY_AGREEMENT} to the key "${String(key.kid)}" ` +
-        `with ${CONTENT_ENCRYPTIONS.join(' or ')}, within the limit of 1 MiB once inflated`,
+        `with ${CONTENT_ENCRYPTIONS.join(' or ')}`,
     );
   }
   // Before the content is parsed, which is what takes memory.
@@ -69,7 +79,7 @@ export function decryptJson(jwe: string, key: DecryptionJwk, onGrowth?: (bytes: 
 }
 
 /** RFC 7516 section 5.2, for direct key agreement. */
-function decrypt(jwe: string, key: DecryptionJwk): Buffer {
+function decrypt(jwe: string, key: DecryptionJwk, maxInflatedBytes: number): Buffer {
   const [encodedHeader = '', encryptedKey, ...rest] = jwe.split('.', 6);
   const [iv, ciphertext, tag, surplus] = rest.map((part) => decodeBase64url(part, 'a part'));
   if (!iv || !ciphertext || !tag || surplus) throw new FormatError('it needs five parts joined by dots');
@@ -85,8 +95,30 @@ function decrypt(jwe: string, key: DecryptionJwk): Buffer {
   const bits = enc === 'A128GCM' ? 128 : 256;
   const decipher = createDecipheriv(`aes-${bits}-gcm`, agreeOnKey(header, key, bits), iv);
   decipher.setAAD(Buffer.from(encodedHeader)).setAuthTag(tag);
-  const content = Buffer.concat([decipher.update(ciphertext), decipher.final()]);
-  return zip ? inflateRawSync(content, { maxOutputLength: MAX_INFLATED_BYTES }) : content;
+  const content = decipher.update(ciphertext);
+  try {
+    decipher.final();
+  } catch {
+    const isForAnother = header.kid !== undefined && header.kid !== key.kid;
+    throw new FormatError(
+      isForAnother
+        ? `it is for the key ${quote(header.kid)}`
+        : 'it was made for another key, or changed on its way',
+    );
+  }
+  return zip ? inflate(content, maxInflatedBytes) : content;
+}
+
+function inflate(content: Buffer, maxOutputLength: number): Buffer {
+  try {
+    return inflateRawSync(content, { maxOutputLength });
+  } catch (error) {
+    throw new FormatError(
+      (error as { code?: string }).code === 'ERR_BUFFER_TOO_LARGE'
+        ? `it exceeds the limit of ${showBytes(maxOutputLength)} once inflated`
+        : 'its zip is "DEF", but its content is not raw DEFLATE (RFC 1951), which has no zlib header',
+    );
+  }
 }
 
 function pointOf(epk: unknown): Buffer {

@@ -1,7 +1,7 @@
 import type { KeyObject } from 'node:crypto';
 import { decodeBase64url, decodeBase64urlJson, encodeBase64urlJson } from './encoding/base64url';
 import { isObject, type JsonObject } from './encoding/json';
-import { FormatError } from './errors';
+import { FormatError, quote } from './errors';
 import { algorithmOf, type SignatureAlgorithm } from './keys/public-key';
 import { type Signer, verifySignature } from './signers/signer';
 
@@ -32,6 +32,9 @@ export function parseJwt(token: string, what: string): Jwt {
   };
 }
 
+/** The names under which we verify a signature. */
+export const JWS_ALGORITHMS = ['ES256', 'EdDSA', 'Ed25519'] as const;
+
 /** Maps a JOSE `alg` to an algorithm that we verify. RFC 9864 renamed EdDSA to Ed25519. */
 export function signatureAlgorithm(alg: unknown): SignatureAlgorithm | undefined {
   if (alg === 'ES256') return 'ES256';
@@ -45,6 +48,21 @@ export function isSignedBy(jwt: Jwt, key: KeyObject): boolean {
   );
 }
 
+/** What shows of why a signature does not match, to go behind that message. Mostly nothing does. */
+export function signatureHint({ header, signature }: Jwt, key: KeyObject): string {
+  if (signatureAlgorithm(header.alg) !== algorithmOf(key))
+    return `: its alg is ${quote(header.alg)}, but the key is for ${algorithmOf(key)}`;
+  if (signature.length === 64) return '';
+  return signature[0] === 0x30 && signature[1] === signature.length - 2
+    ? ': the signature is in DER, but a JWS needs r and s as 64 plain bytes'
+    : `: the signature has ${signature.length} bytes, not 64`;
+}
+
+/** RFC 7515 section 4.1.9: a `typ` is a media type, so its case is free and "application/" may be left out. */
+export function hasType({ header: { typ } }: Jwt, expected: string): boolean {
+  return typeof typ === 'string' && typ.toLowerCase().replace(/^application\//, '') === expected;
+}
+
 export async function signJwt(header: JsonObject, payload: JsonObject, signer: Signer): Promise<string> {
   const signed = `${encodeBase64urlJson({ alg: signer.algorithm, ...header })}.${encodeBase64urlJson(payload)}`;
   return `${signed}.${(await signer.sign(Buffer.from(signed))).toString('base64url')}`;
@@ -53,6 +71,12 @@ export async function signJwt(header: JsonObject, payload: JsonObject, signer: S
 export function epochSeconds(time: Date): number {
   return Math.floor(time.getTime() / 1000);
 }
+
+/** To go behind a complaint about a time. As seconds, these numbers would be after the year 5000. */
+export const millisecondsHint = (time: unknown): string =>
+  typeof time === 'number' && time > 1e11 && time < 1e14
+    ? '; it seems to be in milliseconds, not seconds'
+    : '';
 
 /** Shows a NumericDate in a message, even one that no calendar holds. */
 export function showEpoch(seconds: number): string {

@@ -16,7 +16,9 @@ test('only localhost is read over http, and only when that is allowed', () => {
 });
 
 test.each([
-  'did:web:h.example',
+  'did:example:h.example',
+  'did:web:127.0.0.1',
+  'did:web:h.example:..:a',
   'did:tdw:S:127.0.0.1',
   'did:tdw:S:2130706433',
   'did:tdw:S:0x7f.1',

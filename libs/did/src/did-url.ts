@@ -13,20 +13,28 @@ export interface DidParts {
 }
 
 export function parseDid(did: string): DidParts {
-  const refuse = (reason: string): FormatError => new FormatError(`the DID ${quote(did)} ${reason}`);
   const match = did.length <= LONGEST_DID ? DID.exec(did) : null;
-  if (!match)
-    throw refuse('is not of the form did:tdw:<scid>:<host>[:<path>] or did:webvh:<scid>:<host>[:<path>]');
+  if (!match) {
+    throw new FormatError(
+      `the DID ${quote(did)} is not of the form did:tdw:<scid>:<host>[:<path>] or did:webvh:<scid>:<host>[:<path>]`,
+    );
+  }
   const [, prefix, scid = '', authority = '', path = ''] = match;
+  return { prefix: prefix as DidParts['prefix'], scid, location: locationOf(did, authority + path) };
+}
+
+/** `address` is the end of a DID, from its host on. */
+function locationOf(did: string, address: string): string {
+  const refuse = (reason: string): FormatError => new FormatError(`the DID ${quote(did)} ${reason}`);
+  const [authority = '', ...segments] = address.split(':');
   const [, name, port] = HOST.exec(authority) ?? [];
   const origin = name && URL.parse(`https://${name}${port ? `:${port}` : ''}`);
   if (!origin) throw refuse('has no valid host; a port is written as %3A<port>');
   // The URL parser has turned every spelling of an IPv4 address into the dotted one.
   if (/^[\d.]+$/.test(origin.hostname))
     throw refuse('has an IP address for a host; use a name, such as localhost');
-  const segments = path.split(':').slice(1);
   if (!segments.every(isSafeSegment)) throw refuse('has a path segment that is empty or not allowed');
-  return { prefix: prefix as DidParts['prefix'], scid, location: [origin.host, ...segments].join('/') };
+  return [origin.host, ...segments].join('/');
 }
 
 function isSafeSegment(segment: string): boolean {
@@ -39,9 +47,11 @@ function isSafeSegment(segment: string): boolean {
   }
 }
 
+export const isWebDid = (did: string): boolean => did.startsWith('did:web:') && did.length <= LONGEST_DID;
+
 /** Where a DID's files are published. `plainLocalhost` lets a DID at localhost be read over http. */
 export function didFileUrl(did: string, file: string, plainLocalhost = false): string {
-  const { location } = parseDid(did);
+  const location = isWebDid(did) ? locationOf(did, did.slice('did:web:'.length)) : parseDid(did).location;
   const scheme = plainLocalhost && /^localhost(?::|\/|$)/.test(location) ? 'http' : 'https';
   return `${scheme}://${location}${location.includes('/') ? '' : '/.well-known'}/${file}`;
 }

@@ -1,6 +1,7 @@
 export * from './did-url';
 export * from './document/build-document';
 export * from './document/did-document';
+export * from './document/key-dids';
 export * from './log/check-documents';
 export * from './log/entry';
 export * from './log/errors';

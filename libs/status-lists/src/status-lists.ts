@@ -17,7 +17,10 @@ export interface NewList {
   signing: Signing;
 }
 
-type ListFilter = Partial<Pick<List, '_id' | 'url' | 'did'>>;
+type ListFilter = Partial<Pick<List, '_id' | 'url' | 'did'>> & {
+  /** Only a list with at least this many entries left. */
+  room?: number;
+};
 
 interface Request {
   count: number;
@@ -107,9 +110,10 @@ export class StatusLists {
   }
 
   /** One atomic write for all the requests. Returns how many of them it has answered. */
-  private async serveOnce(filter: ListFilter, requests: Request[]): Promise<number> {
+  private async serveOnce({ room = 1, ...filter }: ListFilter, requests: Request[]): Promise<number> {
     const total = requests.reduce((sum, { count }) => sum + count, 0);
-    const list = await this.lists.findOneAndUpdate({ ...filter, $expr: { $lt: ['$allocated', '$size'] } }, [
+    const hasRoom = { $lte: [{ $add: ['$allocated', room] }, '$size'] };
+    const list = await this.lists.findOneAndUpdate({ ...filter, $expr: hasRoom }, [
       { $set: { allocated: { $min: ['$size', { $add: ['$allocated', total] }] } } },
     ]);
     if (!list) {

@@ -6,6 +6,8 @@ export type Profile = (typeof PROFILES)[number];
 
 export const RESPONSE_MODES = ['direct_post', 'direct_post.jwt'] as const;
 
+export const MAX_PRESENTATIONS = 20;
+
 export type State = 'PENDING' | 'SUCCESS' | 'FAILED';
 
 /** What the business system asked for. It is fixed at creation, so a later change of settings does not reach it. */
@@ -24,6 +26,8 @@ export interface VerificationRequest {
   trustAnchors: TrustAnchor[];
   purpose?: JsonObject;
   redirectUri?: string;
+  /** What is allowed in the request, but probably a mistake. */
+  warnings?: string[];
 }
 
 export interface WalletResponse {

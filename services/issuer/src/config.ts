@@ -70,7 +70,7 @@ export const schema = defineSettings(
     ENCRYPTION_REQUIRED: defaulted(
       parse.flag,
       'false',
-      'Refuses credential requests and responses that are not encrypted.',
+      'Refuses credential requests and responses that are not encrypted. The metadata file can demand that too.',
     ),
   },
   [

@@ -42,7 +42,7 @@ describe('start-up', () => {
   test('reports every fault at once, those of the metadata file with their paths', async () => {
     const types = {
       a: { format: 'mso_mdoc', credential_metadata: { claims: [{ path: ['x'], mandatry: true }] } },
-      b: { format: 'dc+sd-jwt', vct: 'b', claims: {} },
+      b: { format: 'dc+sd-jwt', vct: 'b', claims: 'name' },
     };
     const faulty = {
       SDJWT_KEY: '',

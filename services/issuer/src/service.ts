@@ -4,6 +4,7 @@ import { examineRegistryAccess } from '@svc-trust/status-lists';
 import { createApp } from './app';
 import { schema } from './config';
 import { openIssuer } from './issuer';
+import { resolveMetadata } from './metadata/metadata';
 import { expireOffers } from './offers/phases';
 import { configuredKeys } from './signers';
 
@@ -13,6 +14,8 @@ export const service: Service<typeof schema.settings> = {
   name: 'issuer',
   dataOwner: 'issuer',
   schema,
+  warnings: (settings) =>
+    resolveMetadata(settings).warnings.map((warning) => `METADATA_CONFIG_FILE: ${warning}`),
   examine: async (examination) => {
     const { settings } = examination;
     const { origin, pathname } = new URL(settings.EXTERNAL_URL);

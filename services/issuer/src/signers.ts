@@ -17,11 +17,13 @@ import type { Signing } from '@svc-trust/status-lists';
 import * as z from 'zod';
 import type { Config } from './config';
 
-export const configurationOverride = fields({
+export const overrideFields = {
   issuer_did: parsed(parse.did).optional(),
   verification_method: parsed(parse.verificationMethod).optional(),
   key_id: z.string().min(1).optional(),
-});
+};
+
+export const configurationOverride = fields(overrideFields);
 
 /** Signs for one purpose, with the configured key or with the one that an override chose. */
 export class SignerChoice {

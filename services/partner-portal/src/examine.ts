@@ -1,5 +1,5 @@
 import { operatorClient, trustListClient } from '@svc-trust/client';
-import { textOf } from '@svc-trust/did';
+import { checkFound } from '@svc-trust/did';
 import {
   documentWith,
   type Examination,
@@ -20,7 +20,8 @@ export function examinePortal(examination: Examination<Config>): Promise<Finding
       routing: 'every path to this service',
       url,
       recognise: (answer) => {
-        if (!/Partner\s+portal/.test(textOf(answer, url)))
+        checkFound(answer, url);
+        if (!/Partner\s+portal/.test(answer.body.toString()))
           throw new Error(`something else answers at ${url}`);
       },
     }),

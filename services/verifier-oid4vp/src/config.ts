@@ -12,7 +12,7 @@ import {
   signingSettings,
   type ValuesOf,
 } from '@svc-trust/runtime';
-import { clientMetadataFile } from './requests/client-metadata';
+import { clientMetadataFile, DID_PLACEHOLDERS } from './requests/client-metadata-file';
 
 export const schema = defineSettings(
   {
@@ -32,7 +32,7 @@ export const schema = defineSettings(
       optional(parse.signingKey, 'The P-256 private key of DID_VERIFICATION_METHOD, as PEM or JWK.'),
     ),
     OPENID_CLIENT_METADATA_FILE: optional(
-      parse.jsonFile(clientMetadataFile),
+      parse.jsonFile(clientMetadataFile, DID_PLACEHOLDERS),
       'The path of the client metadata: name, logo and algorithms. Without it, ES256 and no name.',
     ),
     API_VERSION_HEADER: defaulted(
@@ -41,6 +41,12 @@ export const schema = defineSettings(
       'The header in which a wallet names its API version.',
     ),
     VERIFICATION_RESULT_TTL_SEC: defaulted(parse.integer(1), '3600', 'How long a result can be read.'),
+    MAX_SUBMISSION_BYTES: defaulted(
+      // With more, a submission and its claims would not fit into one MongoDB document.
+      parse.integer(1024, 6 * 1024 * 1024),
+      '4194304',
+      "The size limit of a wallet's answer, also once inflated. The default takes any credential of our issuer.",
+    ),
     STATUS_LIST_CACHE_TTL_MILLI: defaulted(
       parse.integer(0),
       '0',

@@ -9,6 +9,8 @@ export const service: Service<typeof schema.settings> = {
   name: 'verifier-oid4vp',
   dataOwner: 'verifier',
   schema,
+  warnings: ({ OPENID_CLIENT_METADATA_FILE: metadata }) =>
+    metadata?.warnings.map((warning) => `OPENID_CLIENT_METADATA_FILE: ${warning}`) ?? [],
   examine: async (examination) => {
     const { settings } = examination;
     const { EXTERNAL_URL, VERIFIER_DID } = settings;

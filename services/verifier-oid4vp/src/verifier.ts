@@ -53,7 +53,10 @@ export async function openVerifier(context: ServiceContext<Config>): Promise<Ver
     ...context,
     store,
     outbox: await Outbox.open(context, store.collection),
-    clientMetadata: new ClientMetadata(settings.OPENID_CLIENT_METADATA_FILE ?? {}, settings.VERIFIER_DID),
+    clientMetadata: new ClientMetadata(
+      settings.OPENID_CLIENT_METADATA_FILE?.file ?? {},
+      settings.VERIFIER_DID,
+    ),
     identity,
     keyRing,
     resolver,

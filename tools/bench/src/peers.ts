@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { runCommand, withProgress } from '@svc-trust/bootstrap';
+import { installPeers, PEERS } from '@svc-trust/bootstrap';
 import { signStatusListToken } from '@svc-trust/credentials';
 import { encodeBase64urlJson, epochSeconds, exportPublicJwk } from '@svc-trust/crypto';
 import { LOOPBACK, type StoresOptions } from '@svc-trust/stack';
@@ -7,24 +6,19 @@ import { listWith, newSigner, VALID_INDEX } from './credentials';
 import type { VerifierUnderTest } from './flows';
 import { call } from './http';
 
-const FOLDER = 'tools/bench/peer';
-
 async function startPeer(
   { ports, supervisor }: StoresOptions,
   name: string,
   file: string,
   env: Record<string, string>,
 ): Promise<string> {
-  if (!existsSync(`${FOLDER}/node_modules/.package-lock.json`))
-    await withProgress('Installing Credo', () =>
-      runCommand('npm', ['ci', '--ignore-scripts'], { cwd: FOLDER }),
-    );
+  await installPeers();
   const port = await ports.take(name);
   const url = `http://${LOOPBACK}:${port}`;
   await supervisor.start({
     name,
     command: process.execPath,
-    args: [`${FOLDER}/${file}`],
+    args: [`${PEERS}/${file}`],
     env: { ...env, PORT: String(port), NODE_ENV: 'production' },
     isReady: async () => (await call(`${url}/`)).status === 404,
   });
@@ -48,6 +42,6 @@ export async function startCredo(options: StoresOptions): Promise<VerifierUnderT
     'credo-list',
     await signStatusListToken(listWith(0.01), { sub: uri, iat, exp: iat + 86_400 }, issuer),
   );
-  const managementUrl = await startPeer(options, 'credo', 'credo.js', {});
+  const managementUrl = await startPeer(options, 'credo', 'credo-verifier.js', {});
   return { managementUrl, headers: {}, issuer, entry: { uri, idx: VALID_INDEX } };
 }

@@ -1,6 +1,8 @@
 export * from './browser';
+export * from './credo-wallet';
 export * from './eventually';
 export * from './foreign-issuer';
+export * from './forward-proxy';
 export * from './mock-server';
 export * from './mutate';
 export * from './portal-visitor';
@@ -12,4 +14,5 @@ export * from './tcp-proxy';
 export * from './test-run';
 export * from './test-stack';
 export * from './third-party';
+export * from './tls';
 export * from './vectors';

@@ -93,3 +93,17 @@ export async function publishedStatuses(url, indexes) {
   const list = getListFromStatusListJWT(await (await fetch(url)).text());
   return indexes.map((index) => list.getStatus(index));
 }
+
+/** Asserts what the wallet and the business system learn of one presentation. A code of null is a success. */
+export function expectVerdict({ answer, result }, code, cause) {
+  if (code === null) return expect([answer.text, result.state]).toEqual(['', 'SUCCESS']);
+  expectRefusal(answer, 400, code, cause);
+  expect(result).toMatchObject({
+    state: 'FAILED',
+    wallet_response: {
+      error_code: code,
+      error_description: answer.body.detail,
+      credential_subject_data: null,
+    },
+  });
+}

@@ -215,6 +215,17 @@ describe('doctor', () => {
     },
   );
 
+  test("shows a metadata file's warnings, and passes", async () => {
+    const METADATA_CONFIG_FILE = scratchFile({
+      credential_configurations_supported: { a: { format: 'dc+sd-jwt', vct: 'a', scope: 'a' } },
+    });
+    const { code, stdout } = await doctor('issuer', { METADATA_CONFIG_FILE });
+    expect([code, stdout]).toEqual([
+      0,
+      expect.stringMatching(/^warn +settings: METADATA_CONFIG_FILE: \S+scope: /m),
+    ]);
+  });
+
   const cutOff = (name) => async () => {
     const link = await TcpProxy.to(stack.stores[name]);
     link.cut();

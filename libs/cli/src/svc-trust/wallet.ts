@@ -90,7 +90,7 @@ export function walletCommand(): Command {
 
   subcommand(
     'accept <deeplink>',
-    "collect an offer's credential",
+    "collect an offer's credentials",
     'accept "openid-credential-offer://?credential_offer=…"',
   )
     .addOption(file())

@@ -1,5 +1,5 @@
 import type { KeyObject } from 'node:crypto';
-import { quote } from '@svc-trust/crypto';
+import { isSignedBy, type Jwt, quote, signatureHint } from '@svc-trust/crypto';
 import { absoluteKid, DidResolutionError, type DidResolver, didOfKid, type Instant } from '@svc-trust/did';
 import { Refusal, refuseAs } from '../errors';
 
@@ -7,15 +7,24 @@ import { Refusal, refuseAs } from '../errors';
 export interface Signed {
   readonly kid: unknown;
   isSignedBy(key: KeyObject): boolean;
+  /** Why the signature may not match. */
+  hint?(key: KeyObject): string;
+}
+
+export function signedJwt(jwt: Jwt): Signed {
+  return {
+    ...verifiedOnce(jwt.header.kid, (key) => isSignedBy(jwt, key)),
+    hint: (key) => signatureHint(jwt, key),
+  };
 }
 
 /** For what is cached: the signature is verified once for each key, and the key is still looked up each time. */
-export function verifiedOnce(kid: unknown, isSignedBy: (key: KeyObject) => boolean): Signed {
+export function verifiedOnce(kid: unknown, verify: (key: KeyObject) => boolean): Signed {
   let verifiedKey: KeyObject | undefined;
   return {
     kid,
     isSignedBy: (key) => {
-      if (key !== verifiedKey && isSignedBy(key)) verifiedKey = key;
+      if (key !== verifiedKey && verify(key)) verifiedKey = key;
       return key === verifiedKey;
     },
   };
@@ -36,13 +45,19 @@ export async function checkIssuerSignature(
         ? new Refusal('public_key_of_issuer_unresolvable', error.message)
         : error;
     });
+  if (kid === undefined)
+    throw new Refusal(
+      'credential_invalid',
+      `it has no kid, which must name the key of ${issuer} that signed it`,
+    );
   if (!isKidOf(kid, issuer))
     throw new Refusal('credential_invalid', `its kid ${quote(kid)} is not a key of ${issuer}`);
   refuseAs('credential_invalid', () => {
-    if (signed.isSignedBy(document.key(kid, ['assertionMethod']))) return;
+    const key = document.key(kid, ['assertionMethod']);
+    if (signed.isSignedBy(key)) return;
     throw new Refusal(
       'credential_invalid',
-      `its signature does not match the key ${absoluteKid(kid, issuer)}`,
+      `its signature does not match the key ${absoluteKid(kid, issuer)}${signed.hint?.(key) ?? ''}`,
     );
   });
 }

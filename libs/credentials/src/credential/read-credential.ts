@@ -1,4 +1,13 @@
-import { FormatError, quote, type SignatureAlgorithm, signatureAlgorithm } from '@svc-trust/crypto';
+import {
+  FormatError,
+  hasType,
+  isStringArray,
+  type Jwt,
+  quote,
+  type SignatureAlgorithm,
+  signatureAlgorithm,
+} from '@svc-trust/crypto';
+import { didOfKid } from '@svc-trust/did';
 import { refuseAs } from '../errors';
 import { applyDisclosures, type DisclosedClaims } from '../sd-jwt/disclosures';
 import { parseSdJwt, type SdJwt } from '../sd-jwt/parse';
@@ -12,44 +21,66 @@ export const isSdJwtVcFormat = (name: unknown): name is SdJwtVcFormat =>
   SD_JWT_VC_FORMATS.some((format) => format === name);
 
 // A holder could otherwise leave out the expiry or the status.
-const NEVER_DISCLOSED = new Set<unknown>(['iss', 'nbf', 'exp', 'cnf', 'vct', 'vct#integrity', 'status']);
+const NEVER_DISCLOSED = new Set<unknown>([
+  'iss',
+  'nbf',
+  'exp',
+  'cnf',
+  'vct',
+  'vct#integrity',
+  'aka_vcts',
+  'status',
+]);
 
 /** A well-formed SD-JWT VC. Its signature, times, key binding and status are not checked yet. */
 export interface Credential extends DisclosedClaims {
   readonly sdJwt: SdJwt;
   readonly issuer: string;
   readonly vct: string;
+  /** `aka_vcts`: the further types that the issuer says it is of, such as the one that its own derives from. */
+  readonly otherTypes: readonly string[];
   readonly algorithm: SignatureAlgorithm;
 }
 
 export interface ReadCredentialOptions {
   algorithms: readonly SignatureAlgorithm[];
-  /** Names the issuer of a credential that has no `iss`. Without it, such a credential is malformed. */
-  impliedIssuer?: (kid: unknown) => string | undefined;
 }
 
-export function readCredential(
-  token: string,
-  { algorithms, impliedIssuer }: ReadCredentialOptions,
-): Credential {
+export function readCredential(token: string, { algorithms }: ReadCredentialOptions): Credential {
   return refuseAs('malformed_credential', () => {
     const sdJwt = parseSdJwt(token);
     const { header, payload } = sdJwt.jwt;
-    if (!isSdJwtVcFormat(header.typ)) {
+    if (!SD_JWT_VC_FORMATS.some((format) => hasType(sdJwt.jwt, format))) {
       throw new FormatError(`its typ is ${quote(header.typ)}, not ${SD_JWT_VC_FORMATS.join(' or ')}`);
     }
     const algorithm = signatureAlgorithm(header.alg);
     if (!algorithm || !algorithms.includes(algorithm)) {
-      throw new FormatError(`its alg is ${quote(header.alg)}, not ${algorithms.join(' or ')}`);
+      throw new FormatError(
+        `its alg is ${quote(header.alg)}, not ${algorithms.join(' or ')}${algorithm ? '; the verifier can allow it in sd-jwt_alg_values' : ''}`,
+      );
     }
     const disclosed = applyDisclosures(sdJwt);
     const hidden = disclosed.disclosures.find(({ location }) => NEVER_DISCLOSED.has(location[0]));
     if (hidden)
       throw new FormatError(`the claim ${quote(hidden.location.join('.'))} must not be a disclosure`);
-    const { iss: issuer = impliedIssuer?.(header.kid), vct } = payload;
-    if (typeof issuer !== 'string' || issuer === '') throw new FormatError('it has no iss');
+    const issuer = issuerOf(sdJwt.jwt);
+    const { vct, aka_vcts: otherTypes = [] } = payload;
     if (typeof vct !== 'string' || vct === '') throw new FormatError('it has no vct');
+    if (!isStringArray(otherTypes)) throw new FormatError('its aka_vcts must be an array of strings');
     readTimes(disclosed.claims, 'the credential');
-    return { ...disclosed, sdJwt, issuer, vct, algorithm };
+    // Queries and results name the issuer in one way, however the credential does.
+    disclosed.claims.iss = disclosed.indexedClaims.iss = issuer;
+    return { ...disclosed, sdJwt, issuer, vct, otherTypes, algorithm };
   });
+}
+
+/** `iss` is optional in SD-JWT VC, where the header names the issuer. */
+function issuerOf({ header, payload: { iss = didOfKid(header.kid) } }: Jwt): string {
+  if (typeof iss === 'string' && iss !== '') return iss;
+  if (iss !== undefined) throw new FormatError(`its iss ${quote(iss)} names no issuer`);
+  throw new FormatError(
+    header.x5c === undefined
+      ? `it has no iss, and its kid ${quote(header.kid)} does not start with a DID that would name the issuer`
+      : 'it has no iss, and names its issuer only by a certificate (x5c); issuers are trusted by their DID',
+  );
 }

@@ -1,4 +1,4 @@
-import { FormatError, quote, showEpoch } from '@svc-trust/crypto';
+import { FormatError, millisecondsHint, quote, showEpoch } from '@svc-trust/crypto';
 import { Refusal } from '../errors';
 
 export interface Clock {
@@ -27,9 +27,15 @@ export function checkValidity(claims: TimeClaims, what: string, clock: Clock): v
   if (exp !== undefined && exp <= now)
     throw new Refusal('jwt_expired', `${what} expired at ${showEpoch(exp)} (exp)`);
   if (nbf !== undefined && nbf > now + clock.clockSkewSec) {
-    throw new Refusal('jwt_premature', `${what} is not valid before ${showEpoch(nbf)} (nbf)`);
+    throw new Refusal(
+      'jwt_premature',
+      `${what} is not valid before ${showEpoch(nbf)} (nbf)${millisecondsHint(nbf)}`,
+    );
   }
   if (iat !== undefined && iat > now + clock.clockSkewSec) {
-    throw new Refusal('jwt_premature', `${what} is dated in the future, at ${showEpoch(iat)} (iat)`);
+    throw new Refusal(
+      'jwt_premature',
+      `${what} is dated in the future, at ${showEpoch(iat)} (iat)${millisecondsHint(iat)}`,
+    );
   }
 }

@@ -27,3 +27,14 @@ export function isOnPath(location: ClaimLocation, path: ClaimsPath): boolean {
       depth >= path.length || path[depth] === key || (path[depth] === null && typeof key === 'number'),
   );
 }
+
+/** Whether a step of a claims path is really JSONPath, which a presentation definition uses. */
+export const isJsonPath = (step: unknown): step is string => typeof step === 'string' && /^\$[.[]/.test(step);
+
+/** The claims path that someone meant by `$.address.lines[0]` or `address.lines`. */
+export function claimsPathFrom(text: string): ClaimsPath {
+  const steps = text.replace(/^\$(?=$|[.[])/, '').matchAll(/\[(\d+)\]|\[(['"])(.{0,200}?)\2\]|[^.[\]]+/g);
+  return [...steps].map(([whole, index, , quoted]) =>
+    index === undefined ? (quoted ?? (whole === '*' ? null : whole)) : Number(index),
+  );
+}

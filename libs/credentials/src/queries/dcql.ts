@@ -30,10 +30,16 @@ export interface DcqlQuery {
 
 const unsatisfied = (reason: string): Refusal => new Refusal('invalid_presentation_submission', reason);
 
+/** The types as which a credential answers the query: its own, or else those of its other types that are asked for. */
+export function typesAskedBy({ meta }: CredentialQuery, { vct, otherTypes }: Credential): string[] {
+  if (meta.vct_values.includes(vct)) return [vct];
+  return [...new Set(meta.vct_values)].filter((type) => otherTypes.includes(type));
+}
+
 /** Refuses a credential that does not satisfy the query. Returns the claims that it was asked for and has. */
 export function matchCredentialQuery(query: CredentialQuery, credential: Credential): ClaimQuery[] {
   const { vct, issuer } = credential;
-  if (!query.meta.vct_values.includes(vct)) {
+  if (typesAskedBy(query, credential).length === 0) {
     throw unsatisfied(`its vct ${quote(vct)} is not one of ${quote(query.meta.vct_values)}`);
   }
   if (query.trusted_authorities?.every(({ values }) => !values.includes(issuer))) {

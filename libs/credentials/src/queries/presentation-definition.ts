@@ -8,7 +8,8 @@ import { selectByJsonPath } from './json-path';
 
 // Presentation Exchange 2, for SD-JWT VCs.
 
-export type AlgorithmList = 'sd-jwt_alg_values' | 'kb-jwt_alg_values';
+export const ALGORITHM_LISTS = ['sd-jwt_alg_values', 'kb-jwt_alg_values'] as const;
+export type AlgorithmList = (typeof ALGORITHM_LISTS)[number];
 export type Formats = Partial<Record<SdJwtVcFormat, Partial<Record<AlgorithmList, string[]>>>>;
 
 export interface FieldConstraint {
@@ -40,6 +41,19 @@ export function listedAlgorithms(
   const [older, newer] = [formats?.['vc+sd-jwt']?.[list], formats?.['dc+sd-jwt']?.[list]];
   if (!older && !newer) return undefined;
   return [...(older ?? []), ...(newer ?? [])].flatMap((name) => signatureAlgorithm(name) ?? []);
+}
+
+/** The definition as wallets see it: they must not choose an algorithm that would then be refused. */
+export function withVerifiedAlgorithms(definition: PresentationDefinition): PresentationDefinition {
+  const shown = structuredClone(definition);
+  const formats = [
+    shown.format,
+    ...shown.input_descriptors.flatMap(({ format, constraints }) => [format, constraints.format]),
+  ];
+  for (const lists of formats.flatMap((format) => Object.values(format ?? {}))) {
+    for (const list of ALGORITHM_LISTS) lists[list] &&= lists[list].filter(signatureAlgorithm);
+  }
+  return shown;
 }
 
 /** A descriptor narrows the definition's lists, so an algorithm must be in each list that there is. */
@@ -74,6 +88,23 @@ export function matchFields(
   });
 }
 
+/** The types of a credential that the descriptors' filters ask for, in `vct` or in `aka_vcts`. */
+export function typesFilteredBy(
+  descriptors: readonly InputDescriptor[],
+  { vct, otherTypes }: Credential,
+): string[] {
+  if (otherTypes.length === 0) return [vct];
+  const types = descriptors
+    .flatMap(({ constraints }) => constraints.fields ?? [])
+    .flatMap(({ path, filter }) =>
+      path
+        .flatMap((alternative) => selectByJsonPath({ vct, aka_vcts: otherTypes }, alternative))
+        .filter(({ value, location }) => location.length > 0 && filter && passesFilter(value, filter)),
+    )
+    .flatMap(({ value }) => value as string | string[]);
+  return [...new Set(types)];
+}
+
 /** Refuses a presentation that does not satisfy all the descriptors that it is given for. */
 export function checkInputDescriptors(
   definition: PresentationDefinition,
@@ -82,7 +113,7 @@ export function checkInputDescriptors(
   keyBindingAlgorithm: SignatureAlgorithm | undefined,
 ): void {
   const used = { 'sd-jwt_alg_values': credential.algorithm, 'kb-jwt_alg_values': keyBindingAlgorithm };
-  for (const list of ['sd-jwt_alg_values', 'kb-jwt_alg_values'] as const) {
+  for (const list of ALGORITHM_LISTS) {
     const lists = descriptors.map((descriptor) => descriptorAlgorithms(definition, descriptor, list));
     if (lists.some((algorithms) => algorithms?.every((algorithm) => algorithm !== used[list]))) {
       throw violated(`its algorithm ${quote(used[list])} is not in the definition's ${list}`);

@@ -36,7 +36,10 @@ export function applyDisclosures(sdJwt: SdJwt): DisclosedClaims {
   const indexedClaims = walk.object(sdJwt.jwt.payload, []);
   delete indexedClaims._sd_alg;
   const [unused] = walk.unused.values();
-  if (unused) throw new FormatError(`${describe(unused)} is not referenced by the credential`);
+  if (unused)
+    throw new FormatError(
+      `${describe(unused)} is not referenced by the credential${whyUnused(sdJwt, unused, walk.seenDigests)}`,
+    );
   const claims = walk.hasGaps ? (withoutGaps(indexedClaims) as JsonObject) : indexedClaims;
   return { claims, indexedClaims, disclosures: walk.used };
 }
@@ -61,10 +64,29 @@ function describe({ number, items }: Disclosure): string {
   return items.length === 3 ? `disclosure ${number} (${quote(items[1])})` : `disclosure ${number}`;
 }
 
+/** Looks for the digests that issuers write by mistake. */
+function whyUnused(sdJwt: SdJwt, { encoded }: Disclosure, digests: ReadonlySet<string>): string {
+  const digest = Buffer.from(sdJwt.digest(encoded), 'base64url');
+  const padded = (text: string): string => text.padEnd(Math.ceil(text.length / 4) * 4, '=');
+  const mistakes = {
+    'is in hex, not base64url': digest.toString('hex'),
+    'has "=" padding': padded(digest.toString('base64url')),
+    'is in plain base64, not base64url': digest.toString('base64'),
+    'is of the disclosure with "=" padding': sdJwt.digest(padded(encoded)),
+    'is of the decoded JSON, not of its base64url text': sdJwt.digest(
+      Buffer.from(encoded, 'base64url').toString(),
+    ),
+  };
+  const [mistake] = Object.entries(mistakes).find(([, written]) => digests.has(written)) ?? [];
+  return mistake
+    ? `: the issuer's digest ${mistake}`
+    : '; it was changed, is of another credential, or lacks the disclosure of the object or array around it';
+}
+
 class DisclosureWalk {
   readonly used: { encoded: string; location: ClaimLocation }[] = [];
   hasGaps = false;
-  private readonly seenDigests = new Set<string>();
+  readonly seenDigests = new Set<string>();
 
   constructor(readonly unused: Map<string, Disclosure>) {}
 

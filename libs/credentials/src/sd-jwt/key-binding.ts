@@ -1,20 +1,24 @@
+import type { KeyObject } from 'node:crypto';
 import {
   epochSeconds,
   FormatError,
-  importPublicJwk,
+  hasType,
   isArray,
   isObject,
   isSignedBy,
   type Jwt,
+  millisecondsHint,
   parseJwt,
   quote,
   type SignatureAlgorithm,
   signatureAlgorithm,
+  signatureHint,
   type Signer,
   signJwt,
 } from '@svc-trust/crypto';
 import { checkValidity, type Clock } from '../credential/validity';
 import { Refusal, refuseAs } from '../errors';
+import { readHolderKey } from './holder-key';
 import { parseSdJwt, type SdJwt } from './parse';
 
 const KEY_BINDING_WINDOW_SEC = 120;
@@ -27,6 +31,8 @@ export interface KeyBindingChallenge {
 export interface KeyBindingPolicy extends KeyBindingChallenge {
   required: boolean;
   algorithms: readonly SignatureAlgorithm[];
+  /** What `fetchHolderKey` gave. */
+  fetchedKey?: KeyObject;
 }
 
 /** Appends a key binding JWT to an SD-JWT that holds just the disclosures to present. */
@@ -61,7 +67,7 @@ export function checkKeyBinding(
         "the key binding JWT has no nonce; it must repeat the request's nonce",
       );
     }
-    const algorithm = checkSignature(jwt, sdJwt, policy.algorithms);
+    const algorithm = checkSignature(jwt, sdJwt, policy);
     checkBoundValues(jwt, sdJwt, policy);
     checkFreshness(jwt, clock);
     return algorithm;
@@ -73,36 +79,53 @@ const mismatch = (reason: string): FormatError => new FormatError(`the key bindi
 function checkSignature(
   jwt: Jwt,
   sdJwt: SdJwt,
-  algorithms: readonly SignatureAlgorithm[],
+  { algorithms, fetchedKey }: KeyBindingPolicy,
 ): SignatureAlgorithm {
   const { typ, alg } = jwt.header;
-  if (typ !== 'kb+jwt') throw mismatch(`has typ ${quote(typ)}, not "kb+jwt"`);
+  if (!hasType(jwt, 'kb+jwt')) throw mismatch(`has typ ${quote(typ)}, not "kb+jwt"`);
   const algorithm = signatureAlgorithm(alg);
   if (!algorithm || !algorithms.includes(algorithm)) {
-    throw mismatch(`has alg ${quote(alg)}, not ${algorithms.join(' or ')}`);
+    const remedy = algorithm ? '; the verifier can allow it in kb-jwt_alg_values' : '';
+    throw mismatch(`has alg ${quote(alg)}, not ${algorithms.join(' or ')}${remedy}`);
   }
   const { cnf } = sdJwt.jwt.payload;
   if (!isObject(cnf)) throw mismatch('cannot be verified: the credential has no holder key in cnf');
-  if (!isSignedBy(jwt, importPublicJwk(cnf.jwk ?? cnf, "the holder key in the credential's cnf"))) {
-    throw mismatch("is not signed by the holder key in the credential's cnf");
-  }
-  return algorithm;
+  const key = fetchedKey ?? readHolderKey(cnf, jwt.header);
+  if (isSignedBy(jwt, key)) return algorithm;
+  throw mismatch(`is not signed by the holder key in the credential's cnf${signatureHint(jwt, key)}`);
 }
 
 function checkBoundValues({ payload }: Jwt, sdJwt: SdJwt, { audience, nonce }: KeyBindingChallenge): void {
   const aud = isArray(payload.aud) && payload.aud.length === 1 ? payload.aud[0] : payload.aud;
-  if (aud !== audience) throw mismatch(`has aud ${quote(payload.aud)}, not the client_id ${quote(audience)}`);
+  if (aud !== audience) {
+    const isOtherPrefix = typeof aud === 'string' && withoutPrefix(aud) === withoutPrefix(audience);
+    const hint = isOtherPrefix ? '; only the prefix differs, so this wallet needs another profile' : '';
+    throw mismatch(`has aud ${quote(payload.aud)}, not the client_id ${quote(audience)}${hint}`);
+  }
   if (payload.nonce !== nonce) throw mismatch("has another nonce than this request's");
   if (payload.sd_hash !== sdJwt.digest(sdJwt.boundText)) {
-    throw mismatch('has an sd_hash that is not the hash of the presented credential and disclosures');
+    throw mismatch(`has an sd_hash that ${whyNotTheHash(payload.sd_hash, sdJwt)}`);
   }
+}
+
+const withoutPrefix = (clientId: string): string => clientId.replace(/^decentralized_identifier:/, '');
+
+function whyNotTheHash(given: unknown, sdJwt: SdJwt): string {
+  if (typeof given !== 'string') return 'is missing or no string';
+  if (given === sdJwt.digest(sdJwt.boundText.slice(0, -1)))
+    return 'leaves out the last "~", which it must cover';
+  if (/[=+/]/.test(given))
+    return 'is in plain base64 or has "=" padding; it must be base64url without padding';
+  return 'is not the hash of the presented credential and disclosures';
 }
 
 function checkFreshness({ payload: { iat, nbf, exp } }: Jwt, clock: Clock): void {
   if (typeof iat !== 'number') throw mismatch('has no numeric iat');
   const drift = Math.abs(epochSeconds(clock.now()) - iat);
   if (drift > KEY_BINDING_WINDOW_SEC) {
-    throw mismatch(`has an iat that is ${Math.ceil(drift)} s off; the limit is ${KEY_BINDING_WINDOW_SEC} s`);
+    throw mismatch(
+      `has an iat that is ${Math.ceil(drift)} s off; the limit is ${KEY_BINDING_WINDOW_SEC} s${millisecondsHint(iat)}`,
+    );
   }
   try {
     checkValidity({ nbf, exp }, 'the key binding JWT', clock);

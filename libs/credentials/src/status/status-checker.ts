@@ -29,6 +29,9 @@ interface FetchedList {
 // Budgeted before a list is inflated; the largest that our own services publish takes 25 kB.
 const INFLATED_BYTES_ESTIMATE = 128 * 1024;
 
+// Token Status List, section 8.2: a client should follow redirects.
+const MAX_REDIRECTS = 3;
+
 export class StatusChecker {
   private readonly lists: FreshCache<FetchedList>;
 
@@ -83,7 +86,11 @@ export class StatusChecker {
       accept: STATUS_LIST_MEDIA_TYPE,
       ...(previous?.etag && { 'if-none-match': previous.etag }),
     };
-    const answer = await this.options.fetch(uri, { headers, maxBytes: MAX_STATUS_LIST_TOKEN_BYTES });
+    const answer = await this.options.fetch(uri, {
+      headers,
+      maxBytes: MAX_STATUS_LIST_TOKEN_BYTES,
+      maxRedirects: MAX_REDIRECTS,
+    });
     if (answer.status === 304 && previous?.etag) return previous;
     const text = textOf(answer, uri);
     const token = text === previous?.text ? previous.token : readStatusListToken(text, uri);

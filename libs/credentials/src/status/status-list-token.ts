@@ -1,13 +1,13 @@
 import {
   type DidSigner,
   FormatError,
-  isSignedBy,
+  hasType,
   type JsonObject,
   parseJwt,
   quote,
   signJwt,
 } from '@svc-trust/crypto';
-import { type Signed, verifiedOnce } from '../credential/issuer-signature';
+import { type Signed, signedJwt } from '../credential/issuer-signature';
 import { readTimes } from '../credential/validity';
 import { StatusList } from './status-list';
 
@@ -30,14 +30,14 @@ export interface StatusListToken extends Signed {
 export function readStatusListToken(token: string, uri: string): StatusListToken {
   const jwt = parseJwt(token.trim(), 'the status list token');
   const { header, payload } = jwt;
-  if (header.typ !== TYP) throw new FormatError(`its typ is ${quote(header.typ)}, not "${TYP}"`);
+  if (!hasType(jwt, TYP)) throw new FormatError(`its typ is ${quote(header.typ)}, not "${TYP}"`);
   if (payload.sub !== uri)
     throw new FormatError(`its sub is ${quote(payload.sub)}, not its own URL ${quote(uri)}`);
   const { iat, nbf, exp } = readTimes(payload, 'the status list token');
   if (iat === undefined) throw new FormatError('it has no iat');
   let list: StatusList | undefined;
   return {
-    ...verifiedOnce(header.kid, (key) => isSignedBy(jwt, key)),
+    ...signedJwt(jwt),
     iss: payload.iss,
     iat,
     nbf,

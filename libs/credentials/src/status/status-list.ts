@@ -1,4 +1,4 @@
-import { deflateSync, inflateSync } from 'node:zlib';
+import { constants, deflateSync, inflateSync } from 'node:zlib';
 import { decodeBase64url, FormatError, isObject, quote } from '@svc-trust/crypto';
 
 export const STATUS_BITS = [1, 2, 4, 8] as const;
@@ -8,6 +8,9 @@ export const Status = { valid: 0, revoked: 1, suspended: 2 } as const;
 export type Status = (typeof Status)[keyof typeof Status];
 
 const MAX_INFLATED_BYTES = 1024 * 1024;
+
+// W3C status lists use gzip, and their code gets reused.
+const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
 /** The `status_list` claim of a Status List Token. */
 export interface EncodedStatusList {
@@ -38,7 +41,7 @@ export class StatusList {
       throw new FormatError(
         (error as { code?: string }).code === 'ERR_BUFFER_TOO_LARGE'
           ? 'status_list.lst exceeds the limit of 1 MiB once inflated'
-          : 'status_list.lst does not inflate; it must be a zlib stream',
+          : `status_list.lst ${isGzip(compressed) ? 'is gzip' : 'does not inflate'}; it must be a zlib stream (RFC 1950)`,
       );
     }
   }
@@ -60,7 +63,9 @@ export class StatusList {
   }
 
   encode(): EncodedStatusList {
-    return { bits: this.bits, lst: deflateSync(this.bytes).toString('base64url') };
+    // The standard recommends the highest level, and some readers know only the header that it writes, 78 DA.
+    const compressed = deflateSync(this.bytes, { level: constants.Z_BEST_COMPRESSION });
+    return { bits: this.bits, lst: compressed.toString('base64url') };
   }
 
   private locate(index: number): { byte: number; shift: number; mask: number } {

@@ -1,14 +1,5 @@
-import {
-  FormatError,
-  isArray,
-  isObject,
-  isProofValid,
-  isSignedBy,
-  type JsonObject,
-  quote,
-} from '@svc-trust/crypto';
-import { didOfKid } from '@svc-trust/did';
-import { type Signed, verifiedOnce } from '../credential/issuer-signature';
+import { FormatError, isArray, isObject, isProofValid, type JsonObject, quote } from '@svc-trust/crypto';
+import { type Signed, signedJwt, verifiedOnce } from '../credential/issuer-signature';
 import { readCredential } from '../credential/read-credential';
 import type { TimeClaims } from '../credential/validity';
 
@@ -40,13 +31,9 @@ export function readTrustStatement(item: unknown): TrustStatement {
 }
 
 function readSdJwtStatement(token: string): TrustStatement {
-  // Statements in the field leave out iss; the kid then says who signed.
-  const { sdJwt, issuer, vct, claims } = readCredential(token, {
-    algorithms: ['ES256'],
-    impliedIssuer: didOfKid,
-  });
+  const { sdJwt, issuer, vct, claims } = readCredential(token, { algorithms: ['ES256'] });
   return {
-    ...verifiedOnce(sdJwt.jwt.header.kid, (key) => isSignedBy(sdJwt.jwt, key)),
+    ...signedJwt(sdJwt.jwt),
     type: vct,
     issuer,
     subject: claims.sub,

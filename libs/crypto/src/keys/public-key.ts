@@ -1,6 +1,7 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
 import { isObject } from '../encoding/json';
 import { FormatError, quote } from '../errors';
+import { sha256 } from '../secrets';
 
 export type SignatureAlgorithm = 'ES256' | 'EdDSA';
 
@@ -36,4 +37,9 @@ export function importPublicJwk(jwk: unknown, what: string): KeyObject {
 export function isSameKey(one: KeyObject, other: KeyObject): boolean {
   const [a, b] = [exportPublicJwk(one), exportPublicJwk(other)];
   return a.crv === b.crv && a.x === b.x && a.y === b.y;
+}
+
+/** RFC 7638: the hash of the key's required members, in their canonical order. */
+export function thumbprintOf(key: KeyObject): string {
+  return sha256(JSON.stringify(exportPublicJwk(key), ['crv', 'kty', 'x', 'y']));
 }

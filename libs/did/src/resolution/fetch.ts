@@ -6,6 +6,9 @@ export interface FetchRequest {
   body?: string;
   /** The cap on the answer's body. */
   maxBytes: number;
+  /** For a GET. Without it, no redirect is followed. */
+  maxRedirects?: number;
+  timeoutMs?: number;
 }
 
 export interface FetchAnswer {
@@ -32,9 +35,17 @@ export class FetchError extends Error {
 /** The server is there, and says that the file is not. */
 export class NotFoundError extends FetchError {}
 
-export function textOf({ status, body }: FetchAnswer, url: string): string {
-  if (status === 200) return decodeText(body, `the answer of ${url}`);
+export function checkFound({ status }: FetchAnswer, url: string): void {
+  if (status === 200) return;
   if (status === 404) throw new NotFoundError(`${url} answered HTTP 404`);
   const isRedirect = status >= 300 && status < 400;
   throw new FetchError(`${url} answered HTTP ${status}${isRedirect ? '; redirects are not followed' : ''}`);
+}
+
+/** The text of a token or a document. */
+export function textOf(answer: FetchAnswer, url: string): string {
+  checkFound(answer, url);
+  const text = decodeText(answer.body, `the answer of ${url}`);
+  if (!/^\s*<(!doctype html|html)/i.test(text)) return text;
+  throw new FetchError(`${url} answered with a web page, such as a proxy's sign-in or error page`);
 }

@@ -1,6 +1,7 @@
-import { FormatError, quote } from '@svc-trust/crypto';
-import { didFileUrl } from '../did-url';
-import { DidDocument } from '../document/did-document';
+import { FormatError, parseJsonObject, quote } from '@svc-trust/crypto';
+import { didFileUrl, isWebDid, parseDid } from '../did-url';
+import { DidDocument, type Relationship } from '../document/did-document';
+import { documentOfKeyDid, readKeyDid } from '../document/key-dids';
 import type { LogState } from '../log/log-state';
 import { MAX_DID_LOG_BYTES, parseLog } from '../log/parse-log';
 import { verifyLog } from '../log/verify-log';
@@ -28,27 +29,54 @@ export class DidResolutionError extends Error {
   }
 }
 
+export const DID_METHODS = ['did:webvh', 'did:tdw', 'did:web', 'did:jwk', 'did:key'];
+
+/** Throws a FormatError if no state of the network would let this DID resolve. */
+export function checkResolvable(did: string): void {
+  if (!DID_METHODS.some((method) => did.startsWith(`${method}:`)))
+    throw new FormatError(`the DID ${quote(did)} is of none of the methods ${DID_METHODS.join(', ')}`);
+  if (!readKeyDid(did)) didFileUrl(did, '');
+}
+
+async function readDidFile(did: string, file: string, options: ResolverOptions): Promise<string> {
+  const url = didFileUrl(did, file, options.plainLocalhost);
+  return textOf(await options.fetch(url, { maxBytes: MAX_DID_LOG_BYTES }), url);
+}
+
+function asResolutionError(did: string, error: unknown): unknown {
+  if (error instanceof NotFoundError) return new DidResolutionError(did, 'not-found', error.message);
+  if (error instanceof FetchError) return new DidResolutionError(did, 'unreachable', error.message);
+  return error instanceof FormatError ? new DidResolutionError(did, 'invalid', error.message) : error;
+}
+
 /** Fetches and verifies a DID's log, with no cache. The state may be a deactivated one. */
 export async function fetchLogState(did: string, options: ResolverOptions): Promise<LogState> {
-  const read = async (file: string): Promise<string> => {
-    const url = didFileUrl(did, file, options.plainLocalhost);
-    return textOf(await options.fetch(url, { maxBytes: MAX_DID_LOG_BYTES }), url);
-  };
   try {
-    const entries = parseLog(await read('did.jsonl'));
+    // A did:web has an address too, but no log.
+    parseDid(did);
+    const entries = parseLog(await readDidFile(did, 'did.jsonl', options));
     const state = verifyLog(entries, {
       notAfter: new Date(options.now().getTime() + options.clockSkewSec * 1000),
     });
     if (state.did !== did) throw new FormatError(`the log at its address is that of ${state.did}`);
     if (state.witnessDuties.length > 0)
-      checkWitnesses(state, entries, parseWitnessFile(await read(WITNESS_FILE)));
+      checkWitnesses(state, entries, parseWitnessFile(await readDidFile(did, WITNESS_FILE, options)));
     return state;
   } catch (error) {
-    if (error instanceof NotFoundError) throw new DidResolutionError(did, 'not-found', error.message);
-    if (error instanceof FetchError) throw new DidResolutionError(did, 'unreachable', error.message);
-    if (error instanceof FormatError) throw new DidResolutionError(did, 'invalid', error.message);
-    throw error;
+    throw asResolutionError(did, error);
   }
+}
+
+async function fetchDocument(did: string, options: ResolverOptions): Promise<DidDocument | 'deactivated'> {
+  checkResolvable(did);
+  if (!isWebDid(did)) {
+    const { deactivated, document } = await fetchLogState(did, options);
+    return deactivated ? 'deactivated' : new DidDocument(did, document);
+  }
+  const document = parseJsonObject(await readDidFile(did, 'did.json', options), 'its document');
+  if (document.id !== did)
+    throw new FormatError(`the document at its address is that of ${quote(document.id)}`);
+  return new DidDocument(did, document);
 }
 
 export const DID_CACHE_MS = 60_000;
@@ -60,20 +88,28 @@ export class DidResolver {
 
   constructor(options: ResolverOptions) {
     this.cache = new FreshCache<DidDocument | 'deactivated'>({
-      load: async (did) => {
-        const { deactivated, document } = await fetchLogState(did, options);
-        return deactivated ? 'deactivated' : new DidDocument(did, document);
-      },
+      load: (did) => fetchDocument(did, options),
       minIntervalMs: MIN_REFRESH_INTERVAL_MS,
       maxBytes: 8 * 1024 * 1024,
       bytesOf: (document) => (document === 'deactivated' ? 0 : JSON.stringify(document.json).length),
     });
   }
 
-  /** The document in which to look an assertion key up. If the cached one lacks it, one fetched after `askedAt`. */
-  async resolveFor(did: string, kid: string | undefined, askedAt: Instant): Promise<DidDocument> {
-    const cached = await this.resolve(did, askedAt - DID_CACHE_MS);
-    return kid === undefined || cached.has(kid, ['assertionMethod']) ? cached : this.resolve(did, askedAt);
+  /** The document in which to look a key up. If the cached one lacks it, one fetched after `askedAt`. */
+  async resolveFor(
+    did: string,
+    kid: string | undefined,
+    askedAt: Instant,
+    purposes: readonly Relationship[] = ['assertionMethod'],
+  ): Promise<DidDocument> {
+    try {
+      const keyDid = readKeyDid(did);
+      if (keyDid) return documentOfKeyDid(keyDid);
+      const cached = await this.resolve(did, askedAt - DID_CACHE_MS);
+      return kid === undefined || cached.has(kid, purposes) ? cached : await this.resolve(did, askedAt);
+    } catch (error) {
+      throw asResolutionError(did, error);
+    }
   }
 
   private async resolve(did: string, notBefore: Instant): Promise<DidDocument> {

@@ -1,5 +1,5 @@
 import { messageOf, quote } from '@svc-trust/crypto';
-import { type FetchAnswer, fetchLogState, textOf } from '@svc-trust/did';
+import { checkFound, type FetchAnswer, fetchLogState } from '@svc-trust/did';
 import { type ConfiguredKey, findKeyMismatch, toDidSigner } from '../keys/published-keys';
 import { objectIn } from '../outbound/fetch';
 import { type Examination, examine, type Finding } from './findings';
@@ -37,7 +37,7 @@ export function documentWith(
   return {
     url,
     recognise: (answer) => {
-      textOf(answer, url);
+      checkFound(answer, url);
       const found = objectIn(answer)[name];
       if (typeof found !== 'string' || !fits(found))
         throw new Error(

@@ -3,10 +3,9 @@ import type { Db, MongoClient } from 'mongodb';
 import { Outbound } from '../outbound/fetch';
 import { trustedPolicy } from '../outbound/policies';
 import { createLog } from '../service/log';
-import { registryAccess, type Service } from '../service/start-service';
+import { readSettings, registryAccess, type Service } from '../service/start-service';
 import type { commonSettings, CommonValues } from '../settings/common';
-import { type Environment, loadSettings } from '../settings/load';
-import { SettingsError, type ValuesOf } from '../settings/setting';
+import { type Environment, SettingsError, type ValuesOf } from '../settings/setting';
 import { withDeadline } from '../stores/deadline';
 import { createMongoClient, databaseOf } from '../stores/mongodb';
 import { connectRedis } from '../stores/redis';
@@ -17,9 +16,9 @@ export async function diagnose<Group extends typeof commonSettings>(
   service: Service<Group>,
   environment: Environment,
 ): Promise<Finding[]> {
-  let settings: CommonValues & ValuesOf<Group>;
+  let settings: CommonValues & ValuesOf<Group>, warnings: string[];
   try {
-    settings = loadSettings(service.schema, environment);
+    ({ settings, warnings } = readSettings(service, environment));
   } catch (error) {
     if (!(error instanceof SettingsError)) throw error;
     // A fault reads "<name>: <what is wrong>. <what to put there>".
@@ -31,7 +30,7 @@ export async function diagnose<Group extends typeof commonSettings>(
   const common: CommonValues = settings;
   const [client, outbound] = [
     createMongoClient(common.MONGODB_URL, `${service.name}-doctor`),
-    new Outbound(),
+    new Outbound(common),
   ];
   try {
     const db = databaseOf(client, common, service.dataOwner);
@@ -44,6 +43,12 @@ export async function diagnose<Group extends typeof commonSettings>(
     });
     return [
       { check: 'settings', ok: true, detail: 'all are well-formed' },
+      ...warnings.map((detail) => ({
+        check: 'settings',
+        ok: true,
+        warning: true,
+        detail,
+      })),
       mongodb,
       ...redis,
       ...(own ?? []),

@@ -7,6 +7,8 @@ import { SettingsError } from '../settings/setting';
 export interface Finding {
   check: string;
   ok: boolean;
+  /** It passes, but deserves a look. */
+  warning?: boolean;
   detail: string;
   /** What to do about a failure. */
   remedy?: string;
@@ -39,8 +41,8 @@ export async function examine(
 
 export function describeFindings(findings: readonly Finding[]): string {
   const lines = findings.map(
-    ({ check, ok, detail, remedy }) =>
-      `${ok ? 'ok  ' : 'FAIL'}  ${check}: ${detail}${remedy ? `\n      Remedy: ${remedy}` : ''}`,
+    ({ check, ok, warning, detail, remedy }) =>
+      `${warning ? 'warn' : ok ? 'ok  ' : 'FAIL'}  ${check}: ${detail}${remedy ? `\n      Remedy: ${remedy}` : ''}`,
   );
   const failed = findings.filter(({ ok }) => !ok).length;
   return `${lines.join('\n')}\n\n${failed === 0 ? 'All checks passed.' : `${failed} of ${findings.length} checks failed.`}`;

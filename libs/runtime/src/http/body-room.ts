@@ -13,11 +13,15 @@ const ORDINARY_BODY_BYTES = 32 * 1024;
 class Room {
   private usedBytes = 0;
   private waitingBytes = 0;
+  private readonly bytesOf = new WeakMap<Request, number>();
   /** In the order of arrival. Each says whether it got in. */
   private readonly waiting = new Set<() => boolean>();
 
   tryToEnter(req: Request, bytes: number): boolean {
-    if (this.usedBytes + bytes > ROOM_BYTES) return false;
+    const ownBytes = this.bytesOf.get(req) ?? 0;
+    // A submission that is larger than the room is worked on alone.
+    if (this.usedBytes + bytes > ROOM_BYTES && this.usedBytes > ownBytes) return false;
+    this.bytesOf.set(req, ownBytes + bytes);
     this.usedBytes += bytes;
     req.res?.once(ANSWERED, () => {
       this.usedBytes -= bytes;

@@ -46,8 +46,11 @@ export async function readJson<Value>(req: Request, schema: z.ZodType<Value>): P
   return validate(schema, text.trim() === '' ? {} : parseJson(text, 'the body'), 'the body');
 }
 
-export async function readForm(req: Request): Promise<URLSearchParams> {
-  const text = (await readText(req, { mediaTypes: [FORM_MEDIA_TYPE] })).trim();
+export async function readForm(
+  req: Request,
+  rules?: Omit<BodyRules, 'mediaTypes'>,
+): Promise<URLSearchParams> {
+  const text = (await readText(req, { ...rules, mediaTypes: [FORM_MEDIA_TYPE] })).trim();
   const pairs = text.split('&', MAX_FORM_FIELDS + 1);
   if (pairs.length > MAX_FORM_FIELDS)
     throw new FormatError(`the form exceeds the limit of ${MAX_FORM_FIELDS} fields`);

@@ -1,4 +1,4 @@
-import { FormatError, messageOf, quote, SignerUnavailableError } from '@svc-trust/crypto';
+import { FormatError, messageOf, quote, showBytes, SignerUnavailableError } from '@svc-trust/crypto';
 import { isMongodbOutage } from '../stores/mongodb';
 
 export interface ApiErrorDto {
@@ -31,6 +31,10 @@ export function invalidRequest(detail: string): ApiError {
 
 export function notFound(what: string, id: string): ApiError {
   return new ApiError(404, 'not_found', `the ${what} ${quote(id)} was not found`);
+}
+
+export function tooLarge(what: string, maxBytes: number): ApiError {
+  return new ApiError(413, 'payload_too_large', `${what} exceeds the size limit of ${showBytes(maxBytes)}`);
 }
 
 export function unavailable(reason: string, cause?: unknown): ApiError {

@@ -1,6 +1,8 @@
 import { matchesHash, messageOf, sha256 } from '@svc-trust/crypto';
 import type { RequestHandler } from 'express';
-import { createRemoteJWKSet, errors, jwtVerify, type JWTVerifyGetKey } from 'jose';
+import { createRemoteJWKSet, customFetch, errors, jwtVerify, type JWTVerifyGetKey } from 'jose';
+import { trustedPolicy } from '../outbound/policies';
+import { asWebFetch } from '../outbound/web-fetch';
 import type { ServiceContext } from '../service/context';
 import * as parse from '../settings/parsers';
 import { optional, type Rule, secret, type ValuesOf } from '../settings/setting';
@@ -55,20 +57,21 @@ export function requireKey(keys: readonly string[], what: string): RequestHandle
   };
 }
 
-export function authenticateManagement({ settings }: ServiceContext<ManagementValues>): RequestHandler {
+export function authenticateManagement(context: ServiceContext<ManagementValues>): RequestHandler {
+  const { settings } = context;
   switch (settings.MANAGEMENT_AUTH) {
     case 'api-key':
       return requireKey(settings.MANAGEMENT_API_KEYS ?? [], 'API key');
     case 'oauth':
-      return requireAccessToken(settings);
+      return requireAccessToken(context);
     default:
       return (_req, _res, next) => next();
   }
 }
 
-function requireAccessToken(settings: ServiceContext<ManagementValues>['settings']): RequestHandler {
+function requireAccessToken({ settings, outbound }: ServiceContext<ManagementValues>): RequestHandler {
   const keySet = createRemoteJWKSet(new URL(settings.MANAGEMENT_OAUTH_JWKS_URL ?? ''), {
-    timeoutDuration: 4000,
+    [customFetch]: asWebFetch(outbound.fetchUnder(trustedPolicy), 4000),
   });
   const findKey: JWTVerifyGetKey = (header, token) =>
     keySet(header, token).catch((error: unknown) => {

@@ -1,5 +1,5 @@
 import type { Request } from 'express';
-import { ApiError, invalidRequest, overloaded } from './errors';
+import { type ApiError, invalidRequest, overloaded, tooLarge } from './errors';
 
 export const MAX_BODY_BYTES = 1024 * 1024;
 
@@ -7,11 +7,6 @@ export const MAX_BODY_BYTES = 1024 * 1024;
 const MOST_UNFINISHED_BYTES = 16 * 1024 * 1024;
 const unfinished = new Set<(refusal: ApiError) => void>();
 let unfinishedBytes = 0;
-
-function tooLarge(what: string, maxBytes: number): ApiError {
-  const limit = maxBytes === MAX_BODY_BYTES ? `1 MiB (${maxBytes} bytes)` : `${maxBytes} bytes`;
-  return new ApiError(413, 'payload_too_large', `${what} exceeds the size limit of ${limit}`);
-}
 
 /** One buffer that doubles, and not a list of chunks: each chunk costs 200 bytes of heap, even one of a single byte. */
 function append(buffer: Buffer, size: number, chunk: Buffer): Buffer {

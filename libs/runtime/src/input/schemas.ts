@@ -1,3 +1,4 @@
+import { claimsPathFrom } from '@svc-trust/credentials';
 import { FormatError, isObject, type JsonObject, MAX_JSON_NESTING, quote } from '@svc-trust/crypto';
 import * as z from 'zod';
 import { misspelt, nearest } from '../nearest';
@@ -62,6 +63,11 @@ export function annotatedFields<Of extends Shape>(shape: Of, unenforced: readonl
   });
 }
 
+/** An object whose null members count as absent, and whose unknown members are all kept. */
+export function openFields<Of extends Shape>(shape: Of): z.ZodType<z.output<z.ZodObject<Of>> & JsonObject> {
+  return objectWith(shape, () => undefined);
+}
+
 /** A string that goes through a parser, whose FormatError becomes the field's fault. */
 export function parsed<Value>(parser: (text: string) => Value): z.ZodType<Value> {
   return z.string().transform((text, context) => {
@@ -82,7 +88,12 @@ export const anyObject = z.custom<JsonObject>(isObject, {
 
 /** A claims path pointer, as OpenID4VP and OpenID4VCI define it. */
 export const claimsPath = z
-  .array(z.union([z.string(), z.int().nonnegative(), z.null()], 'must be a name, an index from 0, or null'))
+  .array(z.union([z.string(), z.int().nonnegative(), z.null()], 'must be a name, an index from 0, or null'), {
+    error: ({ input }) =>
+      typeof input === 'string'
+        ? `must be an array of names, such as ${quote(claimsPathFrom(input))}`
+        : undefined,
+  })
   .min(1)
   .max(MAX_JSON_NESTING);
 

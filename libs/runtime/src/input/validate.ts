@@ -22,7 +22,7 @@ export function validate<Value>(schema: z.ZodType<Value>, input: unknown, whole:
   throw new FormatError(faults.join('; '));
 }
 
-function showPath(path: readonly PropertyKey[]): string {
+export function showPath(path: readonly PropertyKey[]): string {
   const steps = path.map((step) => {
     if (typeof step === 'number') return `[${step}]`;
     return /^[\w+#-]{1,100}$/.test(String(step)) ? `.${String(step)}` : `[${quote(String(step))}]`;

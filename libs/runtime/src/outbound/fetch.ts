@@ -1,61 +1,38 @@
-import type { LookupAddress } from 'node:dns';
-import { lookup } from 'node:dns/promises';
-import type { LookupFunction } from 'node:net';
-import { brotliDecompressSync, unzipSync } from 'node:zlib';
 import { isObject, type JsonObject, messageOf, quote } from '@svc-trust/crypto';
 import { type Fetch, type FetchAnswer, FetchError, type FetchRequest } from '@svc-trust/did';
-import { Agent, type Dispatcher, request } from 'undici';
-import { admit, isWithinReach, type OutboundPolicy, type Reach } from './policies';
+import { Agent, type Dispatcher, Pool, ProxyAgent } from 'undici';
+import { exchange } from './exchange';
+import { checkBeforeProxy, checkedLookup } from './lookup';
+import { admit, type OutboundPolicy, type Reach } from './policies';
+import { Proxies, proxyName, type ProxySettings } from './proxy';
 
 const TIMEOUT_MS = 5000;
+const REDIRECTS = [301, 302, 303, 307, 308];
 
-// Lookups share a few threads and cannot be cancelled, so a name whose DNS hangs must hold only one of them.
-const lookups = new Map<string, Promise<LookupAddress[]>>();
-
-function addressesOf(hostname: string): Promise<LookupAddress[]> {
-  const running =
-    lookups.get(hostname) ?? lookup(hostname, { all: true }).finally(() => lookups.delete(hostname));
-  lookups.set(hostname, running);
-  return running;
-}
-
-/** The socket gets the very addresses that were checked, so a name cannot be rebound in between. */
-function checkedLookup(reach: Reach): LookupFunction {
-  return (hostname, options, callback) => {
-    addressesOf(hostname).then(
-      (addresses) => {
-        const [first] = addresses;
-        if (!first || !addresses.every(({ address }) => isWithinReach(address, reach))) {
-          callback(new FetchError(`${quote(hostname)} does not resolve to a ${reach} address`), []);
-        } else if (options.all) callback(null, addresses);
-        else callback(null, first.address, first.family);
-      },
-      (error: unknown) => callback(error as Error, []),
-    );
-  };
-}
-
-/** All outbound HTTP of a service: no redirects, five seconds in all, and a cap on the answer. */
+/** All outbound HTTP of a service: five seconds in all, a cap on the answer, and no redirects unless asked for. */
 export class Outbound {
-  // One pool for each reach, so that a connection is never reused under a stricter policy.
-  private readonly agents = new Map<Reach, Agent>();
+  readonly proxies: Proxies;
+  // One pool for each reach and each proxy, so that a connection is never reused under a stricter policy.
+  private readonly dispatchers = new Map<string, Dispatcher>();
+
+  constructor(settings: ProxySettings = {}) {
+    this.proxies = new Proxies(settings);
+  }
 
   /** With `maxBytes: 0` the answer's body is dropped unread. */
   fetchUnder(policy: OutboundPolicy): Fetch {
     return async (target, options) => {
       const deadline = new AbortController();
-      const timer = setTimeout(() => deadline.abort(), TIMEOUT_MS);
+      const { timeoutMs = TIMEOUT_MS } = options;
+      const timer = setTimeout(
+        () => deadline.abort(new FetchError(`no answer within ${timeoutMs / 1000} s`)),
+        timeoutMs,
+      );
+      const send: Fetch = (url, request) => this.send(url, request, policy, deadline.signal);
       try {
-        const { url, reach } = admit(target, policy);
-        const attempt = (): Promise<FetchAnswer> =>
-          exchange(url, options, this.agentFor(reach), deadline.signal);
-        return await attempt().catch((error: unknown) => {
-          if (isClosedSocket(error) && (options.method ?? 'GET') === 'GET') return attempt();
-          throw error;
-        });
+        return await followRedirects(target, options, send);
       } catch (error) {
-        const cause = deadline.signal.aborted ? `no answer within ${TIMEOUT_MS / 1000} s` : messageOf(error);
-        throw new FetchError(cause, withoutSecrets(target));
+        throw new FetchError(messageOf(error), withoutSecrets(target));
       } finally {
         clearTimeout(timer);
       }
@@ -63,17 +40,82 @@ export class Outbound {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.agents.values()].map((agent) => agent.destroy()));
+    await Promise.all([...this.dispatchers.values()].map((dispatcher) => dispatcher.destroy()));
   }
 
-  private agentFor(reach: Reach): Agent {
-    let agent = this.agents.get(reach);
-    if (!agent) {
-      agent = new Agent({ connect: { lookup: checkedLookup(reach), timeout: TIMEOUT_MS } });
-      this.agents.set(reach, agent);
+  private async send(
+    target: string,
+    options: FetchRequest,
+    policy: OutboundPolicy,
+    deadline: AbortSignal,
+  ): Promise<FetchAnswer> {
+    const { url, reach } = admit(target, policy);
+    const proxy = this.proxies.proxyFor(url);
+    if (proxy) await checkBeforeProxy(url, reach);
+    const attempt = (): Promise<FetchAnswer> =>
+      exchange(url, options, this.dispatcherFor(reach, proxy), deadline);
+    try {
+      // undici does not heed the signal while a proxy keeps it waiting for a tunnel.
+      return await untilAborted(deadline, () =>
+        attempt().catch((error: unknown) => {
+          if (isClosedSocket(error) && (options.method ?? 'GET') === 'GET') return attempt();
+          throw error;
+        }),
+      );
+    } catch (error) {
+      const cause = messageOf(deadline.aborted ? deadline.reason : error);
+      throw new FetchError(proxy ? `${cause} (through the proxy ${proxyName(proxy)})` : cause);
     }
-    return agent;
   }
+
+  private dispatcherFor(reach: Reach, proxy: string | undefined): Dispatcher {
+    let dispatcher = this.dispatchers.get(proxy ?? reach);
+    if (!dispatcher) {
+      dispatcher = proxy
+        ? proxyAgent(proxy)
+        : new Agent({ connect: { lookup: checkedLookup(reach), timeout: TIMEOUT_MS } });
+      this.dispatchers.set(proxy ?? reach, dispatcher);
+    }
+    return dispatcher;
+  }
+}
+
+function proxyAgent(uri: string): ProxyAgent {
+  return new ProxyAgent({
+    uri,
+    // Proxies commonly refuse a tunnel to any port but 443, so plain http is handed over as a request.
+    proxyTunnel: false,
+    proxyTls: { timeout: TIMEOUT_MS },
+    requestTls: { timeout: TIMEOUT_MS },
+    clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: TIMEOUT_MS }),
+  });
+}
+
+function untilAborted<Result>(signal: AbortSignal, task: () => Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener('abort', () => reject(signal.reason as Error), { once: true });
+    task().then(resolve, reject);
+  });
+}
+
+/** Each step goes through `send`, and so is judged as the first was. */
+async function followRedirects(target: string, options: FetchRequest, send: Fetch): Promise<FetchAnswer> {
+  const { maxRedirects = 0 } = options;
+  let [url, answer] = [target, await send(target, options)];
+  for (let count = 0; maxRedirects > 0 && REDIRECTS.includes(answer.status); count++) {
+    if (count === maxRedirects) throw new FetchError(`it exceeds the limit of ${maxRedirects} redirects`);
+    const { location } = answer.headers;
+    const next = location ? URL.parse(location, url)?.href : undefined;
+    if (!next) throw new FetchError(`it answered HTTP ${answer.status} with no usable Location`);
+    // An ETag means something only at the URL that gave it.
+    const { 'if-none-match': _sent, ...headers } = options.headers ?? {};
+    const moved = await send(next, { ...options, headers }).catch((error: unknown) => {
+      throw new FetchError(`it redirects to ${quote(withoutSecrets(next))}: ${messageOf(error)}`);
+    });
+    [url, answer] = [next, { ...moved, headers: { ...moved.headers, etag: undefined } }];
+  }
+  return answer;
 }
 
 /** An answer's JSON object, or an empty one for anything else, such as a proxy's error page. */
@@ -91,51 +133,3 @@ const isClosedSocket = (error: unknown): boolean =>
   ['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'].includes(String((error as { code?: string }).code));
 
 const withoutSecrets = (url: string): string => url.replace(/\/\/[^/]*@/, '//').replace(/\?.*$/s, '');
-
-async function exchange(
-  url: URL,
-  options: FetchRequest,
-  dispatcher: Agent,
-  signal: AbortSignal,
-): Promise<FetchAnswer> {
-  const { method = 'GET', body, maxBytes } = options;
-  const headers = { 'user-agent': 'svc-trust', ...options.headers };
-  const answer = await request(url, { method, headers, body, dispatcher, signal });
-  const flat = Object.fromEntries(
-    Object.entries(answer.headers).map(([name, value]) => [name, value?.toString()]),
-  );
-  if (maxBytes === 0) {
-    // The status is the answer; a body that drags on must not turn it into a failure.
-    await answer.body.dump({ limit: 64 * 1024 }).catch(() => undefined);
-    return { status: answer.statusCode, headers: flat, body: Buffer.alloc(0) };
-  }
-  const bytes = await readCapped(answer, maxBytes);
-  return {
-    status: answer.statusCode,
-    headers: flat,
-    body: inflate(bytes, flat['content-encoding'], maxBytes),
-  };
-}
-
-async function readCapped({ body }: Dispatcher.ResponseData, maxBytes: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of body as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > maxBytes) throw new FetchError(`the answer exceeds the limit of ${maxBytes} bytes`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
-/** We ask for no compression, but some CDNs apply it anyway. */
-function inflate(bytes: Buffer, encoding: string | undefined, maxOutputLength: number): Buffer {
-  if (!encoding || encoding === 'identity' || bytes.length === 0) return bytes;
-  try {
-    return (encoding === 'br' ? brotliDecompressSync : unzipSync)(bytes, { maxOutputLength });
-  } catch {
-    throw new FetchError(
-      `the answer does not inflate as ${quote(encoding)} within the limit of ${maxOutputLength} bytes`,
-    );
-  }
-}

@@ -9,7 +9,8 @@ export type Reach = 'public' | 'loopback' | 'any';
 export type OutboundPolicy = (url: URL) => Reach;
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
-const unbracketed = (hostname: string): string => hostname.replace(/^\[|\]$/g, '');
+export const unbracketed = (hostname: string): string => hostname.replace(/^\[|\]$/g, '');
+export const portOf = ({ port, protocol }: URL): string => port || (protocol === 'https:' ? '443' : '80');
 
 export function isWithinReach(address: string, reach: Reach): boolean {
   if (reach === 'any') return true;
@@ -23,11 +24,8 @@ export function isLoopbackHost(hostname: string): boolean {
   return host === 'localhost' || (ipaddr.isValid(host) && isWithinReach(host, 'loopback'));
 }
 
-function isListed({ hostname, port, protocol }: URL, hosts: readonly string[]): boolean {
-  return (
-    hosts.includes(hostname) ||
-    hosts.includes(`${hostname}:${port || (protocol === 'https:' ? '443' : '80')}`)
-  );
+function isListed(url: URL, hosts: readonly string[]): boolean {
+  return hosts.includes(url.hostname) || hosts.includes(`${url.hostname}:${portOf(url)}`);
 }
 
 /** Names are checked when connecting. An address in the URL is never looked up, so it is checked here. */

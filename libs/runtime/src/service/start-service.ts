@@ -10,8 +10,8 @@ import { messageClassesOf } from '../http/app';
 import { Outbound } from '../outbound/fetch';
 import { registryPolicy } from '../outbound/policies';
 import type { commonSettings, CommonValues } from '../settings/common';
-import { type Environment, loadSettings } from '../settings/load';
-import type { SettingsSchema, ValuesOf } from '../settings/setting';
+import { loadSettings } from '../settings/load';
+import type { Environment, SettingsSchema, ValuesOf } from '../settings/setting';
 import { withDeadline } from '../stores/deadline';
 import { connectMongodb, createMongoClient, databaseOf, isMongodbOutage } from '../stores/mongodb';
 import { connectRedis } from '../stores/redis';
@@ -27,6 +27,8 @@ export interface Service<Group extends typeof commonSettings> {
   /** Names the default database. Services that share their data have the same owner. */
   dataOwner: string;
   schema: SettingsSchema<Group>;
+  /** What is allowed in the settings and their files, but will not do what it seems to say. */
+  warnings?(settings: ValuesOf<Group>): string[];
   create(context: ServiceContext<ValuesOf<Group>>): Promise<Express>;
   /** The doctor's checks, beyond those of the settings, MongoDB and Redis. */
   examine?(examination: Examination<ValuesOf<Group>>): Promise<Finding[]>;
@@ -42,14 +44,24 @@ export interface RunningService {
 // A frozen store must not hold up the clean-ups behind it.
 const CLEAN_UP_LIMIT_MS = 6000;
 
+export function readSettings<Group extends typeof commonSettings>(
+  service: Service<Group>,
+  environment: Environment,
+): { settings: CommonValues & ValuesOf<Group>; warnings: string[] } {
+  const warnings: string[] = [];
+  const settings = loadSettings(service.schema, environment, (warning) => warnings.push(warning));
+  return { settings, warnings: [...warnings, ...(service.warnings?.(settings) ?? [])] };
+}
+
 /** Liveness answers first. The API listens once the service is whole. */
 export async function startService<Group extends typeof commonSettings>(
   service: Service<Group>,
   environment: Environment,
   logStream?: Writable,
 ): Promise<RunningService> {
-  const settings = loadSettings(service.schema, environment) as CommonValues & ValuesOf<Group>;
+  const { settings, warnings } = readSettings(service, environment);
   const log = createLog(service.name, (settings as CommonValues).LOG_LEVEL, logStream);
+  for (const warning of warnings) log.warn(warning, { about: 'settings' });
   for (;;) {
     try {
       return await startOnce(service, settings, log);
@@ -127,7 +139,9 @@ async function createContext<Values extends CommonValues>(
   lifetime: Lifetime,
 ): Promise<ServiceContext<Values>> {
   const { log, stopping } = lifetime;
-  const outbound = new Outbound();
+  const outbound = new Outbound(settings);
+  const proxies = outbound.proxies.describe();
+  if (proxies) log.info('outbound requests use a proxy', proxies);
   lifetime.onStop(() => outbound.close());
 
   const redis = settings.REDIS_URL

@@ -30,6 +30,13 @@ const trustProxy: Parser<number | string[]> = (value) => {
 
 const origin: Parser<string> = (value) => (value === '*' ? value : new URL(parse.baseUrl(value)).origin);
 
+// People write a proxy as host:port too. No error shows the value, which may hold a password.
+const proxyUrl: Parser<string> = (value) =>
+  parse.url('http', 'https', 'socks5')(value.includes('://') ? value : `http://${value}`);
+
+// Other programs read the same setting, so an entry that we do not understand is no fault.
+const proxyExemptions: Parser<string[]> = (value) => value.toLowerCase().match(/[^\s,;]+/g) ?? [];
+
 /** The settings of every service. */
 export const commonSettings = {
   PORT: defaulted(parse.integer(0, 65535), '8080', 'The port of the API.'),
@@ -81,6 +88,15 @@ export const commonSettings = {
     'false',
     'Admits plain http on loopback. For local work only.',
   ),
+  HTTPS_PROXY: optional(proxyUrl, 'The forward proxy for outbound https, such as http://proxy.example:3128.'),
+  HTTP_PROXY: optional(proxyUrl, 'The forward proxy for outbound plain http.'),
+  NO_PROXY: optional(
+    proxyExemptions,
+    'What is reached without a proxy: domains, addresses and CIDR ranges, separated by commas.',
+  ),
+  https_proxy: optional(proxyUrl, 'Counts if HTTPS_PROXY is not set.'),
+  http_proxy: optional(proxyUrl, 'Counts if HTTP_PROXY is not set.'),
+  no_proxy: optional(proxyExemptions, 'Counts together with NO_PROXY.'),
   TRUST_PROXY: defaulted(
     trustProxy,
     '0',

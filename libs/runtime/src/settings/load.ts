@@ -1,27 +1,21 @@
-import { readFileSync } from 'node:fs';
-import { decodeText, FormatError, quote, unquote } from '@svc-trust/crypto';
+import { FormatError, quote, unquote } from '@svc-trust/crypto';
 import { parse as parseEnvFile } from 'dotenv';
 import { misspelt } from '../nearest';
-import { type Setting, type Settings, SettingsError, type SettingsSchema, type ValuesOf } from './setting';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
-
-export function readTextFile(path: string): string {
-  let bytes: Buffer;
-  try {
-    bytes = readFileSync(path);
-  } catch (error) {
-    // Someone who puts a key where its path belongs must not find the key in a log.
-    const shown = /-----|[{\n]/.test(path) ? 'that it names' : quote(path);
-    throw new FormatError(`the file ${shown} cannot be read (${String((error as { code?: string }).code)})`);
-  }
-  return decodeText(bytes, `the file ${quote(path)}`);
-}
+import { readTextFile } from './files';
+import {
+  type Environment,
+  type Setting,
+  type Settings,
+  SettingsError,
+  type SettingsSchema,
+  type ValuesOf,
+} from './setting';
 
 /** Reads all settings, and throws one SettingsError with every fault. */
 export function loadSettings<Group extends Settings>(
   { settings, rules }: SettingsSchema<Group>,
   environment: Environment,
+  warn?: (warning: string) => void,
 ): ValuesOf<Group> {
   const faults: string[] = [];
   const collect = (name: string, help: string, read: () => void): void => {
@@ -34,16 +28,20 @@ export function loadSettings<Group extends Settings>(
   };
 
   let given = withoutBlanks(environment);
+  let fromFile: Environment = {};
   collect('ENV_FILE', 'The path of a file of NAME=value lines.', () => {
     const path = given.get('ENV_FILE');
-    if (path) given = new Map([...withoutBlanks(parseEnvFile(readTextFile(path))), ...given]);
+    if (path) fromFile = parseEnvFile(readTextFile(path));
+    given = new Map([...withoutBlanks(fromFile), ...given]);
   });
+  const withBlanks = { ...fromFile, ...environment, ...Object.fromEntries(given) };
 
   const values: Record<string, unknown> = {};
   for (const [name, setting] of Object.entries(settings)) {
     collect(name, setting.help, () => {
       const text = textOf(name, setting, given) ?? setting.default;
-      if (text !== undefined) values[name] = setting.parse(text);
+      if (text !== undefined)
+        values[name] = setting.parse(text, withBlanks, (warning) => warn?.(`${name}: ${warning}`));
       else if (setting.required) throw new FormatError(`not set${spellingHint(name, settings, given)}`);
     });
   }

@@ -1,11 +1,9 @@
 import type { KeyObject } from 'node:crypto';
-import { algorithmOf, FormatError, parseJson, parsePrivateKey, quote, unquote } from '@svc-trust/crypto';
+import { algorithmOf, FormatError, parsePrivateKey, quote, unquote } from '@svc-trust/crypto';
 import { parseDid } from '@svc-trust/did';
-import stripJsonComments from 'strip-json-comments';
-import type * as z from 'zod';
-import { validate } from '../input/validate';
-import { readTextFile } from './load';
 import type { Parser } from './setting';
+
+export { jsonFile } from './json-file';
 
 export const text: Parser<string> = (value) => value;
 
@@ -102,11 +100,3 @@ export const signingKey: Parser<KeyObject> = (value) => {
   if (algorithmOf(key) === 'ES256') return key;
   throw new FormatError("this is an Ed25519 key, perhaps the DID's update key; a P-256 key is needed");
 };
-
-/** The setting is the path of a JSON file, which may have comments. Every fault is reported with its place. */
-export function jsonFile<Value>(schema: z.ZodType<Value>): Parser<Value> {
-  return (path) => {
-    const json = stripJsonComments(readTextFile(path), { trailingCommas: true });
-    return validate(schema, parseJson(json, `the file ${quote(path)}`), 'the file');
-  };
-}

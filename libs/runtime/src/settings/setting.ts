@@ -1,9 +1,18 @@
 /** Throws a FormatError that says what is wrong. It must not repeat a secret. */
 export type Parser<Value> = (text: string) => Value;
 
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** A parser that may also look at the other variables, and warn of what it lets pass. */
+export type SettingParser<Value> = (
+  text: string,
+  environment: Environment,
+  warn?: (warning: string) => void,
+) => Value;
+
 /** One environment variable. */
 export interface Setting<Value> {
-  readonly parse: Parser<Value>;
+  readonly parse: SettingParser<Value>;
   /** What to put there. It is the remedy in the start-up report, and the text of `--help`. */
   readonly help: string;
   readonly required: boolean;
@@ -35,15 +44,15 @@ export function defineSettings<Group extends Settings>(
   return { settings, rules };
 }
 
-export function required<Value>(parse: Parser<Value>, help: string): Setting<Value> {
+export function required<Value>(parse: SettingParser<Value>, help: string): Setting<Value> {
   return { parse, help, required: true };
 }
 
-export function optional<Value>(parse: Parser<Value>, help: string): Setting<Value | undefined> {
+export function optional<Value>(parse: SettingParser<Value>, help: string): Setting<Value | undefined> {
   return { parse, help, required: false };
 }
 
-export function defaulted<Value>(parse: Parser<Value>, text: string, help: string): Setting<Value> {
+export function defaulted<Value>(parse: SettingParser<Value>, text: string, help: string): Setting<Value> {
   return { parse, help, required: false, default: text };
 }
 

@@ -20,6 +20,7 @@ import {
   readJweHeader,
   showEpoch,
 } from '@svc-trust/crypto';
+import { didOfKid } from '@svc-trust/did';
 import { explainRequest } from './explain-request';
 import { type Inspection, show } from './inspection';
 
@@ -55,7 +56,7 @@ function inspectSdJwt(token: string): Inspection {
     kind: sdJwt.keyBindingToken ? 'presentation' : 'credential',
     facts: {
       Type: show(payload.vct),
-      Issuer: show(payload.iss),
+      Issuer: show(payload.iss ?? didOfKid(header.kid)),
       'Signing key': show(header.kid),
       ...timesOf(payload),
       Status: isObject(entry)

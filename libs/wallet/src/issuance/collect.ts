@@ -1,13 +1,7 @@
 import type { KeyObject } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Credential, readCredential } from '@svc-trust/credentials';
-import {
-  createKeySigner,
-  exportPublicJwk,
-  FormatError,
-  generatePrivateKey,
-  isObject,
-} from '@svc-trust/crypto';
+import { type Credential, readCredential, readHolderKey } from '@svc-trust/credentials';
+import { createKeySigner, FormatError, generatePrivateKey, isObject, isSameKey } from '@svc-trust/crypto';
 import * as z from 'zod';
 import { IssuanceSession, type SessionOptions } from './issuance-session';
 import { readOffer } from './read-offer';
@@ -29,16 +23,22 @@ const credentialResponse = z.union([
   z.object({ transaction_id: z.string(), interval: z.number() }),
 ]);
 
-/** Collects an offer's first credential type, on fresh keys. For a deferred offer it waits until that is ready. */
+/** Collects each type of an offer, on fresh keys. For a deferred offer it waits until that is ready. */
 export async function collect(
   deeplink: string,
   { count = 1, ...options }: CollectOptions = {},
 ): Promise<HeldCredential[]> {
   const session = await IssuanceSession.start(await readOffer(deeplink), options);
-  const { metadata, configurationIds } = session.offer;
+  const held: HeldCredential[] = [];
+  for (const id of session.offer.configurationIds) held.push(...(await collectType(session, id, count)));
+  return held;
+}
+
+async function collectType(session: IssuanceSession, id: string, count: number): Promise<HeldCredential[]> {
+  const { metadata } = session.offer;
   const keys = Array.from({ length: count }, () => generatePrivateKey('ES256'));
   const request = {
-    credential_configuration_id: configurationIds[0],
+    credential_configuration_id: id,
     proofs: { jwt: await session.proveKeys(keys.map(createKeySigner)) },
   };
   let answer = credentialResponse.parse(await session.request(metadata.credential_endpoint, request));
@@ -54,8 +54,8 @@ export async function collect(
 export function hold(token: string, keys: readonly KeyObject[]): HeldCredential {
   const credential = readCredential(token, { algorithms: ['ES256', 'EdDSA'] });
   const { cnf } = credential.claims;
-  const boundKey = isObject(cnf) && isObject(cnf.jwk) ? cnf.jwk.x : undefined;
-  const privateKey = keys.find((key) => exportPublicJwk(key).x === boundKey);
+  const boundKey = readHolderKey(isObject(cnf) ? cnf : {});
+  const privateKey = keys.find((key) => isSameKey(key, boundKey));
   if (!privateKey) throw new FormatError("the credential is bound to none of the wallet's keys");
   return { token, credential, privateKey };
 }

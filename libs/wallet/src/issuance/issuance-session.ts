@@ -8,13 +8,14 @@ import {
   generateDecryptionKey,
   generatePrivateKey,
   type JsonObject,
+  type JweRecipient,
   publishEncryptionKey,
   randomToken,
   sha256,
   type Signer,
   signJwt,
 } from '@svc-trust/crypto';
-import { type Offer, PRE_AUTHORIZED_GRANT } from './read-offer';
+import { type EncryptionRules, type Offer, PRE_AUTHORIZED_GRANT } from './read-offer';
 
 export interface SessionOptions {
   txCode?: string;
@@ -22,6 +23,9 @@ export interface SessionOptions {
   dpop?: boolean;
   encrypt?: boolean;
 }
+
+const strongestOf = (rules: EncryptionRules | undefined): JweRecipient['enc'] =>
+  rules?.enc_values_supported.includes('A256GCM') === false ? 'A128GCM' : 'A256GCM';
 
 /** A JWT that shows its own key and proves possession of it. */
 export function signPossession(typ: string, claims: JsonObject, holder: Signer): Promise<string> {
@@ -45,8 +49,9 @@ export class IssuanceSession {
 
   static async start(offer: Offer, options: SessionOptions = {}): Promise<IssuanceSession> {
     const { txCode, dpop = offer.supportsDpop } = options;
-    const encrypt =
-      options.encrypt ?? offer.metadata.credential_request_encryption?.encryption_required ?? false;
+    const { credential_request_encryption: requests, credential_response_encryption: responses } =
+      offer.metadata;
+    const encrypt = options.encrypt ?? [requests, responses].some((rules) => rules?.encryption_required);
     const session = new IssuanceSession(
       offer,
       dpop ? createKeySigner(generatePrivateKey('ES256')) : undefined,
@@ -79,15 +84,21 @@ export class IssuanceSession {
 
   /** Calls the credential endpoint or the deferred one. */
   async request(url: string, body: JsonObject): Promise<JsonObject> {
-    const jwk = this.encrypt ? this.offer.metadata.credential_request_encryption?.jwks.keys[0] : undefined;
+    const { credential_request_encryption: requests, credential_response_encryption: responses } =
+      this.offer.metadata;
+    const jwk = this.encrypt ? requests?.jwks.keys[0] : undefined;
     if (!jwk) return this.post(url, 'application/json', JSON.stringify(body));
     const key = generateDecryptionKey();
     const request = {
       ...body,
-      credential_response_encryption: { jwk: publishEncryptionKey(key), enc: 'A256GCM' },
+      credential_response_encryption: { jwk: publishEncryptionKey(key), enc: strongestOf(responses) },
     };
     return decryptJson(
-      await this.post(url, 'application/jwt', await encryptJson(request, { jwk, enc: 'A256GCM' })),
+      await this.post(
+        url,
+        'application/jwt',
+        await encryptJson(request, { jwk, enc: strongestOf(requests) }),
+      ),
       key,
     );
   }

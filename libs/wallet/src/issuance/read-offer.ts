@@ -10,12 +10,18 @@ const credentialOffer = z.object({
   grants: z.object({ [PRE_AUTHORIZED_GRANT]: z.object({ 'pre-authorized_code': z.string() }) }),
 });
 
+export interface EncryptionRules {
+  encryption_required: boolean;
+  enc_values_supported: string[];
+}
+
 export interface IssuerMetadata {
   credential_endpoint: string;
   nonce_endpoint: string;
   deferred_credential_endpoint: string;
   notification_endpoint: string;
-  credential_request_encryption?: { jwks: { keys: [EncryptionJwk] }; encryption_required: boolean };
+  credential_request_encryption?: EncryptionRules & { jwks: { keys: [EncryptionJwk] } };
+  credential_response_encryption?: EncryptionRules;
 }
 
 export interface Offer {

@@ -1,6 +1,9 @@
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import {
+  createKeySigner,
   encodeBase64urlJson,
+  encodeEd25519Multikey,
   encryptJson,
   exportPublicJwk,
   generateDecryptionKey,
@@ -15,6 +18,7 @@ import {
   createOffer,
   createStatusList,
   expectRefusal,
+  localCertificate,
   newSigner,
   nowSec,
   OFFERS,
@@ -199,13 +203,34 @@ describe('the credential endpoint', () => {
     ).toEqual({ undefined: 1, credential_request_denied: 5 });
   });
 
-  test('takes a did:jwk for a key', async () => {
-    const holder = newSigner();
-    const header = {
-      jwk: undefined,
-      kid: `did:jwk:${encodeBase64urlJson(exportPublicJwk(holder.publicKey))}#0`,
-    };
-    await (await redeemed()).ask(requestFor(await proof({ holder, header }))).expect(200);
+  test('binds to the DID of a proof where the type lists its method, and otherwise to the key', async () => {
+    const type = (methods) => ({
+      format: 'dc+sd-jwt',
+      vct: 'v',
+      cryptographic_binding_methods_supported: methods,
+      proof_types_supported: { jwt: { proof_signing_alg_values_supported: ['ES256', 'EdDSA'] } },
+    });
+    const types = { keys: type(['jwk']), dids: type(['did:jwk', 'did:key']) };
+    await issuer.restart({
+      METADATA_CONFIG_FILE: scratchFile({ credential_configurations_supported: types }),
+    });
+    const { cert, key } = await localCertificate();
+    const [ec, ed] = [createKeySigner(createPrivateKey(key)), newSigner('EdDSA')];
+    const [jwk, multikey] = [exportPublicJwk(ec.publicKey), encodeEd25519Multikey(ed.publicKey)];
+    const [didJwk, didKey] = [`did:jwk:${encodeBase64urlJson(jwk)}#0`, `did:key:${multikey}#${multikey}`];
+    for (const [id, holder, header, cnf] of [
+      ['dids', ec, { kid: didJwk }, { kid: didJwk }],
+      ['dids', ed, { kid: didKey }, { kid: didKey }],
+      ['dids', ec, { jwk }, { jwk }],
+      ['keys', ec, { kid: didJwk }, { jwk }],
+      ['keys', ec, { x5c: [new X509Certificate(cert).raw.toString('base64')] }, { jwk }],
+    ]) {
+      const { ask } = await redeemed({ metadata_credential_supported_id: [id] });
+      const request = requestFor(await proof({ holder, header: { jwk: undefined, ...header } }));
+      const { body } = await ask({ ...request, credential_configuration_id: id }).expect(200);
+      expect(parseJwt(body.credentials[0].credential.split('~')[0], 'it').payload.cnf).toEqual(cnf);
+    }
+    await issuer.restart();
   });
 
   test('gives nothing for an unknown or expired token, or after a cancellation', async () => {

@@ -1,26 +1,14 @@
 import { issueSdJwt, statusReference } from '@svc-trust/credentials';
-import { epochSeconds, type JsonObject, quote, randomToken, sha256 } from '@svc-trust/crypto';
-import { ApiError, type Trace } from '@svc-trust/runtime';
-import type { ListEntries } from '@svc-trust/status-lists';
+import { type JsonObject, randomToken, sha256 } from '@svc-trust/crypto';
+import type { Trace } from '@svc-trust/runtime';
+import type { Filter } from 'mongodb';
 import type { Issuer } from '../issuer';
-import type { CredentialConfiguration } from '../metadata/metadata-file';
-import { moveOffer } from '../offers/phases';
-import { type Offer, type Order, placeOf } from '../offers/store';
-
-const DAY_SEC = 86_400;
-
-export const denied = (detail: string): ApiError => new ApiError(400, 'credential_request_denied', detail);
-
-export function offeredConfiguration(
-  { metadata }: Issuer,
-  offer: Offer,
-  id: string,
-): CredentialConfiguration {
-  const configuration = offer.configurationIds.includes(id) ? metadata.configurations.get(id) : undefined;
-  if (configuration) return configuration;
-  const detail = `credential_configuration_id: ${quote(id)} is not offered; the offer has ${quote(offer.configurationIds)}`;
-  throw new ApiError(400, 'unknown_credential_configuration', detail);
-}
+import { claimsOf } from '../metadata/type-claims';
+import { collectableUntil, moveOffer, SUBJECT_DATA } from '../offers/phases';
+import { type Issuance, type Offer, type Order, placeOf } from '../offers/store';
+import { type TakenEntries, takeEntries } from '../status-lists/take-entries';
+import { denied, uncollectedType, uncollectedTypes } from './uncollected';
+import { validityOf } from './validity';
 
 /**
  * Signs the credentials and then records them. They leave only if that write wins, so a cancellation either
@@ -34,61 +22,73 @@ export async function issueCredentials(
   trace: Trace,
 ): Promise<JsonObject | undefined> {
   const { configurationId } = order;
-  const { format, vct } = offeredConfiguration(issuer, offer, configurationId);
+  const type = uncollectedType(issuer, offer, configurationId);
   if (!offer.claims) throw denied('the offer has no claims');
-  const disclosable = issuer.sealer.open(offer.claims, placeOf(offer._id, 'claims'));
+  const subject = issuer.sealer.open(offer.claims, placeOf(offer._id, 'claims'));
+  const { plain: typeClaims, disclosable } = claimsOf(type, subject, offer.typeLinks);
   const signer = issuer.signers.credential.signerFor(offer.signing);
-  const entries = await entriesFor(issuer, offer, order.holderKeys.length);
+  const entries = await takeEntries(issuer, offer, order);
 
   const at = new Date();
+  const holderKeys = order.holderKeys.slice(0, entries?.indexes.length);
   const shared = {
     iss: signer.did,
-    vct,
-    // An exact time would let verifiers recognise the holder.
-    iat: Math.floor(epochSeconds(at) / DAY_SEC) * DAY_SEC,
-    nbf: offer.validFrom && epochSeconds(offer.validFrom),
-    exp: offer.validUntil && epochSeconds(offer.validUntil),
+    vct: type.vct,
+    ...typeClaims,
+    ...validityOf(offer, holderKeys.length, at),
   };
   const statuses = entries?.indexes.map((idx) => ({
-    status_list: statusReference({ uri: entries.url, idx }),
+    status_list: statusReference({ uri: entries.used.url, idx }),
   }));
   const credentials = await Promise.all(
-    order.holderKeys.slice(0, statuses?.length).map(async (jwk, index) => {
-      const plain = { ...shared, cnf: { jwk }, status: statuses?.[index] };
-      return { credential: await issueSdJwt({ typ: format, plain, disclosable }, signer) };
+    holderKeys.map(async (jwk, index) => {
+      const kid = order.holderKids?.[index];
+      const plain = { ...shared, cnf: kid ? { kid } : { jwk }, status: statuses?.[index] };
+      return { credential: await issueSdJwt({ typ: type.format, plain, disclosable }, signer) };
     }),
   );
 
   const notificationId = randomToken(16);
-  const issued = {
+  const issuance = {
     at,
     configurationId,
     count: credentials.length,
     notificationIdHash: sha256(notificationId),
   };
-  const moved = await moveOffer(issuer, offer, 'ISSUED', trace, { issued, statusEntries: entries });
-  return moved && { credentials, notification_id: notificationId };
+  const isRecorded = await recordIssuance(issuer, offer, issuance, entries, trace);
+  return isRecorded ? { credentials, notification_id: notificationId } : undefined;
 }
 
-/** The offer reserved one entry. A batch takes the rest now, and is smaller if the list runs out. */
-async function entriesFor(
-  { offers, statusLists }: Issuer,
+/** One write, which loses to any other issuance or change of status since the offer was read. */
+async function recordIssuance(
+  issuer: Issuer,
   offer: Offer,
-  count: number,
-): Promise<ListEntries | undefined> {
-  const { _id, phase, statusEntries: reserved } = offer;
-  if (!reserved) return undefined;
-  const [first, ...others] = reserved.indexes;
-  const firstBatch = { _id, phase, batchTaken: { $exists: false } };
-  if (
-    count === 1 ||
-    (await offers.updateOne(firstBatch, { $set: { batchTaken: true } })).matchedCount === 0
-  ) {
-    return { ...reserved, indexes: [first, ...others.slice(0, count - 1)] };
+  issuance: Issuance,
+  entries: TakenEntries | undefined,
+  trace: Trace,
+): Promise<boolean> {
+  const { _id, issued, claims, access, validUntil } = offer;
+  const isLast = uncollectedTypes(offer).length === 1;
+  // Before the last type, spare entries stay for the others. A revocation must find the ones given out among them.
+  const set = isLast ? { statusEntries: entries?.used } : {};
+  const holdsEntries: Filter<Offer> =
+    isLast || !entries ? {} : { 'statusEntries.indexes': { $all: entries.indexes } };
+  if (!issued) {
+    const claimsKeptUntil = isLast
+      ? undefined
+      : collectableUntil(access?.expiresAt.getTime() ?? 0, validUntil);
+    const first = { ...set, issued: issuance, claimsKeptUntil };
+    return (await moveOffer(issuer, offer, 'ISSUED', trace, first, holdsEntries)) !== undefined;
   }
-  const more = await statusLists.allocate({ _id: reserved.listId }, count - 1);
-  const statusEntries: ListEntries = { ...reserved, indexes: [first, ...(more?.indexes ?? [])] };
-  // Kept for the wallet's next try, should signing fail.
-  await offers.updateOne({ _id, phase }, { $set: { statusEntries } });
-  return statusEntries;
+  const { matchedCount } = await issuer.offers.updateOne(
+    {
+      ...holdsEntries,
+      _id,
+      phase: 'ISSUED',
+      claims,
+      [`issued.others.${issued.others?.length ?? 0}`]: { $exists: false },
+    },
+    { $push: { 'issued.others': issuance }, $set: set, ...(isLast && { $unset: SUBJECT_DATA }) },
+  );
+  return matchedCount === 1;
 }

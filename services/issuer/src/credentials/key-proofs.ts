@@ -1,5 +1,5 @@
+import { type KeyObject, X509Certificate } from 'node:crypto';
 import {
-  decodeBase64urlJson,
   exportPublicJwk,
   FormatError,
   importPublicJwk,
@@ -10,9 +10,11 @@ import {
   type PublicJwk,
   quote,
 } from '@svc-trust/crypto';
+import { type KeyDid, readKeyDid } from '@svc-trust/did';
 import { ApiError } from '@svc-trust/runtime';
 import type { Issuer } from '../issuer';
-import type { CredentialConfiguration } from '../metadata/metadata-file';
+import type { CredentialType } from '../metadata/credential-type';
+import type { Order } from '../offers/store';
 import { checkPossession } from '../tokens/possession';
 import { failAs } from '../wallet-errors';
 
@@ -20,11 +22,11 @@ import { failAs } from '../wallet-errors';
 export async function provenKeys(
   issuer: Issuer,
   body: JsonObject,
-  configuration: CredentialConfiguration,
-): Promise<PublicJwk[]> {
+  type: CredentialType,
+): Promise<Pick<Order, 'holderKeys' | 'holderKids'>> {
   const proofs = await failAs('invalid_proof', () => {
     const read = tokensOf(body, issuer.metadata.batchSize).map((token, index) =>
-      readProof(issuer, token, `proofs.jwt[${index}]`, configuration),
+      readProof(issuer, token, `proofs.jwt[${index}]`, type),
     );
     if (new Set(read.map(({ key }) => key.x)).size < read.length) {
       throw new FormatError('proofs.jwt: each proof of a batch needs a key of its own');
@@ -41,14 +43,17 @@ export async function provenKeys(
       "the proof's nonce is unknown, used or expired; get a new one at the nonce endpoint",
     );
   }
-  return proofs.map(({ key }) => key);
+  return { holderKeys: proofs.map(({ key }) => key), holderKids: proofs.map(({ kid }) => kid) };
 }
 
 function tokensOf({ proofs, proof }: JsonObject, batchSize: number): string[] {
   // Drafts of the standard had a single `proof`.
   const tokens = isObject(proofs) ? proofs.jwt : isObject(proof) && [proof.jwt];
-  if (!isStringArray(tokens) || tokens.length === 0)
-    throw new FormatError('proofs.jwt: must be an array of key proofs');
+  if (!isStringArray(tokens) || tokens.length === 0) {
+    const others = isObject(proofs) && tokens === undefined ? Object.keys(proofs) : [];
+    const hint = others.length > 0 ? `; the proof type ${quote(others[0])} is not supported` : '';
+    throw new FormatError(`proofs.jwt: must be an array of key proofs${hint}`);
+  }
   if (tokens.length > batchSize) {
     throw new ApiError(
       400,
@@ -63,11 +68,10 @@ function readProof(
   { settings }: Issuer,
   token: string,
   what: string,
-  configuration: CredentialConfiguration,
-): { key: PublicJwk; nonce: string } {
+  { proofAlgorithms: algorithms, bindingMethods }: CredentialType,
+): { key: PublicJwk; kid: string | null; nonce: string } {
   const jwt = parseJwt(token, what);
-  const key = importPublicJwk(jwkOf(jwt.header), `the jwk in the header of ${what}`);
-  const algorithms = configuration.proof_types_supported.jwt.proof_signing_alg_values_supported;
+  const { key, keyDid } = keyIn(jwt.header, `the header of ${what}`);
   checkPossession(jwt, key, {
     what,
     typ: 'openid4vci-proof+jwt',
@@ -85,11 +89,26 @@ function readProof(
     );
   }
   if (typeof nonce !== 'string') throw new FormatError(`${what} has no nonce; get one at the nonce endpoint`);
-  return { key: exportPublicJwk(key), nonce };
+  const kid = keyDid && bindingMethods.includes(keyDid.method) ? keyDid.kid : null;
+  return { key: exportPublicJwk(key), kid, nonce };
 }
 
-function jwkOf({ jwk, kid }: JsonObject): unknown {
-  const encoded =
-    jwk === undefined && typeof kid === 'string' ? /^did:jwk:([\w-]+)(#0)?$/.exec(kid)?.[1] : undefined;
-  return encoded === undefined ? jwk : decodeBase64urlJson(encoded, 'the did:jwk');
+/** A proof names its key by `jwk`, `kid` or `x5c`. */
+function keyIn({ jwk, kid, x5c }: JsonObject, what: string): { key: KeyObject; keyDid?: KeyDid } {
+  if (jwk !== undefined && jwk !== null) return { key: importPublicJwk(jwk, `the jwk in ${what}`) };
+  if (x5c !== undefined)
+    return { key: importPublicJwk(certifiedJwk(x5c, what), `the key of the x5c in ${what}`) };
+  const keyDid = typeof kid === 'string' ? readKeyDid(kid) : undefined;
+  if (keyDid) return { key: keyDid.key, keyDid };
+  throw new FormatError(`${what} has no jwk or x5c, and its kid ${quote(kid)} is no did:jwk or did:key`);
+}
+
+/** The certificate only carries the key here. Nothing that it says is trusted. */
+function certifiedJwk(x5c: unknown, what: string): unknown {
+  try {
+    const [leaf = ''] = isStringArray(x5c) ? x5c : [];
+    return new X509Certificate(Buffer.from(leaf, 'base64')).publicKey.export({ format: 'jwk' });
+  } catch {
+    throw new FormatError(`the x5c in ${what} does not start with a certificate in base64`);
+  }
 }

@@ -3,6 +3,7 @@ import { ApiError, readJson } from '@svc-trust/runtime';
 import type { RequestHandler } from 'express';
 import * as z from 'zod';
 import type { Issuer } from '../issuer';
+import { withOthers } from '../offers/store';
 import { authenticateWallet } from '../tokens/authenticate-wallet';
 import { failAs } from '../wallet-errors';
 
@@ -18,7 +19,7 @@ export function takeNotification(issuer: Issuer): RequestHandler {
     const { notification_id: id, event } = await failAs('invalid_notification_request', () =>
       readJson(req, notification),
     );
-    if (!issued || !matchesHash(id, issued.notificationIdHash)) {
+    if (!withOthers(issued).some(({ notificationIdHash }) => matchesHash(id, notificationIdHash))) {
       throw new ApiError(
         400,
         'invalid_notification_id',

@@ -12,10 +12,11 @@ import {
   quote,
   readJweHeader,
 } from '@svc-trust/crypto';
-import { ApiError, claimRoom, mediaTypeOf, readText, sendExactly, validate } from '@svc-trust/runtime';
+import { claimRoom, mediaTypeOf, readText, sendExactly, validate } from '@svc-trust/runtime';
 import type { Request, Response } from 'express';
 import * as z from 'zod';
 import type { Issuer } from '../issuer';
+import type { EncryptionRules } from '../metadata/metadata';
 import { failAs } from '../wallet-errors';
 
 const JWT = 'application/jwt';
@@ -50,11 +51,24 @@ export async function readWalletRequest(issuer: Issuer, req: Request): Promise<W
     ? await failAs(BAD_PARAMETERS, () => decrypt(issuer, req, text.trim()))
     : await failAs('invalid_credential_request', () => parseJsonObject(text, 'the body'));
   const recipient = await failAs(BAD_PARAMETERS, () => readRecipient(body));
-  if (issuer.settings.ENCRYPTION_REQUIRED && !(isEncrypted && recipient)) {
-    const detail = `this issuer requires an encrypted request (${JWT}) with credential_response_encryption`;
-    throw new ApiError(400, BAD_PARAMETERS, detail);
-  }
+  const { requestEncryption, responseEncryption } = issuer.metadata;
+  await failAs(BAD_PARAMETERS, () => {
+    checkRules(
+      requestEncryption,
+      isEncrypted ? readJweHeader(text.trim()).enc : undefined,
+      `an encrypted request (${JWT})`,
+    );
+    checkRules(responseEncryption, recipient?.enc, 'credential_response_encryption');
+  });
   return { body, recipient };
+}
+
+/** `enc` is undefined where the wallet does not encrypt. */
+function checkRules(rules: EncryptionRules, enc: unknown, what: string): void {
+  const { encryption_required: isRequired, enc_values_supported: supported } = rules;
+  if (enc === undefined && isRequired) throw new FormatError(`this issuer requires ${what}`);
+  if (enc !== undefined && !supported.some((name) => name === enc))
+    throw new FormatError(`${what} must use the enc ${supported.join(' or ')}, not ${quote(enc)}`);
 }
 
 async function decrypt({ encryptionKeys }: Issuer, req: Request, jwe: string): Promise<JsonObject> {
@@ -64,7 +78,7 @@ async function decrypt({ encryptionKeys }: Issuer, req: Request, jwe: string): P
     throw new FormatError(
       `the JWE's kid ${quote(kid)} is unknown or too old; read the issuer's metadata again`,
     );
-  return decryptJson(jwe, key, (bytes) => claimRoom(req, bytes));
+  return decryptJson(jwe, key, { onGrowth: (bytes) => claimRoom(req, bytes) });
 }
 
 /** The key is tried here, before anything is used up: a credential that cannot be encrypted would be lost. */

@@ -1,54 +1,65 @@
+// The shape of METADATA_CONFIG_FILE: OpenID4VCI 1.0, and what files written for its drafts have.
 import { SD_JWT_VC_FORMATS } from '@svc-trust/credentials';
-import { annotatedFields, anyObject, claimsPath, languageTag } from '@svc-trust/runtime';
+import { annotatedFields, anyObject, openFields } from '@svc-trust/runtime';
 import * as z from 'zod';
+import { claimDescriptions, display, flag } from './claim-descriptions';
 
-const MAX_BATCH_SIZE = 100;
+const names = z.array(z.string()).optional();
+// YAML and people write a version such as 2 without quotes.
+const text = z.union([z.string(), z.number().transform(String)], 'must be a string').optional();
 
-const display = z.array(z.looseObject({ name: z.string().optional(), locale: languageTag.optional() }));
-const oneOrMore = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> => z.array(item).min(1);
+const KEY_ATTESTATION =
+  'this issuer cannot check key attestation, and will not issue without what the file demands';
 
-const claim = annotatedFields({
-  path: claimsPath,
-  mandatory: z.boolean().optional(),
-  display: display.optional(),
-});
-
-const proofType = annotatedFields(
-  { proof_signing_alg_values_supported: oneOrMore(z.enum(['ES256', 'EdDSA', 'Ed25519'])) },
-  ['key_attestations_required'],
-);
+const proofTypes = openFields({
+  jwt: annotatedFields({
+    proof_signing_alg_values_supported: names,
+    key_attestations_required: z.never({ error: KEY_ATTESTATION }).optional(),
+  }).optional(),
+}).refine(({ jwt, attestation }) => jwt ?? !attestation, { path: ['attestation'], error: KEY_ATTESTATION });
 
 const configuration = annotatedFields({
   format: z.enum(SD_JWT_VC_FORMATS),
   vct: z.string().min(1),
-  cryptographic_binding_methods_supported: oneOrMore(z.enum(['jwk', 'did:jwk'])).default(['jwk']),
-  credential_signing_alg_values_supported: oneOrMore(z.literal('ES256')).default(['ES256']),
-  proof_types_supported: z
-    .strictObject({ jwt: proofType })
-    .default({ jwt: { proof_signing_alg_values_supported: ['ES256'] } }),
+  'vct#integrity': text,
+  aka_vcts: z.array(z.string().min(1)).optional(),
+  vct_metadata_uri: text,
+  'vct_metadata_uri#integrity': text,
+  vct_version: text,
+  vct_subtype: text,
+  vct_subtype_version: text,
+  cryptographic_binding_methods_supported: names,
+  credential_signing_alg_values_supported: names,
+  proof_types_supported: proofTypes.optional(),
   credential_metadata: annotatedFields({
     display: display.optional(),
-    claims: z.array(claim).optional(),
+    claims: claimDescriptions.optional(),
   }).optional(),
-  // Drafts of the standard had them here. Ignoring them would ignore which claims are mandatory.
-  claims: z
-    .never({ error: 'belongs in credential_metadata.claims, as [{"path": ["name"], "mandatory": true}]' })
-    .optional(),
+  // Drafts had these here, and not in credential_metadata.
+  display: display.optional(),
+  claims: claimDescriptions.optional(),
+  credential_definition: openFields({ credentialSubject: claimDescriptions.optional() }).optional(),
+  order: names,
 });
 
-export const metadataFile = annotatedFields(
-  {
-    display: display.optional(),
-    batch_credential_issuance: annotatedFields({ batch_size: z.int().min(2).max(MAX_BATCH_SIZE) }).optional(),
-    credential_configurations_supported: anyObject
-      .refine(
-        (configurations) => Object.keys(configurations).length > 0,
-        'needs at least one credential type',
-      )
-      .pipe(z.record(z.string(), configuration)),
-  },
-  ['authorization_servers'],
-);
+const encryption = annotatedFields({
+  encryption_required: flag.optional(),
+  alg_values_supported: names,
+  enc_values_supported: names,
+  zip_values_supported: names,
+}).optional();
+
+export const metadataFile = annotatedFields({
+  display: display.optional(),
+  authorization_servers: names,
+  batch_credential_issuance: annotatedFields({ batch_size: z.int().min(2) }).optional(),
+  credential_request_encryption: encryption,
+  credential_response_encryption: encryption,
+  credential_configurations_supported: anyObject
+    .refine((configurations) => Object.keys(configurations).length > 0, 'needs at least one credential type')
+    .pipe(z.record(z.string(), configuration)),
+});
 
 export type MetadataFile = z.infer<typeof metadataFile>;
-export type CredentialConfiguration = z.infer<typeof configuration>;
+export type ConfigurationInFile = z.infer<typeof configuration>;
+export type EncryptionInFile = z.infer<typeof encryption>;

@@ -1,35 +1,21 @@
-import {
-  CONTENT_ENCRYPTIONS,
-  epochSeconds,
-  KEY_AGREEMENT,
-  publishEncryptionKey,
-  signJwt,
-} from '@svc-trust/crypto';
+import { epochSeconds, type JsonObject, publishEncryptionKey, signJwt } from '@svc-trust/crypto';
 import { notFound, sendExactly } from '@svc-trust/runtime';
 import type { RequestHandler } from 'express';
 import type { Issuer } from '../issuer';
 import { DPOP_ALGORITHMS } from '../tokens/dpop';
 import { PRE_AUTHORIZED_GRANT } from '../tokens/grant-token';
 import { endpointUrl } from './metadata';
-import type { CredentialConfiguration } from './metadata-file';
+import { findTypeMetadata } from './type-metadata';
 
 const SIGNED_METADATA_TTL_SEC = 86_400;
 
-export function serveIssuerMetadata({ settings, metadata, encryptionKeys, signers }: Issuer): RequestHandler {
-  const encryption = {
-    enc_values_supported: CONTENT_ENCRYPTIONS,
-    zip_values_supported: ['DEF'],
-    encryption_required: settings.ENCRYPTION_REQUIRED,
-  };
+/** Serves a document as JSON, or as a signed JWT to a wallet that prefers that. */
+function serveMetadata(
+  { settings, signers }: Issuer,
+  read: () => JsonObject | Promise<JsonObject>,
+): RequestHandler {
   return async (req, res) => {
-    const document = {
-      ...metadata.document,
-      credential_request_encryption: {
-        jwks: { keys: [publishEncryptionKey(await encryptionKeys.current())] },
-        ...encryption,
-      },
-      credential_response_encryption: { alg_values_supported: [KEY_AGREEMENT], ...encryption },
-    };
+    const document = await read();
     res.vary('Accept');
     if (req.accepts(['application/json', 'application/jwt']) !== 'application/jwt') {
       res.json(document);
@@ -52,45 +38,35 @@ export function serveIssuerMetadata({ settings, metadata, encryptionKeys, signer
   };
 }
 
-export function serveAuthorizationServer({ settings }: Issuer): RequestHandler {
-  return (_req, res) => {
-    res.json({
-      issuer: settings.EXTERNAL_URL,
-      token_endpoint: endpointUrl(settings, 'token'),
-      token_endpoint_auth_methods_supported: ['none'],
-      grant_types_supported: [PRE_AUTHORIZED_GRANT],
-      response_types_supported: [],
-      'pre-authorized_grant_anonymous_access_supported': true,
-      dpop_signing_alg_values_supported: DPOP_ALGORITHMS,
-    });
-  };
+export function serveIssuerMetadata(issuer: Issuer): RequestHandler {
+  const { metadata, encryptionKeys } = issuer;
+  return serveMetadata(issuer, async () => ({
+    ...metadata.document,
+    credential_request_encryption: {
+      jwks: { keys: [publishEncryptionKey(await encryptionKeys.current())] },
+      ...metadata.requestEncryption,
+    },
+  }));
 }
 
-/** SD-JWT VC type metadata, found by the type's id, its `vct`, or the end of a `vct` that is this URL. */
-export function serveTypeMetadata({ settings, metadata: { configurations } }: Issuer): RequestHandler {
+export function serveAuthorizationServer(issuer: Issuer): RequestHandler {
+  const { settings } = issuer;
+  return serveMetadata(issuer, () => ({
+    issuer: settings.EXTERNAL_URL,
+    token_endpoint: endpointUrl(settings, 'token'),
+    token_endpoint_auth_methods_supported: ['none'],
+    grant_types_supported: [PRE_AUTHORIZED_GRANT],
+    response_types_supported: [],
+    'pre-authorized_grant_anonymous_access_supported': true,
+    dpop_signing_alg_values_supported: DPOP_ALGORITHMS,
+  }));
+}
+
+export function serveTypeMetadata({ metadata }: Issuer): RequestHandler {
   return (req, res) => {
     const name = String(req.params.name);
-    const vcts = [name, `${settings.EXTERNAL_URL}/oid4vci/vct/${encodeURIComponent(name)}`];
-    const configuration =
-      [...configurations.values()].find(({ vct }) => vcts.includes(vct)) ?? configurations.get(name);
-    if (!configuration) throw notFound('credential type', name);
-    res.json(typeMetadataOf(configuration));
-  };
-}
-
-function typeMetadataOf({
-  vct,
-  credential_metadata: { display, claims } = {},
-}: CredentialConfiguration): object {
-  return {
-    vct,
-    name: display?.[0]?.name,
-    display: display?.map(({ locale = 'und', name, description }) => ({ locale, name, description })),
-    claims: claims?.map(({ path, mandatory, display: labels }) => ({
-      path,
-      mandatory,
-      sd: 'always',
-      display: labels?.map(({ locale = 'und', name }) => ({ locale, label: name })),
-    })),
+    const document = findTypeMetadata(metadata, name);
+    if (!document) throw notFound('credential type', name);
+    res.json(document);
   };
 }

@@ -1,5 +1,5 @@
 import { Status } from '@svc-trust/credentials';
-import { anyObject, ApiError, readJson, readParameters, traceOf } from '@svc-trust/runtime';
+import { anyObject, ApiError, readJson, readParameters, traceOf, Warnings } from '@svc-trust/runtime';
 import { statusChange } from '@svc-trust/status-lists';
 import type { Request, RequestHandler, Response } from 'express';
 import { query } from 'express-validator';
@@ -91,18 +91,21 @@ export function changeStatus(issuer: Issuer): RequestHandler {
 export function supplyClaims(issuer: Issuer): RequestHandler {
   return async (req, res) => {
     const given = await readJson(req, anyObject);
+    let warnings = new Warnings();
     const offer = await changeOffer(issuer, req, res, async (before) => {
-      const { _id, phase } = before;
+      const { _id, phase, configurationIds, typeLinks: links } = before;
       if (phase !== 'DEFERRED' && phase !== 'READY') {
         const detail = `claims are taken once the wallet has asked for a deferred credential (phase DEFERRED); this one is ${phase}`;
         throw new ApiError(400, 'invalid_transition', detail);
       }
-      checkClaims(given, before.configurationIds, issuer.metadata, 'the body');
+      const types = new Map([...issuer.metadata.types].filter(([id]) => configurationIds.includes(id)));
+      warnings = new Warnings();
+      checkClaims(given, { types, links }, 'the body', warnings);
       const claims = issuer.sealer.seal(given, placeOf(_id, 'claims'));
       if (phase === 'DEFERRED') return moveOffer(issuer, before, 'READY', traceOf(res), { claims });
       const { matchedCount } = await issuer.offers.updateOne({ _id, phase }, { $set: { claims } });
       return matchedCount === 1 ? before : undefined;
     });
-    res.json(showStatus(offer));
+    res.json({ ...showStatus(offer), warnings: warnings.forAnswer() });
   };
 }

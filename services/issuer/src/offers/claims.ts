@@ -1,40 +1,61 @@
 import { checkDisclosable, type ClaimsPath, selectClaims } from '@svc-trust/credentials';
 import { FormatError, type JsonObject, messageOf, quote } from '@svc-trust/crypto';
-import { invalidRequest } from '@svc-trust/runtime';
-import type { Metadata } from '../metadata/metadata';
+import { invalidRequest, type Warnings } from '@svc-trust/runtime';
+import type { CredentialType } from '../metadata/credential-type';
+import { claimsOf, linksOf, type TypeLinks } from '../metadata/type-claims';
 
-const RESERVED = [
-  'iss',
-  'sub',
-  'iat',
-  'nbf',
-  'exp',
-  'cnf',
-  'vct',
-  'vct#integrity',
-  'status',
-  '_sd_alg',
-  'sd_hash',
-];
+/** Each with the place where its value is given instead, if there is one. */
+const RESERVED = new Map([
+  ['iss', ''],
+  ['sub', ''],
+  ['iat', ''],
+  ['nbf', 'credential_valid_from'],
+  ['exp', 'credential_valid_until'],
+  ['cnf', ''],
+  ['vct', ''],
+  ['vct#integrity', 'credential_metadata'],
+  ['aka_vcts', "the type's configuration"],
+  ['status', ''],
+  ['_sd_alg', ''],
+  ['sd_hash', ''],
+]);
 
-/** The wallet may pick any of the types, so the claims must do for each. `field` names them in errors. */
+export const isReservedClaim = (name: string): boolean => RESERVED.has(name);
+
+/** The types of an offer by their ids, and the links that it gives them. */
+export interface OfferedTypes {
+  types: ReadonlyMap<string, CredentialType>;
+  links: TypeLinks | undefined;
+}
+
+/** Each type's credential gets all the claims, so they must do for each. `field` names them in errors. */
 export function checkClaims(
   claims: JsonObject,
-  configurationIds: readonly string[],
-  metadata: Metadata,
+  { types, links }: OfferedTypes,
   field: string,
+  warnings: Warnings,
 ): void {
   try {
     if (Object.keys(claims).length === 0) throw new FormatError('needs at least one claim');
-    const reserved = RESERVED.find((name) => name in claims);
-    if (reserved) throw new FormatError(`the claim name ${quote(reserved)} is reserved`);
+    for (const [name, place] of RESERVED) {
+      if (name in claims)
+        throw new FormatError(`the claim name ${quote(name)} is reserved${place && `; give it in ${place}`}`);
+    }
     checkDisclosable(claims);
-    for (const id of configurationIds) {
-      const missing = (metadata.configurations.get(id)?.credential_metadata?.claims ?? [])
-        .filter(({ mandatory, path }) => mandatory && !hasClaim(claims, path))
-        .map(({ path }) => path.map((step) => step ?? '*').join('.'));
+    for (const [id, type] of types) {
+      const { plain, disclosable } = claimsOf(type, claims, links);
+      if (Object.keys(type.versionClaims).length > 0) checkDisclosable(disclosable);
+      const missing = type.mandatoryClaims
+        .filter((path) => !hasClaim({ ...plain, ...disclosable }, path))
+        .map((path) => path.map((step) => step ?? '*').join('.'));
       if (missing.length > 0)
         throw new FormatError(`the type ${quote(id)} needs the mandatory claims ${missing.join(', ')}`);
+      for (const [name, value] of Object.entries({ ...type.versionClaims, ...linksOf(type, links) })) {
+        if (name in claims && claims[name] !== value)
+          warnings
+            .at(name)
+            .add(`it takes the place of ${quote(value)}, which the type ${quote(id)} would have`);
+      }
     }
   } catch (error) {
     throw error instanceof FormatError ? invalidRequest(`${field}: ${messageOf(error)}`) : error;

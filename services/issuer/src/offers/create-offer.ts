@@ -1,14 +1,15 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { type JsonObject, randomToken, sha256 } from '@svc-trust/crypto';
 import { emptyOutbox } from '@svc-trust/events';
-import { readJson } from '@svc-trust/runtime';
+import { readJson, Warnings } from '@svc-trust/runtime';
 import type { RequestHandler } from 'express';
 import type { Issuer } from '../issuer';
 import { endpointUrl } from '../metadata/metadata';
-import { reserveEntry } from '../status-lists/reserve-entry';
+import { reserveEntries } from '../status-lists/reserve-entries';
 import { hashTxCode, PRE_AUTHORIZED_GRANT } from '../tokens/grant-token';
 import { Idempotency, type Remember } from './idempotency';
-import { checkOfferRequest, type OfferRequest, offerRequest } from './offer-request';
+import { checkOfferRequest, type OfferRequest, offerRequest, typeLinksIn } from './offer-request';
+import { collectableUntil } from './phases';
 import { type Offer, placeOf } from './store';
 
 const TX_CODE_LENGTH = 6;
@@ -23,23 +24,36 @@ export function createOffer(issuer: Issuer): RequestHandler {
 
 async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remember): Promise<JsonObject> {
   const { settings, sealer } = issuer;
-  const claims = checkOfferRequest(request, issuer.metadata);
+  const warnings = new Warnings();
+  const claims = checkOfferRequest(request, issuer.metadata, warnings);
+  const configurationIds = [...new Set(request.metadata_credential_supported_id)];
   const signing = await issuer.signers.credential.choose(request.configuration_override);
-  const statusEntries = await reserveEntry(issuer.statusLists, request.status_lists ?? [], signing.did);
+  const statusEntries = await reserveEntries(
+    issuer.statusLists,
+    request.status_lists ?? [],
+    signing.did,
+    configurationIds.length,
+  );
 
   const _id = randomUUID();
-  const configurationIds = [...new Set(request.metadata_credential_supported_id)];
   const { deeplink, txCode, secrets } = createInvitation(issuer, _id, configurationIds, request);
-  const answer = { management_id: _id, offer_deeplink: deeplink, tx_code: txCode };
+  const answer = {
+    management_id: _id,
+    offer_deeplink: deeplink,
+    tx_code: txCode,
+    warnings: warnings.forAnswer(),
+  };
   const createdAt = new Date();
   const validUntil = request.credential_valid_until;
-  const validitySec = request.offer_validity_seconds ?? settings.OFFER_VALIDITY_SEC;
+  const validitySec = request.offer_validity_seconds || settings.OFFER_VALIDITY_SEC;
   await issuer.insertOffer({
     _id,
     formatVersion: 1,
     phase: 'OFFERED',
     configurationIds,
     deferred: request.credential_metadata?.deferred ?? false,
+    deferralSec: request.deferred_offer_validity_seconds || undefined,
+    typeLinks: typeLinksIn(request),
     claims: claims && sealer.seal(claims, placeOf(_id, 'claims')),
     validFrom: request.credential_valid_from,
     validUntil,
@@ -48,10 +62,7 @@ async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remem
     ...secrets,
     idempotency: remember(_id, answer),
     createdAt,
-    // Nobody should collect a credential that has expired.
-    expiresAt: new Date(
-      Math.min(createdAt.getTime() + validitySec * 1000, validUntil?.getTime() ?? Infinity),
-    ),
+    expiresAt: collectableUntil(createdAt.getTime() + validitySec * 1000, validUntil),
     ...emptyOutbox(),
   });
   return answer;

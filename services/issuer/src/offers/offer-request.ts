@@ -1,16 +1,31 @@
 import { epochSeconds, type JsonObject, quote } from '@svc-trust/crypto';
-import { anyObject, fields, invalidRequest, isoTime } from '@svc-trust/runtime';
+import { anyObject, fields, invalidRequest, isoTime, type Warnings } from '@svc-trust/runtime';
 import * as z from 'zod';
 import type { Metadata } from '../metadata/metadata';
-import { configurationOverride } from '../signers';
-import { checkClaims } from './claims';
+import { linksOf, reviewTypeLinks, type TypeLinks } from '../metadata/type-claims';
+import { reviewOwnLinks } from '../metadata/type-metadata';
+import { overrideFields } from '../signers';
+import { checkClaims, type OfferedTypes } from './claims';
 
 const TEN_YEARS_SEC = 315_360_000;
 
+// Clients generated for the original system send 0 for a number that was not set.
+const seconds = z.int().min(0).max(TEN_YEARS_SEC).optional();
+const link = z.string().trim().min(1).max(2000).optional();
+
+const subjectData = z
+  .unknown()
+  .refine(
+    (data) => typeof data !== 'string',
+    'must be an object, not text; the issuer has no keys with which to check claims that come as a signed JWT',
+  )
+  .pipe(anyObject);
+
 export const offerRequest = fields({
   metadata_credential_supported_id: z.array(z.string()).min(1).max(50),
-  credential_subject_data: anyObject.optional(),
-  offer_validity_seconds: z.int().min(1).max(TEN_YEARS_SEC).optional(),
+  credential_subject_data: subjectData.optional(),
+  offer_validity_seconds: seconds,
+  deferred_offer_validity_seconds: seconds,
   credential_valid_from: isoTime.optional(),
   credential_valid_until: isoTime.optional(),
   status_lists: z.array(z.string().trim()).max(50).optional(),
@@ -18,33 +33,83 @@ export const offerRequest = fields({
     length: z.int().min(4).max(12).optional(),
     description: z.string().max(300).optional(),
   }).optional(),
-  credential_metadata: fields({ deferred: z.boolean().optional() }).optional(),
+  credential_metadata: fields({
+    deferred: z.boolean().optional(),
+    'vct#integrity': link,
+    vct_metadata_uri: link,
+    'vct_metadata_uri#integrity': link,
+  }).optional(),
   offer_by_reference: z.boolean().optional(),
-  configuration_override: configurationOverride.optional(),
+  configuration_override: fields({ ...overrideFields, key_pin: z.string().optional() }).optional(),
 });
 
 export type OfferRequest = z.infer<typeof offerRequest>;
 
+export function typeLinksIn({ credential_metadata: given }: OfferRequest): TypeLinks | undefined {
+  const { deferred: _deferred, ...links } = given ?? {};
+  return Object.keys(links).length > 0 ? links : undefined;
+}
+
 /** Checks what the schema cannot, and returns the claims. A deferred offer may have none yet. */
-export function checkOfferRequest(request: OfferRequest, metadata: Metadata): JsonObject | undefined {
-  const {
-    metadata_credential_supported_id: ids,
-    credential_valid_from: from,
-    credential_valid_until: until,
-  } = request;
-  const unknown = ids.find((id) => !metadata.configurations.has(id));
-  if (unknown !== undefined) {
-    const known = quote([...metadata.configurations.keys()]);
-    throw invalidRequest(
-      `metadata_credential_supported_id: the type ${quote(unknown)} is unknown; the metadata has ${known}`,
-    );
-  }
+export function checkOfferRequest(
+  request: OfferRequest,
+  metadata: Metadata,
+  warnings: Warnings,
+): JsonObject | undefined {
+  const { credential_valid_from: from, credential_valid_until: until } = request;
+  const offered = { types: typesIn(request, metadata), links: typeLinksIn(request) };
   if (from && until && epochSeconds(until) <= epochSeconds(from))
     throw invalidRequest('credential_valid_until: must be after credential_valid_from');
   if (until && until <= new Date()) throw invalidRequest('credential_valid_until: is in the past');
+  reviewOptions(request, warnings);
+  reviewLinks(offered, metadata, warnings.at('credential_metadata'));
 
   const claims = request.credential_subject_data ?? {};
   if (request.credential_metadata?.deferred && Object.keys(claims).length === 0) return undefined;
-  checkClaims(claims, ids, metadata, 'credential_subject_data');
+  checkClaims(claims, offered, 'credential_subject_data', warnings.at('credential_subject_data'));
   return claims;
+}
+
+function typesIn(
+  { metadata_credential_supported_id: ids }: OfferRequest,
+  { types }: Metadata,
+): OfferedTypes['types'] {
+  return new Map(
+    ids.map((id) => {
+      const type = types.get(id);
+      if (type) return [id, type];
+      const [idOfVct] = [...types].find(([, { vct }]) => vct === id) ?? [];
+      const hint = idOfVct
+        ? `that is the vct of the type ${quote(idOfVct)}`
+        : `the metadata has ${quote([...types.keys()])}`;
+      throw invalidRequest(`metadata_credential_supported_id: the type ${quote(id)} is unknown; ${hint}`);
+    }),
+  );
+}
+
+function reviewOptions(request: OfferRequest, warnings: Warnings): void {
+  if (!request.status_lists?.length)
+    warnings.at('status_lists').add('the offer names no status list, so its credential can never be revoked');
+  if (request.offer_validity_seconds === 0)
+    warnings
+      .at('offer_validity_seconds')
+      .add('0 counts as not given, so the offer lasts as OFFER_VALIDITY_SEC says');
+  if (request.deferred_offer_validity_seconds && !request.credential_metadata?.deferred)
+    warnings
+      .at('deferred_offer_validity_seconds')
+      .add('it has no effect without credential_metadata.deferred');
+  if (request.configuration_override?.key_pin !== undefined)
+    warnings
+      .at('configuration_override', 'key_pin')
+      .add('it has no effect and is not stored; HSM_USER_PIN opens all keys');
+}
+
+function reviewLinks({ types, links }: OfferedTypes, metadata: Metadata, warnings: Warnings): void {
+  if (!links) return;
+  reviewTypeLinks(links, warnings);
+  for (const type of types.values()) reviewOwnLinks(metadata, type.vct, linksOf(type, links), warnings);
+  if (new Set([...types.values()].map(({ vct }) => vct)).size > 1)
+    warnings.add(
+      `${quote(Object.keys(links))} goes into the credential of each type, but can describe only one`,
+    );
 }

@@ -171,7 +171,7 @@ test.each(
     [{ credential_valid_from: '2099-01-02T00:00:00' }, 'ambiguous'],
     [{ status_lists: ['https://h.example/1.jwt'] }, 'status_lists[0]: "https://h.example/1.jwt" is unknown'],
     [{ statusLists: [] }, 'nearest known one is status_lists'],
-    [{ offer_validity_seconds: 0 }, 'offer_validity_seconds'],
+    [{ offer_validity_seconds: -1 }, 'offer_validity_seconds'],
     [{ configuration_override: { key_id: 'none' } }, 'key_id'],
   ].map(([changes, cause]) => [cause, changes]),
 )('an offer is refused: %s', async (cause, changes) => {

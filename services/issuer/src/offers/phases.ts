@@ -16,7 +16,12 @@ export function statusOf(phase: Phase): OfferStatus {
   return phase === 'EXPIRED' ? 'CANCELLED' : phase;
 }
 
-const ERASED = { claims: true, codeHash: true, txCode: true, reference: true, deferral: true } as const;
+/** Nobody should collect a credential that has expired. */
+export const collectableUntil = (end: number, validUntil: Date | undefined): Date =>
+  new Date(Math.min(end, validUntil?.getTime() ?? Infinity));
+
+const INVITATION = { codeHash: true, txCode: true, reference: true } as const;
+export const SUBJECT_DATA = { claims: true, deferral: true, claimsKeptUntil: true } as const;
 
 /**
  * Moves an offer on, if it is still in the phase and holds the claims that it was read with. The phase, its
@@ -28,13 +33,16 @@ export async function moveOffer(
   phase: Phase,
   trace: Trace,
   set: Partial<Offer> = {},
+  provided: Filter<Offer> = {},
 ): Promise<Offer | undefined> {
   const condition: Filter<Offer> = {
+    ...provided,
     phase: offer.phase,
     claims: offer.claims ?? { $exists: false },
     ...(isOpen(offer.phase) && phase !== 'EXPIRED' && { expiresAt: { $gt: new Date() } }),
   };
-  const update = { $set: { ...set, phase }, ...(!isOpen(phase) && { $unset: ERASED }) };
+  const erased = { ...INVITATION, ...(!set.claimsKeptUntil && SUBJECT_DATA) };
+  const update = { $set: { ...set, phase }, ...(!isOpen(phase) && { $unset: erased }) };
   const change = {
     type: 'credential.status_changed',
     management_id: offer._id,
@@ -66,8 +74,9 @@ export async function offerInPath(issuer: Issuer, req: Request, res: Response): 
 
 const EXPIRY_BATCH = 100;
 
-/** Expires the offers that nobody asks for, which erases their subject data. */
+/** Erases the subject data of the offers and types that nobody has collected in time. */
 export async function expireOffers(issuer: Issuer): Promise<void> {
+  await issuer.offers.updateMany({ claimsKeptUntil: { $lte: new Date() } }, { $unset: SUBJECT_DATA });
   while (!issuer.stopping.aborted) {
     const due = { phase: { $in: OPEN_PHASES }, expiresAt: { $lte: new Date() } };
     const offers = await issuer.offers.find(due, { limit: EXPIRY_BATCH }).toArray();

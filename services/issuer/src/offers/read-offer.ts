@@ -3,7 +3,7 @@ import { ApiError, traceOf } from '@svc-trust/runtime';
 import type { RequestHandler } from 'express';
 import type { Issuer } from '../issuer';
 import { findOffer, offerInPath, statusOf } from './phases';
-import { type Offer, placeOf } from './store';
+import { type Issuance, type Offer, placeOf, withOthers } from './store';
 
 export function showStatus({ _id, phase }: Offer): object {
   return { id: _id, status: statusOf(phase), phase };
@@ -16,6 +16,12 @@ export function getStatus(issuer: Issuer): RequestHandler {
   };
 }
 
+const showIssuance = ({ at, configurationId, count }: Issuance): object => ({
+  at,
+  credential_configuration_id: configurationId,
+  count,
+});
+
 /** It never shows subject data, or a code with which the offer could be collected. */
 export function getOffer(issuer: Issuer): RequestHandler {
   return async (req, res) => {
@@ -24,7 +30,7 @@ export function getOffer(issuer: Issuer): RequestHandler {
     res.json({
       ...showStatus(offer),
       metadata_credential_supported_id: offer.configurationIds,
-      credential_metadata: { deferred: offer.deferred },
+      credential_metadata: { deferred: offer.deferred, ...offer.typeLinks },
       issuer_did: offer.signing.did,
       created_at: offer.createdAt,
       offer_expires_at: offer.expiresAt,
@@ -33,9 +39,8 @@ export function getOffer(issuer: Issuer): RequestHandler {
       status_list: entries
         ? { uri: entries.url, indexes: entries.indexes, published: !offer.unpublished }
         : null,
-      issued: issued
-        ? { at: issued.at, credential_configuration_id: issued.configurationId, count: issued.count }
-        : null,
+      issued: issued ? showIssuance(issued) : null,
+      issuances: withOthers(issued).map(showIssuance),
       notification: notification ?? null,
     });
   };

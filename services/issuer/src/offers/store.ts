@@ -3,6 +3,7 @@ import { OUTBOX_INDEX, type WithOutbox } from '@svc-trust/events';
 import { batchedInserts, batchedLookups, openCollection } from '@svc-trust/runtime';
 import { type Signing, UNPUBLISHED_INDEX, type WithStatus } from '@svc-trust/status-lists';
 import type { Collection, Db } from 'mongodb';
+import type { TypeLinks } from '../metadata/type-claims';
 
 export type Phase =
   | 'OFFERED'
@@ -19,6 +20,21 @@ export type Phase =
 export interface Order {
   configurationId: string;
   holderKeys: PublicJwk[];
+  /** At the index of each key that its credential names by a DID URL, that URL. */
+  holderKids?: (string | null)[];
+}
+
+export interface Deferral {
+  transactionIdHash: string;
+  order: Sealed<Order>;
+}
+
+/** The collection of one type. */
+export interface Issuance {
+  at: Date;
+  configurationId: string;
+  count: number;
+  notificationIdHash: string;
 }
 
 /** An offer, and then the life of the credentials issued from it. Its `_id` is the management id. */
@@ -26,11 +42,14 @@ export interface Offer extends WithOutbox, WithStatus {
   phase: Phase;
   configurationIds: string[];
   deferred: boolean;
+  /** How long the offer lasts from the wallet's first request. Without it, the offer keeps its end. */
+  deferralSec?: number;
+  typeLinks?: TypeLinks;
   validFrom?: Date;
   validUntil?: Date;
   signing: Signing;
-  /** A batch has taken its further status entries. That happens once, however many requests a wallet sends. */
-  batchTaken?: true;
+  /** The types whose batch has taken its further status entries. That happens once, however often a wallet asks. */
+  batchesTaken?: string[];
   createdAt: Date;
   expiresAt: Date;
 
@@ -39,13 +58,20 @@ export interface Offer extends WithOutbox, WithStatus {
   codeHash?: string;
   txCode?: { hash: string; tries: number };
   reference?: { hash: string; offer: Sealed<JsonObject> };
-  deferral?: { transactionIdHash: string; order: Sealed<Order> };
+  /** That of the first type that the wallet asked for, with those of the other types. */
+  deferral?: Deferral & { others?: Deferral[] };
+  /** While an ISSUED offer has types left to collect: until when its claims are kept for them. */
+  claimsKeptUntil?: Date;
 
   access?: { tokenHash: string; expiresAt: Date; dpopThumbprint?: string };
-  issued?: { at: Date; configurationId: string; count: number; notificationIdHash: string };
+  issued?: Issuance & { others?: Issuance[] };
   notification?: { event: string; at: Date };
   idempotency?: { keyHash: string; exchange: Sealed<{ requestHash: string; answer: JsonObject }> };
 }
+
+/** The first one of an offer's issuances or deferrals holds the others. */
+export const withOthers = <Item>(first: (Item & { others?: Item[] }) | undefined): Item[] =>
+  first ? [first, ...(first.others ?? [])] : [];
 
 export const placeOf = (id: string, field: 'claims' | 'reference' | 'deferral' | 'idempotency'): string =>
   `offer ${id} ${field}`;
@@ -77,6 +103,7 @@ export function openOffers(db: Db): Promise<Collection<Offer>> {
     { key: { 'reference.hash': 1 }, sparse: true },
     { key: { 'idempotency.keyHash': 1 }, sparse: true, unique: true },
     { key: { phase: 1, expiresAt: 1 } },
+    { key: { claimsKeptUntil: 1 }, sparse: true },
     OUTBOX_INDEX,
     UNPUBLISHED_INDEX,
   ]);

@@ -1,12 +1,4 @@
-import {
-  canonicalJson,
-  exportPublicJwk,
-  FormatError,
-  importPublicJwk,
-  parseJwt,
-  quote,
-  sha256,
-} from '@svc-trust/crypto';
+import { FormatError, importPublicJwk, parseJwt, quote, sha256, thumbprintOf } from '@svc-trust/crypto';
 import { ApiError } from '@svc-trust/runtime';
 import type { Request, Response } from 'express';
 import type { Issuer } from '../issuer';
@@ -72,8 +64,7 @@ function readProof(
   if (!target || target.origin + target.pathname.replace(/\/$/, '') !== url) {
     throw new FormatError(`${what} has htu ${quote(htu)}, not ${quote(url)}`);
   }
-  // RFC 7638: the canonical form of the key's required members.
-  const thumbprint = sha256(canonicalJson(exportPublicJwk(key)));
+  const thumbprint = thumbprintOf(key);
   if (bound) {
     // Some wallets pad the hash.
     const hash = sha256(bound.accessToken);

@@ -39,7 +39,7 @@ export function grantToken(issuer: Issuer): RequestHandler {
 
     const accessToken = randomToken();
     const now = Date.now();
-    const expiresAt = offer.deferred ? offer.expiresAt : new Date(now + ACCESS_TOKEN_TTL_MS);
+    const expiresAt = tokenEnd(offer, now);
     const access = { tokenHash: sha256(accessToken), expiresAt, dpopThumbprint };
     if (!(await moveOffer(issuer, offer, 'IN_PROGRESS', trace, { access }))) throw codeIsGone();
     res.json({
@@ -49,6 +49,12 @@ export function grantToken(issuer: Issuer): RequestHandler {
       expires_in: Math.max(1, Math.floor((expiresAt.getTime() - now) / 1000)),
     });
   };
+}
+
+/** The token of a deferred offer lasts as long as the offer can. */
+function tokenEnd({ deferred, deferralSec, expiresAt }: Offer, now: number): Date {
+  if (!deferred) return new Date(now + ACCESS_TOKEN_TTL_MS);
+  return deferralSec ? new Date(Math.max(expiresAt.getTime(), now + deferralSec * 1000)) : expiresAt;
 }
 
 async function checkTxCode(

@@ -2,10 +2,13 @@ import type { KeyObject } from 'node:crypto';
 import {
   epochSeconds,
   FormatError,
+  hasType,
   isSignedBy,
   type Jwt,
+  millisecondsHint,
   quote,
   signatureAlgorithm,
+  signatureHint,
 } from '@svc-trust/crypto';
 
 // The nonce is what makes a proof fresh; the time only bounds how wrong a wallet's clock may be.
@@ -25,11 +28,12 @@ export function checkPossession(
   { what, typ, algorithms, clockSkewSec }: ProofRules,
 ): void {
   const { header, payload } = jwt;
-  if (header.typ !== typ) throw new FormatError(`${what} has typ ${quote(header.typ)}, not "${typ}"`);
+  if (!hasType(jwt, typ)) throw new FormatError(`${what} has typ ${quote(header.typ)}, not "${typ}"`);
   if (!algorithms.some((name) => signatureAlgorithm(name) === signatureAlgorithm(header.alg))) {
     throw new FormatError(`${what} has alg ${quote(header.alg)}, not ${algorithms.join(' or ')}`);
   }
-  if (!isSignedBy(jwt, key)) throw new FormatError(`${what} is not signed by the key in its header`);
+  if (!isSignedBy(jwt, key))
+    throw new FormatError(`${what} is not signed by the key in its header${signatureHint(jwt, key)}`);
   const now = epochSeconds(new Date());
   if (
     typeof payload.iat !== 'number' ||
@@ -37,7 +41,7 @@ export function checkPossession(
     payload.iat < now - MAX_AGE_SEC
   ) {
     throw new FormatError(
-      `${what} has iat ${quote(payload.iat)}, but the time is ${now}; check the device's clock`,
+      `${what} has iat ${quote(payload.iat)}, but the time is ${now}${millisecondsHint(payload.iat) || "; check the device's clock"}`,
     );
   }
   if (typeof payload.exp === 'number' && payload.exp <= now) throw new FormatError(`${what} has expired`);

@@ -1,15 +1,18 @@
 import { selectClaims } from '@svc-trust/credentials';
 import { type JsonObject, sha256 } from '@svc-trust/crypto';
-import { unavailable } from '@svc-trust/runtime';
+import { asWebFetch, type Outbound, trustedPolicy, unavailable } from '@svc-trust/runtime';
 import * as oidc from 'openid-client';
 import type { Config } from '../config';
 import type { Person } from './sessions';
 
 /** The provider is asked at the first sign-in, so the portal starts, and serves its directory, without it. */
-export function providerOf(settings: Config): () => Promise<oidc.Configuration> {
+export function providerOf(settings: Config, outbound: Outbound): () => Promise<oidc.Configuration> {
   const url = new URL(settings.OIDC_ISSUER_URL);
-  // eslint-disable-next-line @typescript-eslint/no-deprecated -- the settings admit http on loopback alone
-  const options = { timeout: 4, execute: url.protocol === 'http:' ? [oidc.allowInsecureRequests] : [] };
+  const options = {
+    [oidc.customFetch]: asWebFetch(outbound.fetchUnder(trustedPolicy), 4000),
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- the settings admit http on loopback alone
+    execute: url.protocol === 'http:' ? [oidc.allowInsecureRequests] : [],
+  };
   const authentication = oidc.ClientSecretBasic(settings.OIDC_CLIENT_SECRET);
   let discovered: Promise<oidc.Configuration> | undefined;
   return () =>

@@ -13,11 +13,11 @@ const failed = (reason: string): ApiError =>
   new ApiError(400, 'sign_in_failed', `the sign-in did not succeed: ${reason}`);
 
 /** The authorization code flow, with PKCE, state and nonce. */
-export function signIn({ settings, sessions, log }: Portal): {
+export function signIn({ settings, sessions, log, outbound }: Portal): {
   start: RequestHandler;
   finish: RequestHandler;
 } {
-  const provider = providerOf(settings);
+  const provider = providerOf(settings, outbound);
   const start: RequestHandler = async (req, res) => {
     const { next } = req.query;
     // Only our own plain paths, so that a link cannot send someone on to another site.

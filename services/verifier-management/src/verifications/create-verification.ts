@@ -12,6 +12,7 @@ import type { Profile, Verification, VerificationRequest } from '@svc-trust/veri
 import type { RequestHandler } from 'express';
 import type { Management } from '../management';
 import { type CreateRequest, createRequestSchema } from './create-request';
+import { reviewRequest } from './review-request';
 import { showVerification } from './show-verification';
 
 export function createVerification(management: Management): RequestHandler {
@@ -23,6 +24,7 @@ export function createVerification(management: Management): RequestHandler {
     checkTrustAndQuery(body, profile);
     const override = body.configuration_override ?? {};
     const isSigned = body.jwt_secured_authorization_request ?? profile === 'oid4vp-1.0';
+    const warnings = reviewRequest(body, isSigned, settings);
     const request: VerificationRequest = {
       profile,
       externalUrl: override.external_url ?? settings.EXTERNAL_URL,
@@ -37,6 +39,7 @@ export function createVerification(management: Management): RequestHandler {
       trustAnchors: body.trust_anchors ?? [],
       purpose: body.verification_purpose,
       redirectUri: body.redirect_uri,
+      warnings,
     };
     const verification: Verification = {
       id: randomUUID(),

@@ -20,5 +20,6 @@ export function showVerification(
     evidence,
     verification_url: url,
     verification_deeplink: `${scheme}://?client_id=${encodeURIComponent(clientIdOf(request))}&request_uri=${encodeURIComponent(url)}`,
+    warnings: request.warnings,
   };
 }

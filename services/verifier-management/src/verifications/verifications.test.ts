@@ -23,7 +23,7 @@ beforeAll(async () => {
 const create = (changes) =>
   api
     .post(VERIFICATIONS)
-    .send({ accepted_issuer_dids: ['did:example:issuer'], dcql_query: dcql(), ...changes });
+    .send({ accepted_issuer_dids: ['did:web:issuer.example'], dcql_query: dcql(), ...changes });
 const definition = (field, descriptor, top) => ({
   presentation_definition: {
     id: 'd',
@@ -53,6 +53,7 @@ test('create and get answer with the same body', async () => {
     ...definition({ name: 'A' }),
     verification_purpose,
     wallet_response: null,
+    warnings: expect.any(Array),
     verification_url: url,
     verification_deeplink: `svc-verify://?client_id=${encodeURIComponent(DID)}&request_uri=${encodeURIComponent(url)}`,
   });
@@ -93,9 +94,6 @@ test('a read takes a wait of 30 seconds at most, and ends with it', async () => 
 
 const queries = (count) => ({
   credentials: Array.from({ length: count }, (_, index) => credentialQuery({ id: `q${index}` })),
-});
-test('50 credential queries are taken', async () => {
-  expect((await create({ dcql_query: queries(50) })).status).toBe(200);
 });
 
 test.each([

@@ -1,7 +1,8 @@
-import { checkAnsweredQueries, matchCredentialQuery, passAll } from '@svc-trust/credentials';
+import { checkAnsweredQueries, matchCredentialQuery, passAll, typesAskedBy } from '@svc-trust/credentials';
 import { type JsonObject, quote } from '@svc-trust/crypto';
 import type { DcqlSubmission } from '../submissions/read-submission';
 import { checkPresentation, type Expectation, type Inquiry } from './check-presentation';
+import { checkResultSize } from './result-size';
 
 /** Every presentation that is sent must pass, even one for an optional query. Returns the claims by query id. */
 export async function checkDcqlResponse(
@@ -13,6 +14,7 @@ export async function checkDcqlResponse(
     const expectationFor = (index: number): Expectation => ({
       label: `credential ${quote(id)}${tokens.length > 1 ? `[${index}]` : ''}`,
       bindingRequired: asked?.require_cryptographic_holder_binding ?? true,
+      askedTypes: (credential) => (asked ? typesAskedBy(asked, credential) : []),
       match: (credential) => asked && matchCredentialQuery(asked, credential),
     });
     const claims = await passAll(
@@ -33,5 +35,6 @@ export async function checkDcqlResponse(
           checkAnswer(id, tokens),
     ),
   ]);
+  checkResultSize(results.flat().flatMap(([, claims]) => claims));
   return Object.fromEntries(results.flat());
 }

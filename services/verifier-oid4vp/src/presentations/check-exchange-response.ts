@@ -5,13 +5,13 @@ import {
   passAll,
   type PresentationDefinition,
   Refusal,
+  typesFilteredBy,
 } from '@svc-trust/credentials';
 import { type JsonObject, quote } from '@svc-trust/crypto';
 import type { ExchangeSubmission } from '../submissions/read-submission';
 import { checkPresentation, type Expectation, type Inquiry } from './check-presentation';
 import { readDescriptorMap } from './descriptor-map';
-
-const MAX_RESULT_BYTES = 4 * 1024 * 1024;
+import { checkResultSize } from './result-size';
 
 type Match = [descriptorId: string, claims: JsonObject];
 
@@ -41,26 +41,14 @@ export async function checkExchangeResponse(
     );
   };
   const matches = (await passAll([checkCompleteness, ...checks])).flat();
-  checkResultSize(matches);
+  // A presentation's claims stand once under each of its descriptors.
+  checkResultSize(matches.map(([, claims]) => claims));
   return Object.fromEntries(
     definition.input_descriptors.map(({ id }) => [
       id,
       matches.filter(([matched]) => matched === id).map(([, claims]) => claims),
     ]),
   );
-}
-
-/** A presentation's claims stand once under each of its descriptors, and the result must fit into one document. */
-function checkResultSize(matches: Match[]): void {
-  let bytes = 0;
-  for (const [, claims] of matches) {
-    bytes += Buffer.byteLength(JSON.stringify(claims));
-    if (bytes <= MAX_RESULT_BYTES) continue;
-    throw new Refusal(
-      'invalid_presentation_submission',
-      'the claims, counted for each input descriptor, exceed the limit of 4 MiB',
-    );
-  }
 }
 
 function expectationOf(
@@ -79,6 +67,7 @@ function expectationOf(
       const lists = governing.map((descriptor) => descriptorAlgorithms(definition, descriptor, list));
       return lists.some(Boolean) ? lists.flatMap((algorithms) => algorithms ?? []) : undefined;
     },
+    askedTypes: (credential) => typesFilteredBy(descriptors, credential),
     match: (credential, keyBindingAlgorithm) =>
       checkInputDescriptors(definition, descriptors, credential, keyBindingAlgorithm),
   };

@@ -4,11 +4,13 @@ import {
   checkKeyBinding,
   checkValidity,
   type Credential,
+  fetchHolderKey,
   passAll,
   readCredential,
   Refusal,
+  signedJwt,
 } from '@svc-trust/credentials';
-import { isSignedBy, type JsonObject, quote, type SignatureAlgorithm } from '@svc-trust/crypto';
+import { isObject, type JsonObject, quote, type SignatureAlgorithm } from '@svc-trust/crypto';
 import type { Instant } from '@svc-trust/did';
 import { clientIdOf, type Verification } from '@svc-trust/verifications';
 import type { Verifier } from '../verifier';
@@ -27,6 +29,8 @@ export interface Expectation {
   bindingRequired: boolean;
   /** The query's own algorithm lists. Where it has none, those of the client metadata count. */
   listed?: (list: AlgorithmList) => SignatureAlgorithm[] | undefined;
+  /** The types of the credential that the query asks for. Trust must cover each of them. */
+  askedTypes: (credential: Credential) => string[];
   match: (credential: Credential, keyBindingAlgorithm: SignatureAlgorithm | undefined) => unknown;
 }
 
@@ -37,7 +41,11 @@ export async function checkPresentation(
   inquiry: Inquiry,
 ): Promise<JsonObject> {
   try {
-    if (typeof token !== 'string') throw new Refusal('malformed_credential', 'it is not a string');
+    if (typeof token !== 'string') {
+      const isJsonForm = isObject(token) && 'payload' in token;
+      const hint = isJsonForm ? '; send the compact form, not the JWS JSON serialization' : '';
+      throw new Refusal('malformed_credential', `it is not a string${hint}`);
+    }
     const { claims, sdJwt } = await runChecks(token, expectation, inquiry);
     const { _sd, _sd_alg } = sdJwt.jwt.payload;
     return { _sd, _sd_alg, ...claims };
@@ -50,7 +58,7 @@ export async function checkPresentation(
 
 async function runChecks(token: string, expectation: Expectation, inquiry: Inquiry): Promise<Credential> {
   const { verifier, verification, arrivedAt } = inquiry;
-  const { clientMetadata, registries: clock } = verifier;
+  const { clientMetadata, resolver, registries: clock } = verifier;
   const allowed = (list: AlgorithmList): SignatureAlgorithm[] =>
     (expectation.listed?.(list) ?? clientMetadata.algorithms(list)).includes('EdDSA')
       ? ['ES256', 'EdDSA']
@@ -59,9 +67,8 @@ async function runChecks(token: string, expectation: Expectation, inquiry: Inqui
   const credential = readCredential(token, { algorithms: allowed('sd-jwt_alg_values') });
   const { sdJwt, issuer, claims } = credential;
   // Trust comes before any fetch, so that a stranger cannot make us call a URL of their choice.
-  await checkTrust(credential, inquiry);
-  const signed = { kid: sdJwt.jwt.header.kid, isSignedBy: isSignedBy.bind(undefined, sdJwt.jwt) };
-  await checkIssuerSignature(signed, issuer, verifier.resolver, arrivedAt);
+  await checkTrust(credential, expectation, inquiry);
+  await checkIssuerSignature(signedJwt(sdJwt.jwt), issuer, resolver, arrivedAt);
 
   const { request } = verification;
   const binding = {
@@ -72,7 +79,14 @@ async function runChecks(token: string, expectation: Expectation, inquiry: Inqui
   };
   await passAll<unknown>([
     () => checkValidity(claims, 'it', clock),
-    () => expectation.match(credential, checkKeyBinding(sdJwt, binding, clock)),
+    async () => {
+      const fetchedKey = await fetchHolderKey(
+        sdJwt,
+        { resolver, fetch: verifier.registries.fetch },
+        arrivedAt,
+      );
+      return expectation.match(credential, checkKeyBinding(sdJwt, { ...binding, fetchedKey }, clock));
+    },
     () => ('status' in claims ? verifier.statuses.check(claims.status, issuer, arrivedAt) : undefined),
   ]);
   return credential;
@@ -80,13 +94,15 @@ async function runChecks(token: string, expectation: Expectation, inquiry: Inqui
 
 async function checkTrust(
   credential: Credential,
+  { askedTypes }: Expectation,
   { verifier, verification: { request }, arrivedAt }: Inquiry,
 ): Promise<void> {
   if (request.acceptedIssuerDids.includes(credential.issuer)) return;
-  if (request.trustAnchors.length > 0)
-    return verifier.anchors.check(request.trustAnchors, credential, arrivedAt);
-  throw new Refusal(
-    'issuer_not_accepted',
-    `its issuer ${quote(credential.issuer)} is not in accepted_issuer_dids`,
-  );
+  const { issuer, vct: ownType } = credential;
+  if (request.trustAnchors.length === 0)
+    throw new Refusal('issuer_not_accepted', `its issuer ${quote(issuer)} is not in accepted_issuer_dids`);
+  // An issuer can claim any type in aka_vcts, so a licence for its own type proves nothing about those.
+  const asked = askedTypes(credential);
+  for (const vct of asked.length > 0 ? asked : [ownType])
+    await verifier.anchors.check(request.trustAnchors, { issuer, vct }, arrivedAt);
 }

@@ -9,6 +9,7 @@ import {
   digestOf,
   disclosureOf,
   expectRefusal,
+  expectVerdict,
   ForeignIssuer,
   newSigner,
   nowSec,
@@ -43,19 +44,6 @@ async function present(
     state: request.state,
   });
   return { answer, result: await read() };
-}
-
-function expectVerdict({ answer, result }, code, cause) {
-  if (code === null) return expect([answer.text, result.state]).toEqual(['', 'SUCCESS']);
-  expectRefusal(answer, 400, code, cause);
-  expect(result).toMatchObject({
-    state: 'FAILED',
-    wallet_response: {
-      error_code: code,
-      error_description: answer.body.detail,
-      credential_subject_data: null,
-    },
-  });
 }
 
 test('a valid presentation gives the issuer-signed claims and the disclosed ones', async () => {
@@ -116,15 +104,15 @@ describe('the error table', () => {
         'issuer_not_accepted',
         'not in accepted_issuer_dids',
         {},
-        { accepted_issuer_dids: ['did:example:other'] },
+        { accepted_issuer_dids: ['did:web:other.example'] },
       ],
       [
         'public_key_of_issuer_unresolvable',
-        'not of the form',
+        'none of the methods',
         { payload: { iss: 'did:example:a' } },
-        { accepted_issuer_dids: ['did:example:a'] },
+        { accepted_issuer_dids: ['did:example:a', 'did:web:other.example'] },
       ],
-      ['credential_invalid', 'kid (none)', { header: { kid: undefined } }],
+      ['credential_invalid', 'it has no kid', { header: { kid: undefined } }],
       ['credential_invalid', '"#auth" is not an assertionMethod key', { header: { kid: '#auth' } }],
       ['credential_invalid', 'signature does not match', { signer: newSigner() }],
       ['credential_invalid', 'status value 3', { status: 3 }],
@@ -168,7 +156,7 @@ describe('the error table', () => {
         'malformed_credential',
         'not referenced',
         { signer: newSigner() },
-        { spoil: extra, accepted_issuer_dids: ['did:example:other'] },
+        { spoil: extra, accepted_issuer_dids: ['did:web:other.example'] },
       ],
       ['credential_invalid', 'status value', { status: 3, payload: { exp: past } }],
       ['jwt_expired', 'expired', { status: 1, payload: { exp: past } }, { binding: { unbound: true } }],
@@ -211,11 +199,9 @@ describe('the error table', () => {
   const answering = (route) => (issuer) => server.routes.set(`${issuer.path}/list`, route);
   test.each([
     ['HTTP 500', answering((_, res) => res.writeHead(500).end())],
-    [
-      'redirects are not followed',
-      answering((_, res) => res.writeHead(302, { location: shared.listUrl }).end()),
-    ],
-    ['not a JWT', answering('<html>')],
+    ['not its own URL', answering((_, res) => res.writeHead(302, { location: shared.listUrl }).end())],
+    ['not a JWT', answering('{}')],
+    ['a web page', answering('<!DOCTYPE html>')],
     ['limit of 204800 bytes', answering('a'.repeat(204_801))],
     ['expired', (issuer) => issuer.publishList({ exp: nowSec() - 1 })],
     ['its sub', (issuer) => issuer.publishList({ sub: shared.listUrl })],
@@ -475,12 +461,15 @@ describe('DCQL', () => {
     [{ claims: [{ path: ['age'], values: ['30'] }] }, '["age"] has none of the values ["30"]'],
     [{ claims: [{ path: ['degrees', 2] }] }, '["degrees",2] is not disclosed'],
     [
-      { claims: undefined, trusted_authorities: [{ type: 'did', values: ['did:example:other'] }] },
+      { claims: undefined, trusted_authorities: [{ type: 'did', values: ['did:web:other.example'] }] },
       'trusted_authorities',
     ],
   ])('%j: %s', async (query, cause) => {
     expectVerdict(
-      await present(await shared.issue({ claims }), { dcql_query: dcql(query) }),
+      await present(await shared.issue({ claims }), {
+        accepted_issuer_dids: [shared.did, 'did:web:other.example'],
+        dcql_query: dcql(query),
+      }),
       cause && 'invalid_presentation_submission',
       cause,
     );

@@ -6,48 +6,10 @@ import {
   publishEncryptionKey,
   type SignatureAlgorithm,
 } from '@svc-trust/crypto';
-import { isLanguageTag } from '@svc-trust/runtime';
 import type { VerificationRequest } from '@svc-trust/verifications';
-import * as z from 'zod';
+import { type ClientMetadataFile, DID_PLACEHOLDERS } from './client-metadata-file';
 
-const names = z.array(z.string()).min(1).optional();
-const formats = z.record(
-  z.string(),
-  z.looseObject({ 'sd-jwt_alg_values': names, 'kb-jwt_alg_values': names, alg: names }),
-);
-
-export const clientMetadataFile = z
-  .looseObject({
-    client_id: z.string().min(1).optional(),
-    client_name: z.string().optional(),
-    logo_uri: z.string().optional(),
-    version: z.string().optional(),
-    vp_formats: formats.optional(),
-    vp_formats_supported: formats.optional(),
-    jwks: z
-      .looseObject({
-        keys: z.array(
-          z.looseObject({ d: z.never({ error: 'a private key must not be published' }).optional() }),
-        ),
-      })
-      .optional(),
-    encrypted_response_enc_values_supported: z.array(z.enum(CONTENT_ENCRYPTIONS)).min(1).optional(),
-  })
-  .superRefine((file, context) => {
-    for (const name of Object.keys(file)) {
-      const tag = name.split('#')[1];
-      if (tag === undefined || isLanguageTag(tag)) continue;
-      context.addIssue({
-        code: 'custom',
-        path: [name],
-        message: 'what follows "#" must be a language tag, such as de-CH',
-      });
-    }
-  });
-
-type ClientMetadataFile = z.infer<typeof clientMetadataFile>;
-
-const PLACEHOLDER = /\$\{(client-id|VERIFIER_DID)\}/g;
+const PLACEHOLDER = new RegExp(`\\$\\{(${DID_PLACEHOLDERS.join('|')})\\}`, 'g');
 
 export class ClientMetadata {
   /** The file's formats as OpenID4VP 1.0 spells them. */

@@ -1,3 +1,4 @@
+import { withVerifiedAlgorithms } from '@svc-trust/credentials';
 import { epochSeconds, type JsonObject, quote, signJwt } from '@svc-trust/crypto';
 import { ApiError, overrideIdentity, pathId, sendExactly, unavailable } from '@svc-trust/runtime';
 import { clientIdOf, requestObjectUrl, type Verification } from '@svc-trust/verifications';
@@ -34,7 +35,10 @@ function buildRequestObject(
     nonce: request.nonce,
     state: request.state,
     version: '1.0',
-    presentation_definition: request.presentationDefinition && { id, ...request.presentationDefinition },
+    presentation_definition: request.presentationDefinition && {
+      id,
+      ...withVerifiedAlgorithms(request.presentationDefinition),
+    },
     dcql_query: request.dcqlQuery,
     verification_purpose: request.purpose,
     client_metadata: clientMetadata.inlineFor(request, decryptionKey),

@@ -1,5 +1,6 @@
 import type { DcqlQuery, PresentationDefinition } from '@svc-trust/credentials';
 import {
+  type DecryptionOptions,
   decryptJson,
   FormatError,
   isArray,
@@ -10,9 +11,8 @@ import {
   quote,
   sha256,
 } from '@svc-trust/crypto';
-import type { Verification, VerificationRequest } from '@svc-trust/verifications';
+import { MAX_PRESENTATIONS, type Verification, type VerificationRequest } from '@svc-trust/verifications';
 
-const MAX_PRESENTATIONS = 20;
 const FIELDS = [
   'vp_token',
   'presentation_submission',
@@ -46,7 +46,7 @@ export function readSubmission(
   form: URLSearchParams,
   version: string | undefined,
   verification: Verification,
-  onGrowth: (bytes: number) => void,
+  decryption: DecryptionOptions,
 ): Submission {
   const { request } = verification;
   if (version && version !== '1' && version !== '2')
@@ -55,7 +55,7 @@ export function readSubmission(
   if (repeated) throw new FormatError(`${repeated}: is given more than once`);
   const outer = fieldsOf((name) => form.get(name));
   const isEncrypted = outer.response !== undefined;
-  const fields = isEncrypted ? decryptFields(outer, verification, onGrowth) : outer;
+  const fields = isEncrypted ? decryptFields(outer, verification, decryption) : outer;
   checkState([outer.state, fields.state], request);
 
   if (fields.error !== undefined) return readRejection(fields);
@@ -88,13 +88,13 @@ function fieldsOf(valueOf: (name: string) => unknown): Fields {
 function decryptFields(
   { response, state, ...others }: Fields,
   { decryptionKey }: Verification,
-  onGrowth: (bytes: number) => void,
+  decryption: DecryptionOptions,
 ): Fields {
   const [other] = Object.keys(others);
   if (other) throw new FormatError(`response: must be the only submission field, but ${other} is there too`);
   if (!decryptionKey)
     throw new FormatError('response: the response_mode is direct_post, so there is no key to decrypt it');
-  const content = decryptJson(String(response).trim(), decryptionKey, onGrowth);
+  const content = decryptJson(String(response).trim(), decryptionKey, decryption);
   const fields = fieldsOf((name) => content[name]);
   if (fields.response !== undefined) throw new FormatError('response: a JWE must not hold another response');
   return fields;
@@ -128,6 +128,8 @@ function readRejection({
 
 function decodeVpToken(sent: unknown, { dcqlQuery }: VerificationRequest): unknown {
   const text = typeof sent === 'string' ? sent.trim() : undefined;
+  if (text && /^%(7B|5B|22)/i.test(text))
+    throw new FormatError('vp_token: it is percent-encoded twice; the form takes it encoded once');
   const value = text === undefined ? sent : /^[[{"]/.test(text) ? parseJson(text, 'vp_token') : text;
   // Some wallets wrap the value once more.
   const isWrapped = isObject(value) && Object.keys(value).join() === 'vp_token';

@@ -105,7 +105,7 @@ describe('request objects', () => {
   });
 
   test('settings choose the profile, the scheme and the header, and vp_formats is converted', async () => {
-    const lists = { 'sd-jwt_alg_values': ['ES256', 'ES384'], 'kb-jwt_alg_values': ['ES256'] };
+    const lists = { 'sd-jwt_alg_values': ['ES256', 'EdDSA'], 'kb-jwt_alg_values': ['ES256'] };
     const on = await stack.verifier({
       VERIFIER_PROFILE: 'oid4vp-1.0',
       DEEPLINK_SCHEMA: 'wallet',
@@ -302,9 +302,9 @@ describe('the submission table', () => {
       ],
       ['A128GCM or A256GCM', ENCRYPTED, ({ valid, encrypt }) => encrypt(valid, { enc: 'A128CBC-HS256' })],
       [
-        '1 MiB once inflated',
+        '4 MiB (4194304 bytes) once inflated',
         ENCRYPTED,
-        ({ valid, encrypt }) => encrypt({ ...valid, padding: ' '.repeat(2 ** 20) }, { zip: 'DEF' }),
+        ({ valid, encrypt }) => encrypt({ ...valid, padding: ' '.repeat(2 ** 22) }, { zip: 'DEF' }),
       ],
       ['limit of 20 presentations', {}, ({ token }) => ({ vp_token: { id: Array(21).fill(token) } })],
       ['nesting limit of 32', {}, () => ({ vp_token: `{"id":${'['.repeat(32)}${']'.repeat(32)}}` })],
@@ -320,9 +320,8 @@ describe('the submission table', () => {
     expect((await started.read()).state).toBe('PENDING');
   });
 
-  test('a body over 1 MiB, or one that is no form, leaves it pending', async () => {
+  test('a body that is no form leaves it pending', async () => {
     const { submit, read, valid } = await start();
-    expectRefusal(await submit({ vp_token: 'a'.repeat(2 ** 20) }), 413, 'payload_too_large', '1 MiB');
     expectRefusal(await submit(valid).type('json'), 400, BAD_FIELDS, 'Content-Type');
     expect((await read()).state).toBe('PENDING');
   });

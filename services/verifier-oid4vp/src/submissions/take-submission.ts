@@ -1,6 +1,6 @@
 import { Refusal } from '@svc-trust/credentials';
 import { FormatError, quote, randomToken, sha256 } from '@svc-trust/crypto';
-import { ApiError, claimRoom, pathId, readForm, traceOf } from '@svc-trust/runtime';
+import { ApiError, claimRoom, pathId, readForm, tooLarge, traceOf } from '@svc-trust/runtime';
 import type { Outcome, Verification } from '@svc-trust/verifications';
 import type { Request, RequestHandler, Response } from 'express';
 import { Counter } from 'prom-client';
@@ -11,6 +11,8 @@ import type { Verifier } from '../verifier';
 import { readSubmission, type Submission } from './read-submission';
 import { rejectionOutcome } from './rejection';
 
+const EVIDENCE_SLACK_BYTES = 1024;
+
 export function takeSubmission(verifier: Verifier): RequestHandler {
   const { store, outbox, settings } = verifier;
   const results = new Counter({
@@ -20,15 +22,18 @@ export function takeSubmission(verifier: Verifier): RequestHandler {
     registers: [verifier.metrics],
   });
 
+  const { MAX_SUBMISSION_BYTES: maxBytes } = settings;
+
   return async (req, res) => {
-    const form = await asFields(() => readForm(req));
+    const form = await asFields(() => readForm(req, { maxBytes, what: 'the submission' }));
     // Taken once the body is here: a wallet must not gain an old status list by sending slowly.
     const arrivedAt = performance.now();
     const verification = await findPending(verifier, req);
     const submission = await asFields(() =>
-      readSubmission(form, req.get(settings.API_VERSION_HEADER), verification, (bytes) =>
-        claimRoom(req, bytes),
-      ),
+      readSubmission(form, req.get(settings.API_VERSION_HEADER), verification, {
+        maxInflatedBytes: maxBytes,
+        onGrowth: (bytes) => claimRoom(req, bytes),
+      }),
     );
     const outcome = await decide(submission, { verifier, verification, arrivedAt });
 
@@ -78,6 +83,10 @@ async function decide(submission: Submission, inquiry: Inquiry): Promise<Outcome
     vp_token: submission.vpToken,
     presentation_submission: isDcql ? undefined : submission.presentationSubmission,
   };
+  // Written as JSON, a body of odd numbers or control characters grows several times, beyond what can be stored.
+  const { MAX_SUBMISSION_BYTES: maxBytes } = inquiry.verifier.settings;
+  if (Buffer.byteLength(JSON.stringify(evidence)) > maxBytes + EVIDENCE_SLACK_BYTES)
+    throw tooLarge('the submission, written as JSON,', maxBytes);
   try {
     const data = await (isDcql
       ? checkDcqlResponse(submission, inquiry)

@@ -82,7 +82,7 @@ async function verifierLimits(product: Product): Promise<Limit[]> {
       creating((size) => ({
         accepted_issuer_dids: many(
           Math.floor(size / 32) - 20,
-          (index) => `did:example:${String(index).padStart(17, '0')}`,
+          (index) => `did:web:h${String(index).padStart(12, '0')}.example`,
         ),
       })),
     ],
@@ -91,7 +91,16 @@ async function verifierLimits(product: Product): Promise<Limit[]> {
       32,
       creating((size) => ({ dcql_query: { credentials: [query(0)], note: nested(size - 2) } })),
     ],
-    ['Credential queries', 50, creating((size) => ({ dcql_query: { credentials: many(size, query) } }))],
+    [
+      'Credential queries',
+      50,
+      creating((size) => ({
+        dcql_query: {
+          credentials: many(size, query),
+          credential_sets: [{ options: many(size, (id) => [String(id)]) }],
+        },
+      })),
+    ],
     ['Disclosures', 1000, (size) => presenting(1, size)],
     ['Presentations', 20, (size) => presenting(size, 10)],
   ];

@@ -1,6 +1,6 @@
 import { directAccess } from '@svc-trust/client';
-import { checkIssuerSignature, Refusal, StatusChecker } from '@svc-trust/credentials';
-import { isSignedBy, parseJwt } from '@svc-trust/crypto';
+import { checkIssuerSignature, Refusal, signedJwt, StatusChecker } from '@svc-trust/credentials';
+import { parseJwt } from '@svc-trust/crypto';
 import { didOfKid, DidResolver } from '@svc-trust/did';
 import type { Inspection } from '@svc-trust/wallet';
 
@@ -19,8 +19,7 @@ export async function checkOnline(
   const access = directAccess(allowInsecureLoopback);
   const resolver = new DidResolver(access);
   try {
-    const signed = { kid: jwt.header.kid, isSignedBy: isSignedBy.bind(undefined, jwt) };
-    await checkIssuerSignature(signed, issuer, resolver, performance.now());
+    await checkIssuerSignature(signedJwt(jwt), issuer, resolver, performance.now());
     facts.Signature = "matches the key in the issuer's DID";
     if (status === undefined) return;
     const statuses = new StatusChecker({ fetch: access.fetch, resolver, clock: access, maxAgeMs: 0 });

@@ -1,5 +1,7 @@
 // `npm run generate` writes this file from the OpenAPI documents.
 
+/** What is allowed in the request, but probably a mistake. Absent if there is nothing to say. */
+export type Warnings = string[];
 export type CredentialStatus = 'OFFERED' | 'CANCELLED' | 'READY' | 'ISSUED' | 'SUSPENDED' | 'REVOKED';
 /** Finer than the status. IN_PROGRESS and DEFERRED read as OFFERED, and EXPIRED as CANCELLED. */
 export type CredentialPhase =
@@ -146,6 +148,7 @@ export interface Verification {
   };
   verification_url: string;
   verification_deeplink: string;
+  warnings?: Warnings;
 }
 export interface WalletResponse {
   error_code: string | null;
@@ -170,7 +173,10 @@ export interface SigningOverride {
 export interface NewOffer {
   metadata_credential_supported_id: string[];
   credential_subject_data?: JsonObject;
+  /** 0 counts as not given. */
   offer_validity_seconds?: number;
+  /** How long a deferred offer lasts from the wallet's first request for it. */
+  deferred_offer_validity_seconds?: number;
   credential_valid_from?: string;
   credential_valid_until?: string;
   /** The statusRegistryUrl of lists. The first with room is used. Without one, it cannot be revoked. */
@@ -180,16 +186,27 @@ export interface NewOffer {
     length?: number;
     description?: string;
   };
+  /** All but deferred go into the credential, in the clear. */
   credential_metadata?: {
     deferred?: boolean;
+    'vct#integrity'?: string;
+    vct_metadata_uri?: string;
+    'vct_metadata_uri#integrity'?: string;
   };
   offer_by_reference?: boolean;
-  configuration_override?: SigningOverride;
+  configuration_override?: {
+    issuer_did?: string;
+    verification_method?: string;
+    key_id?: string;
+    /** It has no effect. */
+    key_pin?: string;
+  };
 }
 export interface Offer {
   management_id: string;
   offer_deeplink: string;
   tx_code?: string;
+  warnings?: Warnings;
 }
 export interface CredentialState {
   status: CredentialStatus;
@@ -199,6 +216,12 @@ export interface StatusChange {
   id: string;
   status: CredentialStatus;
   phase: CredentialPhase;
+  warnings?: Warnings;
+}
+export interface Issuance {
+  at: string;
+  credential_configuration_id: string;
+  count: number;
 }
 export interface CredentialRecord {
   id: string;
@@ -207,6 +230,9 @@ export interface CredentialRecord {
   metadata_credential_supported_id: string[];
   credential_metadata: {
     deferred: boolean;
+    'vct#integrity'?: string;
+    vct_metadata_uri?: string;
+    'vct_metadata_uri#integrity'?: string;
   };
   issuer_did: string;
   created_at: string;
@@ -219,11 +245,14 @@ export interface CredentialRecord {
     /** Whether the registry has the present status. */
     published: boolean;
   } | null;
+  /** The first of the issuances. */
   issued: {
     at: string;
     credential_configuration_id: string;
     count: number;
   } | null;
+  /** One for each type that was collected. */
+  issuances: Issuance[];
   notification: {
     event: WalletEvent;
     at: string;
@@ -276,10 +305,14 @@ export interface CredentialResponse {
     credential: string;
   }[];
   notification_id: string;
+  /** For the key proofs of the offer's next type. */
+  c_nonce?: string;
 }
 export interface Deferral {
   transaction_id: string;
   interval: number;
+  /** For the key proofs of the offer's next type. */
+  c_nonce?: string;
 }
 export interface Notification {
   notification_id: string;

@@ -34,6 +34,9 @@ export class MemoryRecords {
 
   update = this.save;
 
+  /** @type {(context: unknown, kind: BaseRecordConstructor, id: string) => Promise<void>} */
+  deleteById = async (_context, kind, id) => void this.#rows.delete(`${kind.type} ${id}`);
+
   /** @type {(context: unknown, kind: BaseRecordConstructor, id: string) => Promise<BaseRecord>} */
   getById = async (_context, kind, id) => {
     const row = this.#rows.get(`${kind.type} ${id}`);

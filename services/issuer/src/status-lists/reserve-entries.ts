@@ -2,22 +2,24 @@ import { quote } from '@svc-trust/crypto';
 import { invalidRequest } from '@svc-trust/runtime';
 import type { ListEntries, StatusLists } from '@svc-trust/status-lists';
 
-/** Takes an entry from the first of an offer's lists that has room. */
-export async function reserveEntry(
+/** Takes an entry for each of an offer's types, from the first of its lists that has room for them all. */
+export async function reserveEntries(
   statusLists: StatusLists,
   urls: readonly string[],
   did: string,
+  count: number,
 ): Promise<ListEntries | undefined> {
   if (urls.length === 0) return undefined;
   // A mistyped spare list should show today, and not on the day that the first one fills.
   if (urls.length > 1) await checkLists(statusLists, urls, did);
   for (const url of urls) {
-    const entries = await statusLists.allocate({ url, did }, 1);
-    if (entries) return entries;
+    const entries = await statusLists.allocate({ url, did, room: count }, count);
+    // Offers that share one write can still find fewer; those few entries stay unused.
+    if (entries?.indexes.length === count) return entries;
   }
   await checkLists(statusLists, urls, did);
   throw invalidRequest(
-    `status_lists: every list is full (${quote(urls)}); create one at /management/api/status-list`,
+    `status_lists: every list is full${count > 1 ? `, or has fewer than the ${count} entries for these types` : ''} (${quote(urls)}); create one at /management/api/status-list`,
   );
 }
 

@@ -1,40 +1,16 @@
 // Credo's OpenID4VP verifier on Express. Its records and keys stay in memory, which favours it.
-import { EventEmitter } from 'node:events';
-import {
-  Agent,
-  CacheModule,
-  ConsoleLogger,
-  InjectionSymbols,
-  InMemoryLruCache,
-  Kms,
-  LogLevel,
-} from '@credo-ts/core';
 import { OpenId4VcModule } from '@credo-ts/openid4vc';
 import express from 'express';
-import { MemoryKeys } from './memory-keys.js';
-import { MemoryRecords } from './memory-records.js';
+import { startAgent } from './credo-agent.js';
 
 const port = Number(process.env.PORT);
 const app = express();
-const records = new MemoryRecords();
-
-const agent = new Agent({
-  config: {
-    allowInsecureHttpUrls: true,
-    autoUpdateStorageOnStartup: true,
-    logger: new ConsoleLogger(LogLevel.off),
-  },
-  dependencies: { fetch, EventEmitterClass: EventEmitter, FileSystem: class {}, WebSocketClass: class {} },
+const agent = await startAgent({
+  allowInsecureHttpUrls: true,
   modules: {
-    records: {
-      register: (container) => container.registerInstance(InjectionSymbols.StorageService, records),
-    },
-    kms: new Kms.KeyManagementModule({ backends: [new MemoryKeys()] }),
-    cache: new CacheModule({ cache: new InMemoryLruCache({ limit: 500 }) }),
     openid4vc: new OpenId4VcModule({ app, verifier: { baseUrl: `http://127.0.0.1:${port}/oid4vp` } }),
   },
 });
-await agent.initialize();
 
 const { keyId } = await agent.kms.createKey({ type: { kty: 'EC', crv: 'P-256' } });
 const { didState } = await agent.dids.create({ method: 'jwk', options: { keyId } });

@@ -1,0 +1,115 @@
+import {
+  type ClaimQuery,
+  claimsPathFrom,
+  type CredentialQuery,
+  type DcqlQuery,
+  isJsonPath,
+} from '@svc-trust/credentials';
+import { quote } from '@svc-trust/crypto';
+import { MAX_PRESENTATIONS } from '@svc-trust/verifications';
+import { isSdJwtSyntax, type Review } from './review';
+
+/** `issuers` are the only ones that can pass, or undefined where trust anchors may vouch for any. */
+type Issuers = ReadonlySet<string> | undefined;
+
+/** Whether any answer could satisfy the query. Notes each part that none can. */
+export function reviewDcql(query: DcqlQuery, issuers: Issuers, review: Review): boolean {
+  const possible = query.credentials
+    .filter((credential, index) => reviewCredential(credential, issuers, review.at('credentials', index)))
+    .map(({ id }) => id);
+  const sets = query.credential_sets ?? [{ options: [query.credentials.map(({ id }) => id)] }];
+  const choices = sets.map(({ options, required = true }) => ({
+    required,
+    options: options.filter((ids) => ids.every((id) => possible.includes(id))),
+  }));
+  const demanded = choices.filter(({ required }) => required).map(({ options }) => options);
+  if (possible.length === 0 || demanded.some((options) => options.length === 0)) return false;
+
+  const unavoidable = new Set(
+    demanded.flatMap((options) => possible.filter((id) => options.every((ids) => ids.includes(id)))),
+  );
+  const needed = demanded.map((options) =>
+    Math.min(...options.map((ids) => new Set([...unavoidable, ...ids]).size)),
+  );
+  const fewest = Math.max(0, ...needed);
+  return (
+    fewest <= MAX_PRESENTATIONS ||
+    review
+      .at('credentials')
+      .impossible(
+        `an answer needs ${fewest} presentations, but may hold ${MAX_PRESENTATIONS}; ask for fewer, or make them alternatives in credential_sets`,
+      )
+  );
+}
+
+function reviewCredential(query: CredentialQuery, issuers: Issuers, review: Review): boolean {
+  const { meta, claims = [], claim_sets: claimSets, trusted_authorities: authorities } = query;
+  for (const [index, vct] of meta.vct_values.entries()) {
+    if (vct !== vct.trim())
+      review
+        .at('meta', 'vct_values', index)
+        .doubt('it has spaces around it, which count when types are compared');
+  }
+  const possible = new Set(
+    claims.filter((claim, index) => reviewClaim(claim, issuers, review.at('claims', index))),
+  );
+  const possibleIds = new Set([...possible].map(({ id }) => id));
+  const hasClaims = claimSets
+    ? claimSets.some((ids) => ids.every((id) => possibleIds.has(id)))
+    : possible.size === claims.length && reviewRepeats(claims, review);
+  const hasIssuer =
+    !issuers ||
+    !authorities ||
+    authorities.some(({ values }) => values.some((did) => issuers.has(did))) ||
+    review
+      .at('trusted_authorities')
+      .impossible('none of its values is in accepted_issuer_dids; name the issuer in both');
+  return hasClaims && hasIssuer;
+}
+
+function reviewClaim({ path, values }: ClaimQuery, issuers: Issuers, review: Review): boolean {
+  const atPath = review.at('path');
+  const meant = (): string =>
+    quote(path.flatMap((step) => (typeof step === 'string' ? claimsPathFrom(step) : [step])));
+  const jsonPath = path[0] === '$' ? '$' : path.find(isJsonPath);
+  if (jsonPath !== undefined)
+    return atPath.impossible(`${quote(jsonPath)} is JSONPath, but DCQL lists plain names; write ${meant()}`);
+  if (typeof path[0] !== 'string')
+    return atPath.impossible(
+      'it must start with a name, such as ["nationalities", 0], because the claims are no array',
+    );
+  if (isSdJwtSyntax(path))
+    return atPath.impossible(
+      'it names a part of SD-JWT itself; ask for the claim by its own name, such as ["given_name"]',
+    );
+  // A claim may have such a name, but seldom does.
+  if (path.some((step) => typeof step === 'string' && /^(\*|\w+(\.\w+|\[(\d+|\*)\])+)$/.test(step)))
+    atPath.doubt(`each step is taken as one claim's whole name; for a nested claim write ${meant()}`);
+  const isOtherIssuer = path.join() === 'iss' && issuers && values?.every((did) => !issuers.has(String(did)));
+  return !isOtherIssuer || review.at('values').impossible('none of them is in accepted_issuer_dids');
+}
+
+/** Without claim_sets all claims are needed, so two that ask for different values of one claim exclude each other. */
+function reviewRepeats(claims: readonly ClaimQuery[], review: Review): boolean {
+  const earlier = new Map<string, ClaimQuery>();
+  return claims.every((claim, index) => {
+    const key = JSON.stringify(claim.path);
+    const twin = earlier.get(key);
+    earlier.set(key, claim);
+    if (!twin) return true;
+    const allowed = new Set(twin.values);
+    const excludes =
+      twin.values && !claim.path.includes(null) && claim.values?.every((value) => !allowed.has(value));
+    if (excludes) {
+      return review
+        .at('claims', index)
+        .impossible(
+          `${quote(claim.path)} is asked for twice, with other values; list the alternatives in one values`,
+        );
+    }
+    review
+      .at('claims', index)
+      .doubt(`${quote(claim.path)} is asked for twice, and wallets may ignore the second`);
+    return true;
+  });
+}

@@ -1,0 +1,88 @@
+import {
+  ALGORITHM_LISTS,
+  descriptorAlgorithms,
+  type FieldConstraint,
+  type FieldFilter,
+  type Formats,
+  passesFilter,
+  type PresentationDefinition,
+  claimsPathFrom,
+} from '@svc-trust/credentials';
+import { quote, signatureAlgorithm } from '@svc-trust/crypto';
+import { isSdJwtSyntax, type Review } from './review';
+
+/** Whether any answer could satisfy the definition. Notes each part that none can. */
+export function reviewDefinition(definition: PresentationDefinition, review: Review): boolean {
+  reviewFormats(definition.format, review.at('format'));
+  const verdicts = definition.input_descriptors.flatMap((descriptor, index) => {
+    const here = review.at('input_descriptors', index);
+    const { format, fields = [] } = descriptor.constraints;
+    reviewFormats(descriptor.format, here.at('format'));
+    reviewFormats(format, here.at('constraints', 'format'));
+    return [
+      ...ALGORITHM_LISTS.map(
+        (list) =>
+          descriptorAlgorithms(definition, descriptor, list)?.length !== 0 ||
+          here.impossible(`no algorithm is in every ${list} that applies to it; list ES256 in each`),
+      ),
+      ...fields.map(
+        (field, at) => reviewField(field, here.at('constraints', 'fields', at)) || field.optional,
+      ),
+    ];
+  });
+  return verdicts.every(Boolean);
+}
+
+function reviewFormats(formats: Formats | undefined, review: Review): void {
+  for (const [format, lists] of Object.entries(formats ?? {})) {
+    for (const list of ALGORITHM_LISTS) {
+      const others = lists[list]?.filter((name) => !signatureAlgorithm(name)) ?? [];
+      if (others.length > 0)
+        review.at(format, list).doubt(`${quote(others)} is not verified, so wallets are not shown it`);
+    }
+  }
+}
+
+function reviewField({ path, filter }: FieldConstraint, review: Review): boolean {
+  const paths = path.map(claimsPathFrom);
+  if (paths.every(isSdJwtSyntax))
+    return review
+      .at('path')
+      .impossible('it names a part of SD-JWT itself; ask for the claim, such as $.given_name');
+  if (paths.every(([first]) => first === 'credentialSubject' || first === 'vc'))
+    review
+      .at('path')
+      .doubt(
+        'this is a path into a W3C credential; an SD-JWT VC has its claims at the top, as in $.given_name',
+      );
+  const contradiction = filter && contradictionIn(filter);
+  return !contradiction || review.at('filter').impossible(`no value can pass it: ${contradiction}`);
+}
+
+function contradictionIn(filter: FieldFilter): string | undefined {
+  const { type, pattern, minimum, maximum, exclusiveMinimum, exclusiveMaximum } = filter;
+  if (filter.const !== undefined || filter.enum) {
+    const { enum: listed = [], ...others } = filter;
+    const passes =
+      filter.const === undefined
+        ? listed.some((value) => passesFilter(value, others))
+        : passesFilter(filter.const, filter);
+    return passes
+      ? undefined
+      : `${quote(filter.const ?? listed)} fails its other keywords; mind that "true" and "18" in quotes are strings`;
+  }
+  const types = type && [type].flat();
+  const hasBounds = [minimum, maximum, exclusiveMinimum, exclusiveMaximum].some(
+    (bound) => bound !== undefined,
+  );
+  if (pattern !== undefined && (hasBounds || types?.includes('string') === false))
+    return 'a pattern passes only strings; use "type": "string" and no bounds';
+  if (!hasBounds) return undefined;
+  if (types?.every((name) => name !== 'number' && name !== 'integer'))
+    return 'a bound passes only numbers; use "type": "number", or a pattern for text such as a date';
+  const lowest = Math.max(minimum ?? -Infinity, exclusiveMinimum ?? -Infinity);
+  const highest = Math.min(maximum ?? Infinity, exclusiveMaximum ?? Infinity);
+  return lowest < highest || passesFilter(lowest, filter)
+    ? undefined
+    : 'its lower bound is not below its upper bound';
+}
