@@ -52,6 +52,7 @@ bootstrap:
   # The partners are named "<organisation> Issuer" and so on. A name never changes.
   organisation: ''
   contactEmail: ''
+  # Wallets such as Credo resolve only did:webvh:1.0.
   didMethod: did:tdw:0.3
 
 # Each service also takes `existingSecret`, and `workload` with any of the keys of the `workload` below.
@@ -141,6 +142,7 @@ workload:
   tolerations: []
   affinity: {}
   hostAliases: []
+  # Such as HTTPS_PROXY and NO_PROXY. The chart adds this release's hosts and the cluster's names to NO_PROXY.
   extraEnv: []
   extraVolumes: []
   extraVolumeMounts: []

@@ -25,6 +25,39 @@ describeWith('helm', 'kustomize')('the chart', () => {
     },
   );
 
+  test("adds its own hosts to the operator's NO_PROXY, wherever that is given", () => {
+    const fromSecret = { name: 'NO_PROXY', valueFrom: { secretKeyRef: { name: 'proxy', key: 'except' } } };
+    const chart = render('production', {
+      domain: 'trust.example',
+      services: {
+        issuer: { settings: { HTTPS_PROXY: 'http://proxy.example:3128', NO_PROXY: 'a.example' } },
+        'trust-list': { workload: { extraEnv: [{ name: 'NO_PROXY', value: 'b.example' }] } },
+        'verifier-oid4vp': { workload: { extraEnv: [fromSecret] } },
+        'webhook-dispatcher': { extraSecrets: ['proxy'] },
+      },
+    });
+    const entries = (name) => chart.env(name).NO_PROXY.split(',');
+    for (const name of SERVICES) {
+      expect(entries(name)).toEqual(
+        expect.arrayContaining(['.svc', 'registry.trust.example', 'trust.trust.example']),
+      );
+      expect(
+        chart.pod(name).spec.containers[0].env.filter((variable) => variable.name === 'NO_PROXY'),
+      ).toHaveLength(1);
+    }
+    expect(
+      ['issuer', 'trust-list', 'verifier-oid4vp', 'webhook-dispatcher'].map((name) => entries(name)[0]),
+    ).toEqual(['a.example', 'b.example', '$(GIVEN_NO_PROXY)', '$(NO_PROXY)']);
+    expect(chart.env('verifier-oid4vp').GIVEN_NO_PROXY).toEqual(fromSecret.valueFrom.secretKeyRef);
+  });
+
+  test("lets ingress-nginx pass a large presentation, unless the operator's annotation says otherwise", () => {
+    const name = 'nginx.ingress.kubernetes.io/proxy-body-size';
+    const limit = (annotations) =>
+      render('evaluation', { ingress: { annotations } }).all('Ingress')[0].metadata.annotations[name];
+    expect([limit({}), limit({ [name]: '2m' })]).toEqual(['6m', '2m']);
+  });
+
   test('gives each service the defaults of production', () => {
     const chart = render('production', {
       services: Object.fromEntries(

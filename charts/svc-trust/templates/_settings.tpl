@@ -84,3 +84,22 @@ TRUST_LIST_API_KEY: TRUST_LIST_API_KEYS
 {{- end }}
 {{- end }}
 {{- end }}
+
+{{/*
+The NO_PROXY of (list $ <service>): the operator's, and this release's own hosts. Kubernetes expands $(NAME) from a
+Secret or an earlier variable. If there is none, the text stays and matches no host.
+*/}}
+{{- define "svc-trust.noProxy" -}}
+{{- $ := first . }}
+{{- $service := last . }}
+{{- $given := $service.extraSecrets | empty | ternary "" "$(NO_PROXY)" }}
+{{- with $service.settings.NO_PROXY }}{{ $given = replace "$" "$$" (toString .) }}{{ end }}
+{{- range $service.workload.extraEnv }}
+{{- if eq .name "NO_PROXY" }}{{ $given = .valueFrom | empty | ternary (.value | default "") "$(GIVEN_NO_PROXY)" }}{{ end }}
+{{- end }}
+{{- $hosts := list $given ".svc" ".cluster.local" }}
+{{- range include "svc-trust.services" $ | fromYaml }}
+{{- $hosts = concat $hosts (list .host .fullName (printf "%s.%s" .fullName $.Release.Namespace)) }}
+{{- end }}
+{{- compact $hosts | uniq | join "," }}
+{{- end }}

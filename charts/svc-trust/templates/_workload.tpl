@@ -67,7 +67,7 @@ spec:
             - secretRef: { name: {{ quote . }} }
             {{- end }}
           env:
-            {{- range $name, $value := $settings }}
+            {{- range $name, $value := omit $settings "NO_PROXY" }}
             {{- /* Kubernetes would expand $(NAME). */}}
             - { name: {{ $name }}, value: {{ replace "$" "$$" $value | toJson }} }
             {{- end }}
@@ -83,8 +83,13 @@ spec:
                 secretKeyRef: { name: {{ quote $walletSide.identitySecret }}, key: VERIFIER_DID }
             {{- end }}
             {{- range $workload.extraEnv }}
+            {{- if ne .name "NO_PROXY" }}
             - {{ toJson . }}
+            {{- else if .valueFrom }}
+            - {{ dict "name" "GIVEN_NO_PROXY" "valueFrom" .valueFrom | toJson }}
             {{- end }}
+            {{- end }}
+            - { name: NO_PROXY, value: {{ include "svc-trust.noProxy" . | toJson }} }
           startupProbe:
             httpGet: { path: /health/live, port: operations }
             periodSeconds: 2

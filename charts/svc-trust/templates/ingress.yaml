@@ -11,9 +11,8 @@ kind: Ingress
 metadata:
   name: {{ include "svc-trust.prefix" . }}
   labels: {{- include "svc-trust.labels" (list . "") | nindent 4 }}
-  {{- with .Values.ingress.annotations }}
-  annotations: {{ toJson . }}
-  {{- end }}
+  {{- /* ingress-nginx would refuse a presentation over 1 MiB. The services have limits of their own. */}}
+  annotations: {{ merge (deepCopy (.Values.ingress.annotations | default dict)) (dict "nginx.ingress.kubernetes.io/proxy-body-size" "6m") | toJson }}
 spec:
   {{- with .Values.ingress.className }}
   ingressClassName: {{ quote . }}
