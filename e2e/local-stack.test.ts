@@ -12,12 +12,16 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, jest, test } from '@jest/globals';
 import { identify } from '@svc-trust/bootstrap';
+import { onboard } from '@svc-trust/client';
 import {
   dcql,
   eventually,
   scratchDirectory,
+  scratchFile,
   startVerification,
   testRun,
+  times,
+  useForwardProxy,
   useScripts,
 } from '@svc-trust/testing';
 import supertest from 'supertest';
@@ -25,6 +29,7 @@ import supertest from 'supertest';
 jest.setTimeout(240_000);
 
 const script = useScripts();
+const proxy = useForwardProxy();
 
 const alive = (pids) => Object.keys(pids).filter((name) => identify(pids[name]).started);
 
@@ -75,7 +80,7 @@ describe('npm start, with stores of its own', () => {
       'portal',
     ]);
     expect([first.issuerDid, first.verifierDid, first.trustAnchorDid]).toEqual(
-      Array(3).fill(expect.stringMatching(/^did:tdw:\w+:localhost%3A\d+:/)),
+      Array(3).fill(expect.stringMatching(/^did:webvh:\w+:localhost%3A\d+:/)),
     );
     await supertest(first.urls.registry)
       .get('/management/api/partners')
@@ -168,6 +173,45 @@ describe('npm start, with stores of its own', () => {
       1,
       expect.stringMatching(/The trust loop failed: .*ACCEPTED_REGISTRY_HOSTS/),
     ]);
+  });
+
+  test('npm run demo needs no proxy for its own hosts, and shows the warnings about a file', async () => {
+    const types = { 'demo-id': { format: 'dc+sd-jwt', vct: 'demo-id-v1', scope: 'id' } };
+    const demo = script('demo', home, {
+      ...testRun().stores,
+      HTTP_PROXY: proxy.url,
+      NO_PROXY: 'other.example',
+      METADATA_CONFIG_FILE: scratchFile({ credential_configurations_supported: types }),
+    });
+    expect([await demo.ended, demo.output, proxy.seen]).toEqual([0, expect.stringMatching(THE_LOOP), []]);
+    expect(demo.output).toMatch(/Warning from issuer: METADATA_CONFIG_FILE: \S+scope: /);
+  });
+
+  test('a stack that has did:tdw identities keeps them', async () => {
+    launcher = script('start', home, testRun().stores);
+    const { urls, operatorToken } = await launcher.ready();
+    const partner = {
+      registryUrl: urls.registry,
+      operatorToken,
+      name: 'Earlier',
+      contactEmail: 'a@example.org',
+    };
+    const [issuer, verifier, anchor] = await times(3, () => onboard(partner));
+    await launcher.signal('SIGINT');
+    const path = join(home, 'state.json');
+    writeFileSync(
+      path,
+      JSON.stringify({ ...JSON.parse(readFileSync(path)), identities: { issuer, verifier, anchor } }),
+    );
+
+    launcher = script('start', home, testRun().stores);
+    expect([(await launcher.ready()).issuerDid, issuer.did]).toEqual([
+      issuer.did,
+      expect.stringMatching(/^did:tdw:/),
+    ]);
+    expect(launcher.output).toMatch(THE_LOOP);
+    expect(launcher.output).toContain('keeps its did:tdw identities');
+    await launcher.signal('SIGINT');
   });
 
   test('npm run reset clears it', async () => {

@@ -8,7 +8,7 @@ import {
   useBrowser,
   useScripts,
 } from '@svc-trust/testing';
-import { decline, readRequest } from '@svc-trust/wallet';
+import { collect, decline, present, readRequest } from '@svc-trust/wallet';
 import supertest from 'supertest';
 
 const HOSTILE = `<img src=x onerror=alert(1)> O'Neil $(false) "&"`;
@@ -96,6 +96,27 @@ describeInBrowser('the playground', () => {
     const deeplink = await page.locator('#answer .link-box pre').textContent();
     await decline(await readRequest(deeplink, { allowInsecureLoopback: true }));
     await shows('result', 'FAILED: access_denied');
+    expect(faults).toEqual([]);
+  });
+
+  test('goes on when another wallet collects the offer, and asks it under the chosen profile', async () => {
+    const linkIn = (section) => page.locator(`#${section} .link-box pre`).textContent();
+    await click(page, 'Create the offer');
+    await page.locator('#request').waitFor({ state: 'hidden' });
+    const held = await collect(await linkIn('collect'));
+    await shows('collect', 'Another wallet has collected');
+    for (const [label, scheme] of [
+      ['wallets that follow its drafts', 'svc-verify://'],
+      ['wallets that follow OpenID4VP 1.0', 'openid4vp://'],
+    ]) {
+      await page.getByLabel(label).check();
+      await click(page, 'Create the request');
+      await page.locator('#answer .link-box').getByText(scheme).waitFor();
+      await present(await readRequest(await linkIn('answer'), { allowInsecureLoopback: true }), held);
+      await shows('result', 'SUCCESS');
+    }
+    await click(page, 'Revoke');
+    await shows('status', 'The credential is REVOKED');
     expect(faults).toEqual([]);
   });
 

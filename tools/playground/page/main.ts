@@ -4,7 +4,9 @@ import { callViews, checkboxes, claimList, code, element, linkView, notice } fro
 const SECTIONS = ['offer', 'collect', 'request', 'answer', 'result', 'status'] as const;
 type Section = (typeof SECTIONS)[number];
 
-const state: { offer?: Link; request?: Link; held: string[] } = { held: [] };
+const WATCH_PAUSE_MS = 1000;
+
+const state: { offer?: Link; request?: Link; held: string[]; holder?: 'built-in' | 'other' } = { held: [] };
 
 function part(section: Section, selector = ''): HTMLElement {
   const found = document.querySelector<HTMLElement>(`#${section} ${selector}`);
@@ -109,6 +111,8 @@ async function watchResult(request: Link): Promise<void> {
     }
     const { state: verdict, code: reason, description, claims } = answer.result;
     if (verdict === 'PENDING') continue;
+    if (state.holder === 'other') say('answer');
+    if (part('status').hidden) open('status');
     if (reason) say('result', notice('bad', `${verdict}: ${reason}`), element('p', {}, description ?? ''));
     else
       say(
@@ -134,11 +138,37 @@ async function watchResult(request: Link): Promise<void> {
   );
 }
 
+function openRequest(held: string[]): void {
+  state.held = held;
+  open('request');
+  part('request', '.choices').replaceChildren(...checkboxes(held, ['given_name', 'age_over_18']));
+}
+
+/** Goes on when another wallet, which has scanned the code, collects the offer. */
+async function watchOffer(offer: Link, claims: string[]): Promise<void> {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, WATCH_PAUSE_MS));
+    const answer = await ask('offerPhase', { id: offer.id });
+    if (state.offer !== offer || !part('request').hidden || 'error' in answer) return;
+    if (!state.holder && answer.result.phase === 'ISSUED') break;
+  }
+  state.holder = 'other';
+  enable('collect', false);
+  say('collect', notice('good', 'Another wallet has collected the credential.'));
+  openRequest(claims);
+}
+
 async function createRequest(): Promise<void> {
   const claims = chosenIn('request');
   const { checked: encrypted } = part('request', '[name=encrypted]') as HTMLInputElement;
-  const request = (state.request = await run('request', 'request', { claims, encrypted }));
+  const { value } = part('request', '[name=profile]:checked') as HTMLInputElement;
+  const profile = value as Parameters<Steps['request']>[0]['profile'];
+  const request = (state.request = await run('request', 'request', { claims, encrypted, profile }));
   open('answer');
+  if (state.holder === 'other') {
+    enable('answer', false);
+    say('answer', notice('waiting', 'Scan the code with the wallet that holds the credential.'));
+  }
   open('result');
   part('answer', '.link-box').replaceChildren(...linkView(request, 'request'));
   part('answer', '.choices').replaceChildren(...checkboxes(state.held, claims));
@@ -156,24 +186,28 @@ async function answerRequest(disclose: string[] | undefined): Promise<void> {
 }
 
 onSubmit('offer', async (form) => {
-  const offer = await run('offer', 'offer', { claims: claimsOf(form) });
-  Object.assign(state, { offer, request: undefined });
+  const claims = claimsOf(form);
+  const offer = await run('offer', 'offer', { claims });
+  Object.assign(state, { offer, request: undefined, holder: undefined });
   for (const section of SECTIONS.slice(1)) part(section).hidden = true;
   open('collect');
   part('collect', '.link-box').replaceChildren(...linkView(offer, 'offer'));
+  void watchOffer(offer, Object.keys(claims).sort());
 });
 
 onSubmit(
   'collect',
   async () => {
+    state.holder = 'built-in';
     const { claims } = await run('collect', 'collect', {
       id: state.offer?.id ?? '',
       deeplink: state.offer?.deeplink ?? '',
+    }).catch((error: unknown) => {
+      state.holder = undefined;
+      throw error;
     });
-    state.held = Object.keys(claims);
     say('collect', notice('good', 'The wallet holds the credential.'), claimList(claims));
-    open('request');
-    part('request', '.choices').replaceChildren(...checkboxes(state.held, ['given_name', 'age_over_18']));
+    openRequest(Object.keys(claims));
   },
   { once: true },
 );
@@ -187,8 +221,8 @@ onSubmit('answer', (_form, button) => answerRequest(button === 'decline' ? undef
 onSubmit('status', async (_form, button) => {
   if (button === 'again') {
     await createRequest();
-    await answerRequest(chosenIn('answer'));
-    part('result').scrollIntoView({ block: 'nearest' });
+    if (state.holder === 'built-in') await answerRequest(chosenIn('answer'));
+    part(state.holder === 'built-in' ? 'result' : 'answer').scrollIntoView({ block: 'nearest' });
     return;
   }
   const status = button as Parameters<Steps['changeStatus']>[0]['status'];

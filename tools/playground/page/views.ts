@@ -40,7 +40,8 @@ export function checkboxes(names: string[], chosen: string[]): HTMLElement[] {
 }
 
 export function linkView({ qrCode, deeplink }: Link, what: string): HTMLElement[] {
-  const hint = `A wallet scans this, or opens the link. A phone cannot reach this machine's localhost.`;
+  const isLocal = deeplink.includes(encodeURIComponent('http://localhost'));
+  const hint = `A wallet scans this, or opens the link.${isLocal ? ' For a phone, start the stack with PUBLIC_URL.' : ''}`;
   return [
     element('img', { src: qrCode, alt: `The ${what} as a QR code`, width: 220, height: 220 }),
     element('div', {}, element('span', { className: 'hint' }, hint), code(deeplink)),

@@ -23,7 +23,8 @@ export interface Link {
 export interface Steps {
   offer(input: { claims: Record<string, unknown> }): Link;
   collect(input: { id: string; deeplink: string }): { claims: Record<string, unknown> };
-  request(input: { claims: string[]; encrypted: boolean }): Link;
+  offerPhase(input: { id: string }): { phase: string };
+  request(input: { claims: string[]; encrypted: boolean; profile: 'svc' | 'oid4vp-1.0' }): Link;
   /** Without `disclose`, the wallet declines. */
   answer(input: { credentialId: string; deeplink: string; disclose?: string[] }): null;
   result(input: { id: string }): {

@@ -58,10 +58,13 @@ export function createSteps(ecosystem: Ecosystem): { steps: StepHandlers; close:
       return { claims: subjectClaims(held?.credential.claims) };
     },
 
-    request: async ({ claims, encrypted }) => {
+    offerPhase: ({ id }) => issuer.getStatus(id),
+
+    request: async ({ claims, encrypted, profile }) => {
       await receiver();
       const asked = claims.length > 0 ? claims.map((name) => ({ path: [name] })) : undefined;
       const { id, verification_deeplink: deeplink } = await verifier.createVerification({
+        profile,
         trust_anchors: [ecosystem.anchor],
         jwt_secured_authorization_request: true,
         response_mode: encrypted ? 'direct_post.jwt' : 'direct_post',
@@ -74,7 +77,10 @@ export function createSteps(ecosystem: Ecosystem): { steps: StepHandlers; close:
 
     answer: async ({ credentialId, deeplink, disclose: names }) => {
       const held = wallet.get(credentialId);
-      if (!held) throw new FormatError('the wallet has forgotten this credential; make a new offer');
+      if (!held)
+        throw new FormatError(
+          'the built-in wallet does not hold this credential; answer with the wallet that does',
+        );
       const request = await readRequest(deeplink, ecosystem);
       try {
         const token =

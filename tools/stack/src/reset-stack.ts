@@ -23,7 +23,10 @@ export function resetStack(): Promise<number> {
 async function dropFromGivenStores(home: string): Promise<void> {
   const { MONGODB_URL, AMQP_URL } = process.env;
   try {
-    if (MONGODB_URL || AMQP_URL) await dropNamespace({ MONGODB_URL, AMQP_URL }, loadState(home).namespace);
+    if (!MONGODB_URL && !AMQP_URL) return;
+    const state = loadState(home);
+    for (const { namespace } of [state, ...Object.values(state.publicInstallations ?? {})])
+      await dropNamespace({ MONGODB_URL, AMQP_URL }, namespace);
   } catch (error) {
     if (!(error instanceof FormatError)) throw error;
     console.log(

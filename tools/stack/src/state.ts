@@ -7,14 +7,20 @@ import { writeJsonFile } from './paths';
 
 export type Identities = Record<'issuer' | 'verifier' | 'anchor', Identity>;
 
-/** What the stack keeps from run to run, beside the stores' data. */
-export interface State {
-  formatVersion: 1;
+/** One set of identities, with the data that belongs to them. */
+export interface Installation {
   namespace: string;
   operatorToken: string;
   sealingKey: string;
-  ports: Record<string, number>;
   identities?: Identities;
+}
+
+/** What the stack keeps from run to run, beside the stores' data. Its own installation is the one on localhost. */
+export interface State extends Installation {
+  formatVersion: 1;
+  ports: Record<string, number>;
+  /** By PUBLIC_URL, which is part of their DIDs. */
+  publicInstallations?: Record<string, Installation>;
 }
 
 // The ports of a first run, where they are free. The docs use them.
@@ -27,6 +33,7 @@ const USUAL_PORTS = {
   'webhook-dispatcher': 8415,
   'partner-portal': 8416,
   playground: 8400,
+  'public-gateway': 8420,
 };
 
 export const statePath = (home: string): string => join(home, 'state.json');
@@ -41,12 +48,25 @@ export function loadState(home: string): State {
   }
   return {
     formatVersion: 1,
-    namespace: `svc-local-${randomBytes(3).toString('hex')}`,
-    operatorToken: randomToken(),
-    sealingKey: randomToken(),
+    ...newInstallation(),
     // A second stack must not race the first for the usual ports.
     ports: process.env.SVC_TRUST_HOME ? {} : { ...USUAL_PORTS },
   };
+}
+
+function newInstallation(): Installation {
+  return {
+    namespace: `svc-local-${randomBytes(3).toString('hex')}`,
+    operatorToken: randomToken(),
+    sealingKey: randomToken(),
+  };
+}
+
+/** It is a part of `state`, and saved with it. */
+export function installationAt(state: State, publicUrl: string | undefined): Installation {
+  return publicUrl === undefined
+    ? state
+    : ((state.publicInstallations ??= {})[publicUrl] ??= newInstallation());
 }
 
 export function saveState(home: string, state: State): void {

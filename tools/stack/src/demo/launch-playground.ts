@@ -16,7 +16,13 @@ export async function launchPlayground(
     name: PLAYGROUND,
     command: process.execPath,
     args: [join(ROOT, 'dist', 'playground.js')],
-    env: { PORT: String(port), LOCAL_STACK: JSON.stringify(stack), NODE_ENV: 'production' },
+    env: {
+      PORT: String(port),
+      LOCAL_STACK: JSON.stringify(stack),
+      NODE_ENV: 'production',
+      // Its wallet goes through PUBLIC_URL, whose certificate may be from a private authority.
+      NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS,
+    },
     isReady: async () => (await fetch(localUrl(port))).ok,
   });
   return localUrl(port);

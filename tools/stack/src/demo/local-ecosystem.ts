@@ -7,14 +7,15 @@ export interface LocalStack {
   urls: Record<ServiceName, string>;
   issuerDid: string;
   anchorDid: string;
+  publicUrl?: string;
 }
 
-export function localEcosystem({ urls, issuerDid, anchorDid }: LocalStack): Ecosystem {
+export function localEcosystem({ urls, issuerDid, anchorDid, publicUrl }: LocalStack): Ecosystem {
   return {
     apis: clientsOf((service) => ({ url: urls[service] })),
     issuerDid,
-    anchor: { did: anchorDid, trust_registry_uri: urls['trust-list'] },
-    allowInsecureLoopback: true,
+    anchor: { did: anchorDid, trust_registry_uri: publicUrl ?? urls['trust-list'] },
+    allowInsecureLoopback: publicUrl === undefined,
     receiver: { address: LOOPBACK, port: 0, host: LOOPBACK },
   };
 }

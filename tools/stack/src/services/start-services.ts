@@ -7,27 +7,36 @@ import {
   trustListSettings,
   verifierSettings,
 } from '@svc-trust/client';
+import { WEBVH } from '@svc-trust/did';
+import { launchGateway } from '../gateway/launch';
+import type { PublicAddress } from '../gateway/public-address';
 import { launchIdentityProvider } from '../identity-provider/launch';
 import type { Ports } from '../ports';
 import type { Supervisor } from '../processes/supervisor';
-import type { Identities, State } from '../state';
+import type { Identities, Installation } from '../state';
 import { allOrFirstError } from '../stores/start-stores';
 import type { StoreUrls } from '../stores/store';
 import { launchService, localUrl, type ServiceName, SERVICES } from './launch';
-import { DEMO_METADATA } from './demo-metadata';
+import { environmentWith } from './environment';
 
 export interface RunningServices {
   urls: Record<ServiceName, string>;
   operationsUrls: Record<ServiceName, string>;
   identities: Identities;
+  /** With PUBLIC_URL: the port that serves it. */
+  publicPort: number | undefined;
 }
+
+// These talk to this machine alone, over http, also where wallets come in by PUBLIC_URL.
+const LOCAL_ONLY: ServiceName[] = ['webhook-dispatcher', 'partner-portal'];
 
 /** Starts the registry, onboards the demo identities there, and starts the other services as them. */
 export async function startServices(
-  state: State,
+  state: Installation,
   stores: StoreUrls,
   ports: Ports,
   supervisor: Supervisor,
+  publicAddress: PublicAddress | undefined,
 ): Promise<RunningServices> {
   const portsBy = async (suffix: string): Promise<Record<ServiceName, number>> => {
     const taken: Partial<Record<ServiceName, number>> = {};
@@ -36,32 +45,41 @@ export async function startServices(
   };
   const [apiPorts, operationsPorts] = [await portsBy(''), await portsBy('-operations')];
   const urls = urlsOf(apiPorts);
+  const publicUrl = publicAddress?.url;
+  const publicPort = publicAddress && (await launchGateway(supervisor, ports, publicAddress, apiPorts));
+  const externalUrlOf = (service: ServiceName): string => publicUrl ?? urls[service];
   const launch = (service: ServiceName, own: Record<string, string>): Promise<void> =>
     launchService(supervisor, {
       service,
       port: apiPorts[service],
       operationsPort: operationsPorts[service],
-      env: environmentWith({
-        ...stores,
-        STORE_NAMESPACE: state.namespace,
-        DATA_ENCRYPTION_KEYS: state.sealingKey,
-        MANAGEMENT_AUTH: 'none',
-        ALLOW_INSECURE_LOOPBACK: 'true',
-        ...own,
-      }),
+      env: environmentWith(
+        {
+          ...stores,
+          STORE_NAMESPACE: state.namespace,
+          DATA_ENCRYPTION_KEYS: state.sealingKey,
+          MANAGEMENT_AUTH: 'none',
+          ALLOW_INSECURE_LOOPBACK: String(publicUrl === undefined || LOCAL_ONLY.includes(service)),
+          ...own,
+        },
+        publicUrl,
+      ),
     });
 
   const registryUrl = urls['registry-authoring'];
   await withProgress('Starting the registry', () =>
-    launch('registry-authoring', { EXTERNAL_URL: registryUrl, OPERATOR_TOKEN: state.operatorToken }),
+    launch('registry-authoring', {
+      EXTERNAL_URL: externalUrlOf('registry-authoring'),
+      OPERATOR_TOKEN: state.operatorToken,
+    }),
   );
   const identities =
     (await stillRegistered(state, registryUrl)) ?? (await onboardIdentities(state, registryUrl));
   const [portalUrl, providerPort] = [urls['partner-portal'], await ports.take('identity-provider')];
-  const verifier = verifierSettings(identities.verifier, urls['verifier-oid4vp']);
+  const verifier = verifierSettings(identities.verifier, externalUrlOf('verifier-oid4vp'));
   await withProgress('Starting the other services', () =>
     allOrFirstError([
-      launch('issuer', issuerSettings(identities.issuer, registryUrl, urls.issuer)),
+      launch('issuer', issuerSettings(identities.issuer, registryUrl, externalUrlOf('issuer'))),
       launch('trust-list', trustListSettings(identities.anchor, registryUrl)),
       launch('verifier-management', verifier.management),
       launch('verifier-oid4vp', verifier.wallet),
@@ -77,7 +95,7 @@ export async function startServices(
       ),
     ]),
   );
-  return { urls, operationsUrls: urlsOf(operationsPorts), identities };
+  return { urls, operationsUrls: urlsOf(operationsPorts), identities, publicPort };
 }
 
 function urlsOf(ports: Record<ServiceName, number>): Record<ServiceName, string> {
@@ -87,15 +105,9 @@ function urlsOf(ports: Record<ServiceName, number>): Record<ServiceName, string>
   >;
 }
 
-/** The launcher's own environment is passed on, under the settings that wire the stack together. */
-function environmentWith(wiring: Record<string, string>): NodeJS.ProcessEnv {
-  const files = Object.fromEntries(Object.keys(wiring).map((name) => [`${name}_FILE`, undefined]));
-  return { ...DEMO_METADATA, ...process.env, ...files, ...wiring };
-}
-
 /** The database may be another than at the last run, such as when MONGODB_URL has been set since. */
 async function stillRegistered(
-  { identities, operatorToken }: State,
+  { identities, operatorToken }: Installation,
   registryUrl: string,
 ): Promise<Identities | undefined> {
   if (!identities) return undefined;
@@ -109,9 +121,15 @@ async function stillRegistered(
   }
 }
 
-async function onboardIdentities({ operatorToken }: State, registryUrl: string): Promise<Identities> {
+async function onboardIdentities({ operatorToken }: Installation, registryUrl: string): Promise<Identities> {
   const register = async (name: string): ReturnType<typeof onboard> => {
-    const identity = await onboard({ registryUrl, operatorToken, name, contactEmail: 'demo@example.org' });
+    const identity = await onboard({
+      registryUrl,
+      operatorToken,
+      name,
+      contactEmail: 'demo@example.org',
+      method: WEBVH,
+    });
     console.log(`  ${name}: ${identity.did}`);
     return identity;
   };

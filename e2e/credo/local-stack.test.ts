@@ -1,0 +1,109 @@
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import {
+  createOffer,
+  dcql,
+  PERSON,
+  scratchDirectory,
+  scratchFile,
+  startCredoWallet,
+  startVerification,
+  testRun,
+  useScripts,
+  useStack,
+} from '@svc-trust/testing';
+import { WEBVH } from '@svc-trust/did';
+import { testFromOfferToRevocation } from './scenarios';
+
+const script = useScripts();
+
+describe('Credo, on a new stack as npm start makes it,', () => {
+  const home = scratchDirectory('stack-');
+  let launcher, stack, wallet;
+  beforeAll(async () => {
+    launcher = script('start', home, testRun().stores);
+    stack = await launcher.ready();
+    wallet = await startCredoWallet({ PLAIN_REGISTRY: stack.urls.registry });
+  }, 600_000);
+  afterAll(async () => {
+    wallet?.stop();
+    await launcher.signal('SIGTERM');
+    await script('reset', home, testRun().stores).ended;
+  });
+
+  const { collect, present } = testFromOfferToRevocation(() => ({ stack, wallet }));
+
+  test('refuses the unsigned request of which the creation warns', async () => {
+    await collect();
+    await expect(present({ dcql_query: dcql() })).rejects.toThrow(/^Credo: /);
+  });
+
+  test('collects with a did:jwk binding, and presents that credential', async () => {
+    const { held } = await collect({}, { binding: 'did:jwk', count: 2 });
+    expect(held.map(({ cnf }) => cnf)).toEqual(
+      Array(2).fill({ kid: expect.stringMatching(/^did:jwk:[\w-]+#0$/) }),
+    );
+    expect((await present({ profile: 'oid4vp-1.0', dcql_query: dcql() })).result.state).toBe('SUCCESS');
+  });
+});
+
+describe("Credo, with an operator's own metadata,", () => {
+  const stack = useStack();
+  let identity, verifier, wallet;
+  beforeAll(async () => {
+    identity = await stack.onboard(WEBVH);
+    verifier = await stack.verifier({}, await stack.onboard(WEBVH));
+    wallet = await startCredoWallet({ PLAIN_REGISTRY: (await stack.registry()).url });
+  }, 600_000);
+  afterAll(() => wallet?.stop());
+
+  async function stateAfterPresenting(query, body) {
+    const { created, read } = await startVerification(verifier, {
+      profile: 'oid4vp-1.0',
+      accepted_issuer_dids: [identity.did],
+      dcql_query: dcql(query),
+      ...body,
+    });
+    await wallet.present(created.verification_deeplink);
+    return (await read()).state;
+  }
+
+  test('collects each of several types with one token, and presents each', async () => {
+    const issuer = await stack.issuer(
+      { METADATA_CONFIG_FILE: 'docs/examples/issuer-metadata.jsonc' },
+      identity,
+    );
+    const { deeplink } = await createOffer(issuer, {
+      metadata_credential_supported_id: ['boat-licence', 'demo-id'],
+      credential_subject_data: { holder: { name: 'Sample Holder' }, categories: ['A'] },
+    });
+    const vcts = [`${issuer.url}/oid4vci/vct/boat-licence`, 'demo-id-v1'];
+    expect((await wallet.collect(deeplink, { count: 2 })).map(({ vct }) => vct)).toEqual(
+      vcts.flatMap((vct) => [vct, vct]),
+    );
+    for (const vct of vcts)
+      expect(
+        await stateAfterPresenting({ meta: { vct_values: [vct] }, claims: [{ path: ['holder', 'name'] }] }),
+      ).toBe('SUCCESS');
+    await issuer.stop();
+  });
+
+  test('collects from a file in the form of the drafts, and presents a photo, encrypted', async () => {
+    const type = {
+      format: 'vc+sd-jwt',
+      vct: 'demo-id-v1',
+      vct_version: '2',
+      cryptographic_binding_methods_supported: ['did:jwk'],
+      proof_types_supported: { jwt: { proof_signing_alg_values_supported: ['ES256'] } },
+      display: [{ name: 'Pass', locale: 'en' }],
+      claims: { given_name: { mandatory: true, value_type: 'string' } },
+      order: ['given_name'],
+    };
+    const file = scratchFile({ version: '1.0', credential_configurations_supported: { 'demo-id': type } });
+    const issuer = await stack.issuer({ METADATA_CONFIG_FILE: `file:${file}` }, identity);
+    const portrait = `data:image/jpeg;base64,${'A'.repeat(800_000)}`;
+    const { deeplink } = await createOffer(issuer, { credential_subject_data: { ...PERSON, portrait } });
+    expect(await wallet.collect(deeplink, { binding: 'did:jwk' })).toMatchObject([{ vct_version: '2' }]);
+    const query = { format: 'vc+sd-jwt', claims: [{ path: ['portrait'] }] };
+    expect(await stateAfterPresenting(query, { response_mode: 'direct_post.jwt' })).toBe('SUCCESS');
+  });
+});
