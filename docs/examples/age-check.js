@@ -5,7 +5,7 @@ const { VERIFIER_URL, VERIFIER_API_KEY, ISSUER_DID, PORT } = process.env;
 const verifier = verifierClient({ url: VERIFIER_URL, apiKey: VERIFIER_API_KEY });
 const claims = [{ path: ['age_over_18'] }];
 const credentials = [{ id: 'age', format: 'dc+sd-jwt', meta: { vct_values: ['demo-id-v1'] }, claims }];
-const request = { accepted_issuer_dids: [ISSUER_DID], dcql_query: { credentials } };
+const request = { profile: 'oid4vp-1.0', accepted_issuer_dids: [ISSUER_DID], dcql_query: { credentials } };
 
 const app = express();
 app.post('/age-checks', async (req, res) => {
