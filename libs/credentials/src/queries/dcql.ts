@@ -31,15 +31,23 @@ export interface DcqlQuery {
 const unsatisfied = (reason: string): Refusal => new Refusal('invalid_presentation_submission', reason);
 
 /** The types as which a credential answers the query: its own, or else those of its other types that are asked for. */
-export function typesAskedBy({ meta }: CredentialQuery, { vct, otherTypes }: Credential): string[] {
-  if (meta.vct_values.includes(vct)) return [vct];
-  return [...new Set(meta.vct_values)].filter((type) => otherTypes.includes(type));
+function matchingTypes({ meta }: CredentialQuery, { vct, otherTypes }: Credential): string[] {
+  return meta.vct_values.includes(vct) ? [vct] : meta.vct_values.filter((type) => otherTypes.includes(type));
+}
+
+/** The types of a credential that the query asks for, in `vct_values` or as the value of a claim. */
+export function typesAskedBy(query: CredentialQuery, credential: Credential): string[] {
+  const types = { vct: credential.vct, aka_vcts: credential.otherTypes };
+  const asValues = (query.claims ?? []).flatMap(({ path, values = [] }) =>
+    selectClaims(types, path).filter((type): type is string => values.some((value) => value === type)),
+  );
+  return [...new Set([...matchingTypes(query, credential), ...asValues])];
 }
 
 /** Refuses a credential that does not satisfy the query. Returns the claims that it was asked for and has. */
 export function matchCredentialQuery(query: CredentialQuery, credential: Credential): ClaimQuery[] {
   const { vct, issuer } = credential;
-  if (typesAskedBy(query, credential).length === 0) {
+  if (matchingTypes(query, credential).length === 0) {
     throw unsatisfied(`its vct ${quote(vct)} is not one of ${quote(query.meta.vct_values)}`);
   }
   if (query.trusted_authorities?.every(({ values }) => !values.includes(issuer))) {

@@ -53,12 +53,16 @@ export function fields<Of extends Shape>(shape: Of): Fields<Of> {
  * An object inside a query, where unknown members are annotations and are kept. A misspelt constraint is no
  * annotation, and nor is one of `unenforced`: nobody must believe that it is being checked.
  */
-export function annotatedFields<Of extends Shape>(shape: Of, unenforced: readonly string[] = []): Fields<Of> {
+export function annotatedFields<Of extends Shape>(
+  shape: Of,
+  unenforced: readonly string[] = [],
+  spellChecked: readonly string[] = Object.keys(shape),
+): Fields<Of> {
   return objectWith(shape, (name, value) => {
     if (value === null) return undefined;
     if (unenforced.includes(name))
       return `this service cannot enforce it here; it takes ${Object.keys(shape).join(', ')}`;
-    const meant = misspelt(name, Object.keys(shape));
+    const meant = misspelt(name, spellChecked);
     return meant && `unknown field; the nearest known one is ${meant}`;
   });
 }

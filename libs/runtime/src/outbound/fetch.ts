@@ -81,8 +81,14 @@ export class Outbound {
 }
 
 function proxyAgent(uri: string): ProxyAgent {
+  const { username, password } = new URL(uri);
   return new ProxyAgent({
     uri,
+    // undici would send nothing for a user without a password.
+    token:
+      username && !password
+        ? `Basic ${Buffer.from(`${decodeURIComponent(username)}:`).toString('base64')}`
+        : undefined,
     // Proxies commonly refuse a tunnel to any port but 443, so plain http is handed over as a request.
     proxyTunnel: false,
     proxyTls: { timeout: TIMEOUT_MS },

@@ -44,7 +44,7 @@ test.each([
 ])('NO_PROXY=%s exempts %s: %s', (list, url, isExempt) => {
   for (const name of ['NO_PROXY', 'no_proxy']) {
     const { proxies } = outboundWith({ https_proxy: 'proxy.example:3128', [name]: list });
-    expect(proxies.proxyFor(new URL(url))).toBe(isExempt ? undefined : 'http://proxy.example:3128');
+    expect(proxies.proxyFor(new URL(url))).toBe(isExempt ? undefined : 'http://proxy.example:3128/');
   }
 });
 
@@ -62,6 +62,14 @@ test("plain http goes to HTTP_PROXY as a request, with the proxy's password, whi
   await get({ HTTPS_PROXY: proxy.url }, `${server.url}/a`);
   await get({ HTTP_PROXY, NO_PROXY: 'localhost' }, `${server.url}/a`);
   expect(proxy.seen).toHaveLength(1);
+});
+
+test('a user without a password is sent too, and a password that is not escaped is named', async () => {
+  await get({ HTTP_PROXY: proxy.url.replace('//', '//token@') }, server.url);
+  expect(proxy.authorizations).toEqual([`Basic ${btoa('token:')}`]);
+  for (const password of ['100%', 'a#b', '12#b'])
+    expect(() => settingsOf({ HTTP_PROXY: `http://user:${password}@h.example` })).toThrow('%-escapes');
+  expect(settingsOf({ https_proxy: 'socks5h://h.example:1080' }).https_proxy).toBe('socks5://h.example:1080');
 });
 
 test('the rules on hosts are checked before the proxy gets a request', async () => {

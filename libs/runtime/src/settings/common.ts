@@ -31,8 +31,16 @@ const trustProxy: Parser<number | string[]> = (value) => {
 const origin: Parser<string> = (value) => (value === '*' ? value : new URL(parse.baseUrl(value)).origin);
 
 // People write a proxy as host:port too. No error shows the value, which may hold a password.
-const proxyUrl: Parser<string> = (value) =>
-  parse.url('http', 'https', 'socks5')(value.includes('://') ? value : `http://${value}`);
+const proxyUrl: Parser<string> = (value) => {
+  const url = URL.parse(
+    value.includes('://') ? value.replace(/^socks(5h)?:/i, 'socks5:') : `http://${value}`,
+  );
+  const isEscaped = url && !url.hash && !url.search && !/%(?![0-9a-f]{2})/i.test(url.username + url.password);
+  if (isEscaped && url.host && ['http:', 'https:', 'socks5:'].includes(url.protocol)) return url.href;
+  throw new FormatError(
+    'the value is not an http, https or socks5 URL; special characters in a password need %-escapes',
+  );
+};
 
 // Other programs read the same setting, so an entry that we do not understand is no fault.
 const proxyExemptions: Parser<string[]> = (value) => value.toLowerCase().match(/[^\s,;]+/g) ?? [];

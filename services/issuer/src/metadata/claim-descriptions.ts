@@ -5,7 +5,10 @@ import * as z from 'zod';
 
 export const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false');
 
-export const display = z.array(openFields({ name: z.string().optional(), locale: z.string().optional() }));
+export const display = z.preprocess(
+  (given) => (isObject(given) ? [given] : given),
+  z.array(openFields({ name: z.string().optional(), locale: z.string().optional() })),
+);
 export type Display = z.infer<typeof display>;
 
 export interface ClaimDescription {
@@ -69,4 +72,6 @@ export const claimDescriptions: z.ZodType<ClaimDescription[]> = z.unknown().tran
 type Member = [name: string, value: unknown];
 
 const isInnerClaim = ([name, value]: Member): boolean =>
-  isObject(value) || (name !== 'display' && isArray(value) && value.length > 0 && value.every(isObject));
+  name === 'display'
+    ? isObject(value) && typeof value.name !== 'string'
+    : isObject(value) || (isArray(value) && value.length > 0 && value.every(isObject));

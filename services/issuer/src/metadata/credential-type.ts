@@ -127,7 +127,7 @@ function mergeClaims(given: ConfigurationInFile, warnings: Warnings): ClaimDescr
     byPath.set(JSON.stringify(path), {
       ...(first ?? (metadata?.claims?.includes(description) ? description : { path })),
       mandatory: first?.mandatory === true ? true : (mandatory ?? first?.mandatory),
-      display: first?.display ?? display,
+      display: mergeLabels(first?.display, display),
     });
   }
   if (unchecked.size > 0)
@@ -140,6 +140,11 @@ function mergeClaims(given: ConfigurationInFile, warnings: Warnings): ClaimDescr
   const rank = ({ path: [name] }: ClaimDescription): number =>
     order.includes(String(name)) ? order.indexOf(String(name)) : order.length;
   return all.length > 0 ? [...byPath.values()].sort((one, other) => rank(one) - rank(other)) : undefined;
+}
+
+function mergeLabels(first: Display | undefined, second: Display | undefined): Display | undefined {
+  const further = second?.filter(({ locale }) => !first?.some((label) => label.locale === locale));
+  return first ? [...first, ...(further ?? [])] : further;
 }
 
 /** No offer can have a reserved claim, so demanding one would refuse them all. */

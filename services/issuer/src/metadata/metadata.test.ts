@@ -91,6 +91,7 @@ describe('the file', () => {
     expect(() => read({ proof_types_supported })).toThrow(
       `${member}: this issuer cannot check key attestation`,
     );
+    expect(() => read({ key_attestations_required: {} })).toThrow('cannot check key attestation');
   });
 
   test('names a member that stands twice, also once its placeholder is filled', () => {
@@ -190,6 +191,13 @@ describe('the forms of the drafts are published in the 1.0 form', () => {
     ).toEqual(mandatory);
   });
 
+  test('the labels of one claim are gathered, also one that is not in a list', () => {
+    const french = { name: 'Élève', locale: 'fr' };
+    const credential_metadata = { claims: [{ path: ['pupil'], display: label }] };
+    const { published } = read({ credential_metadata, claims: { pupil: { display: french } } });
+    expect(published.credential_metadata.claims).toEqual([{ path: ['pupil'], display: [...label, french] }]);
+  });
+
   test('a misspelt mandatory in a map is named', () => {
     expect(() => read({ claims: { a: { mandatry: true } } })).toThrow('claims.a.mandatry: unknown field');
   });
@@ -226,12 +234,14 @@ describe('a member that is not honoured is named in a warning', () => {
     ],
     ['display[0].locale: "de_CH" is no language tag', { display: [{ name: 'A', locale: 'de_CH' }] }],
     ['proof_types_supported: it names no jwt proof', { version: '1.0' }],
+    ['authorization_server: it is published as it is', { authorization_server: 'https://idp.example' }],
   ])('%s', (warning, top) => {
     expect(read({}, top).warnings).toEqual([expect.stringContaining(warning)]);
   });
 
   test.each([
     ['scope: it is published as it is', { scope: 'pass' }],
+    ['vct_metadata_url: it is published as it is', { vct_metadata_url: 'a' }],
     [
       '["Ed25519"] is not supported',
       { ...proofs(['ES256']), credential_signing_alg_values_supported: ['Ed25519'] },

@@ -7,10 +7,7 @@ import {
 } from '@svc-trust/credentials';
 import { quote } from '@svc-trust/crypto';
 import { MAX_PRESENTATIONS } from '@svc-trust/verifications';
-import { isSdJwtSyntax, type Review } from './review';
-
-/** `issuers` are the only ones that can pass, or undefined where trust anchors may vouch for any. */
-type Issuers = ReadonlySet<string> | undefined;
+import { type Issuers, type Review, whyNoClaimAt } from './review';
 
 /** Whether any answer could satisfy the query. Notes each part that none can. */
 export function reviewDcql(query: DcqlQuery, issuers: Issuers, review: Review): boolean {
@@ -25,13 +22,7 @@ export function reviewDcql(query: DcqlQuery, issuers: Issuers, review: Review): 
   const demanded = choices.filter(({ required }) => required).map(({ options }) => options);
   if (possible.length === 0 || demanded.some((options) => options.length === 0)) return false;
 
-  const unavoidable = new Set(
-    demanded.flatMap((options) => possible.filter((id) => options.every((ids) => ids.includes(id)))),
-  );
-  const needed = demanded.map((options) =>
-    Math.min(...options.map((ids) => new Set([...unavoidable, ...ids]).size)),
-  );
-  const fewest = Math.max(0, ...needed);
+  const fewest = fewestPresentations(demanded);
   return (
     fewest <= MAX_PRESENTATIONS ||
     review
@@ -40,6 +31,25 @@ export function reviewDcql(query: DcqlQuery, issuers: Issuers, review: Review): 
         `an answer needs ${fewest} presentations, but may hold ${MAX_PRESENTATIONS}; ask for fewer, or make them alternatives in credential_sets`,
       )
   );
+}
+
+/** A lower bound: what no option avoids, and the smallest option of each set that shares nothing else with another. */
+function fewestPresentations(sets: string[][][]): number {
+  const unavoidable = new Set(
+    sets.flatMap(([first = [], ...others]) =>
+      [...new Set(first)].filter((id) => others.every((ids) => ids.includes(id))),
+    ),
+  );
+  const counted = new Set<string>();
+  let fewest = unavoidable.size;
+  for (const options of sets) {
+    const rests = options.map((ids) => new Set(ids.filter((id) => !unavoidable.has(id))));
+    const ids = rests.flatMap((rest) => [...rest]);
+    if (ids.some((id) => counted.has(id))) continue;
+    for (const id of ids) counted.add(id);
+    fewest += Math.min(...rests.map(({ size }) => size));
+  }
+  return fewest;
 }
 
 function reviewCredential(query: CredentialQuery, issuers: Issuers, review: Review): boolean {
@@ -53,10 +63,12 @@ function reviewCredential(query: CredentialQuery, issuers: Issuers, review: Revi
   const possible = new Set(
     claims.filter((claim, index) => reviewClaim(claim, issuers, review.at('claims', index))),
   );
-  const possibleIds = new Set([...possible].map(({ id }) => id));
-  const hasClaims = claimSets
-    ? claimSets.some((ids) => ids.every((id) => possibleIds.has(id)))
-    : possible.size === claims.length && reviewRepeats(claims, review);
+  const options = claimSets
+    ?.map((ids) => new Set(ids))
+    .map((ids) => claims.filter(({ id = '' }) => ids.has(id))) ?? [claims];
+  const hasClaims = options.some(
+    (needed) => needed.every((claim) => possible.has(claim)) && reviewRepeats(needed, review.at('claims')),
+  );
   const hasIssuer =
     !issuers ||
     !authorities ||
@@ -74,14 +86,8 @@ function reviewClaim({ path, values }: ClaimQuery, issuers: Issuers, review: Rev
   const jsonPath = path[0] === '$' ? '$' : path.find(isJsonPath);
   if (jsonPath !== undefined)
     return atPath.impossible(`${quote(jsonPath)} is JSONPath, but DCQL lists plain names; write ${meant()}`);
-  if (typeof path[0] !== 'string')
-    return atPath.impossible(
-      'it must start with a name, such as ["nationalities", 0], because the claims are no array',
-    );
-  if (isSdJwtSyntax(path))
-    return atPath.impossible(
-      'it names a part of SD-JWT itself; ask for the claim by its own name, such as ["given_name"]',
-    );
+  const reason = whyNoClaimAt(path);
+  if (reason) return atPath.impossible(`${reason}, as in ["given_name"]`);
   // A claim may have such a name, but seldom does.
   if (path.some((step) => typeof step === 'string' && /^(\*|\w+(\.\w+|\[(\d+|\*)\])+)$/.test(step)))
     atPath.doubt(`each step is taken as one claim's whole name; for a nested claim write ${meant()}`);
@@ -89,10 +95,10 @@ function reviewClaim({ path, values }: ClaimQuery, issuers: Issuers, review: Rev
   return !isOtherIssuer || review.at('values').impossible('none of them is in accepted_issuer_dids');
 }
 
-/** Without claim_sets all claims are needed, so two that ask for different values of one claim exclude each other. */
+/** Of claims that are all needed, two that ask for different values at one path exclude each other. */
 function reviewRepeats(claims: readonly ClaimQuery[], review: Review): boolean {
   const earlier = new Map<string, ClaimQuery>();
-  return claims.every((claim, index) => {
+  return claims.every((claim) => {
     const key = JSON.stringify(claim.path);
     const twin = earlier.get(key);
     earlier.set(key, claim);
@@ -101,15 +107,11 @@ function reviewRepeats(claims: readonly ClaimQuery[], review: Review): boolean {
     const excludes =
       twin.values && !claim.path.includes(null) && claim.values?.every((value) => !allowed.has(value));
     if (excludes) {
-      return review
-        .at('claims', index)
-        .impossible(
-          `${quote(claim.path)} is asked for twice, with other values; list the alternatives in one values`,
-        );
+      return review.impossible(
+        `${quote(claim.path)} is asked for twice, with other values; list the alternatives in one values`,
+      );
     }
-    review
-      .at('claims', index)
-      .doubt(`${quote(claim.path)} is asked for twice, and wallets may ignore the second`);
+    review.doubt(`${quote(claim.path)} is asked for twice, and wallets may ignore the second`);
     return true;
   });
 }

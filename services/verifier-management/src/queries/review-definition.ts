@@ -9,10 +9,14 @@ import {
   claimsPathFrom,
 } from '@svc-trust/credentials';
 import { quote, signatureAlgorithm } from '@svc-trust/crypto';
-import { isSdJwtSyntax, type Review } from './review';
+import { type Issuers, isTextClaim, type Review, whyNoClaimAt } from './review';
 
 /** Whether any answer could satisfy the definition. Notes each part that none can. */
-export function reviewDefinition(definition: PresentationDefinition, review: Review): boolean {
+export function reviewDefinition(
+  definition: PresentationDefinition,
+  issuers: Issuers,
+  review: Review,
+): boolean {
   reviewFormats(definition.format, review.at('format'));
   const verdicts = definition.input_descriptors.flatMap((descriptor, index) => {
     const here = review.at('input_descriptors', index);
@@ -25,8 +29,9 @@ export function reviewDefinition(definition: PresentationDefinition, review: Rev
           descriptorAlgorithms(definition, descriptor, list)?.length !== 0 ||
           here.impossible(`no algorithm is in every ${list} that applies to it; list ES256 in each`),
       ),
+      reviewRepeats(fields, here.at('constraints', 'fields')),
       ...fields.map(
-        (field, at) => reviewField(field, here.at('constraints', 'fields', at)) || field.optional,
+        (field, at) => reviewField(field, issuers, here.at('constraints', 'fields', at)) || field.optional,
       ),
     ];
   });
@@ -43,12 +48,48 @@ function reviewFormats(formats: Formats | undefined, review: Review): void {
   }
 }
 
-function reviewField({ path, filter }: FieldConstraint, review: Review): boolean {
+/** A path with a wildcard or `..` can select several values, and so cannot be judged by one. */
+const isPlain = (path: string): boolean => path !== '$' && !/\*|\.\.|:/.test(path);
+
+const constantsOf = (filter: FieldFilter | undefined): unknown[] | undefined =>
+  filter?.const === undefined ? filter?.enum : [filter.const];
+
+/** Two required fields that ask for different values at one path exclude each other. */
+function reviewRepeats(fields: readonly FieldConstraint[], review: Review): boolean {
+  const earlier = new Map<string, Set<string>>();
+  return fields.every(({ path: [path = '', ...alternatives], filter, optional }, index) => {
+    const values = constantsOf(filter)?.filter((value) => typeof value !== 'object');
+    if (
+      optional ||
+      alternatives.length > 0 ||
+      !isPlain(path) ||
+      !values ||
+      values.length !== constantsOf(filter)?.length
+    )
+      return true;
+    const allowed = earlier.get(path);
+    const left = values.map((value) => JSON.stringify(value)).filter((value) => allowed?.has(value) ?? true);
+    earlier.set(path, new Set(left));
+    return (
+      left.length > 0 ||
+      review
+        .at(index)
+        .impossible(`${path} is asked for twice, with other values; list the alternatives in one enum`)
+    );
+  });
+}
+
+function reviewField({ path, filter }: FieldConstraint, issuers: Issuers, review: Review): boolean {
   const paths = path.map(claimsPathFrom);
-  if (paths.every(isSdJwtSyntax))
-    return review
-      .at('path')
-      .impossible('it names a part of SD-JWT itself; ask for the claim, such as $.given_name');
+  const [reason, ...others] = path.map((text) =>
+    isPlain(text) ? whyNoClaimAt(claimsPathFrom(text)) : undefined,
+  );
+  if (reason && others.every(Boolean)) return review.at('path').impossible(`${reason}, as in $.given_name`);
+  const name = path.length === 1 && path.every(isPlain) ? paths[0]?.[0] : undefined;
+  if (isTextClaim(name) && filter?.type && ![filter.type].flat().includes('string'))
+    return review.at('filter').impossible(`${String(name)} is always text; use "type": "string"`);
+  if (name === 'iss' && issuers && constantsOf(filter)?.every((did) => !issuers.has(String(did))))
+    return review.at('filter').impossible('none of its values is in accepted_issuer_dids');
   if (paths.every(([first]) => first === 'credentialSubject' || first === 'vc'))
     review
       .at('path')

@@ -26,6 +26,20 @@ export class Review {
   }
 }
 
-/** These members are gone once the disclosures are applied. */
-export const isSdJwtSyntax = (path: ClaimsPath): boolean =>
-  path[0] === '_sd_alg' || path.includes('_sd') || path.includes('...');
+/** The only issuers that can pass, or undefined where a trust anchor may vouch for any. */
+export type Issuers = ReadonlySet<string> | undefined;
+
+/** The claims that every credential has as text. */
+export const isTextClaim = (name: unknown): boolean => name === 'iss' || name === 'vct';
+
+/** Why no credential has anything at this path, and what to ask for. */
+export function whyNoClaimAt(path: ClaimsPath): string | undefined {
+  const [first] = path;
+  if (typeof first !== 'string') return 'the claims are no array, so it must start with a name';
+  // These members are gone once the disclosures are applied.
+  if (first === '_sd_alg' || path.includes('_sd') || path.includes('...'))
+    return 'it names a part of SD-JWT itself; ask for the claim by its own name';
+  return isTextClaim(first) && path.length > 1
+    ? `${first} is text, with nothing inside; name the claim alone`
+    : undefined;
+}

@@ -37,6 +37,24 @@ test.each([
     '50 alternatives',
     { dcql_query: { credentials: many(50), credential_sets: [{ options: many(50).map(({ id }) => [id]) }] } },
   ],
+  [
+    'one claim twice, in alternatives',
+    {
+      dcql_query: dcql({
+        claims: [1, 2].map((value) => ({ id: `c${value}`, path: ['a'], values: [value] })),
+        claim_sets: [['c1'], ['c2']],
+      }),
+    },
+  ],
+  [
+    '30 sets that one credential satisfies',
+    {
+      dcql_query: {
+        credentials: many(31),
+        credential_sets: many(30).map(({ id }) => ({ options: [[id], ['q30']] })),
+      },
+    },
+  ],
   ['equal bounds', definition({ filter: { type: 'number', minimum: 18, maximum: 18 } })],
   [
     'an authority that an anchor may vouch for',
@@ -89,6 +107,38 @@ test.each([
   ['[1,2] fails its other keywords', definition({ filter: { type: 'string', enum: [1, 2] } })],
   ['a bound passes only numbers', definition({ filter: { type: 'string', minimum: 18 } })],
   ['a pattern passes only strings', definition({ filter: { type: 'number', pattern: '1' } })],
+  [
+    'filter: none of its values is in accepted_issuer_dids',
+    definition({ path: ['$.iss'], filter: { const: OTHER } }),
+  ],
+  ['vct is always text', definition({ path: ['$.vct'], filter: { type: 'array' } })],
+  ['must start with a name, as in $.given_name', definition({ path: ['$[0].given_name'] })],
+  [
+    '$.vct is asked for twice',
+    definition(
+      {},
+      { constraints: { fields: ['a', 'b'].map((vct) => ({ path: ['$.vct'], filter: { const: vct } })) } },
+    ),
+  ],
+  ['with nothing inside', claims({ path: ['vct', 'name'] })],
+  [
+    '["a"] is asked for twice',
+    {
+      dcql_query: dcql({
+        claims: [1, 2].map((value) => ({ id: `c${value}`, path: ['a'], values: [value] })),
+        claim_sets: [['c1', 'c2']],
+      }),
+    },
+  ],
+  [
+    'an answer needs 21',
+    {
+      dcql_query: {
+        credentials: many(42),
+        credential_sets: many(21).map((_, at) => ({ options: [[`q${at}`], [`q${at + 21}`]] })),
+      },
+    },
+  ],
   ['lower bound', definition({ filter: { minimum: 18, exclusiveMaximum: 18 } })],
   [
     'no algorithm is in every',

@@ -23,10 +23,11 @@ export function reviewRequest(
   const usableAnchors = anchors.filter(({ did }, index) =>
     reviewDid(did, settings, review.at('trust_anchors', index, 'did')),
   );
+  const only = usableAnchors.length > 0 ? undefined : new Set(issuers);
   // The wallet answers one of the two.
   const answerable = [
-    query && reviewDcql(query, usableAnchors.length > 0 ? undefined : new Set(dids), review.at('dcql_query')),
-    definition && reviewDefinition(definition, review.at('presentation_definition')),
+    query && reviewDcql(query, only, review.at('dcql_query')),
+    definition && reviewDefinition(definition, only, review.at('presentation_definition')),
   ];
   if (issuers.length + usableAnchors.length > 0 && answerable.includes(true))
     return review.warnings.forAnswer();

@@ -267,6 +267,18 @@ describe('a derived type', () => {
     },
   );
 
+  test.each([
+    [['vct'], ['passport', 'library']],
+    [
+      ['aka_vcts', null],
+      ['library', 'passport'],
+    ],
+  ])('a type that is asked for as the value at %j needs a licence too', async (path, types) => {
+    const dcql_query = dcql({ meta: { vct_values: ['library'] }, claims: [{ path, values: ['passport'] }] });
+    const outcome = await present(typed(...types), { ...(await vouchedFor('library')), dcql_query });
+    expectVerdict(outcome, 'issuer_not_accepted', 'canIssue "passport"');
+  });
+
   test("a definition's filter on aka_vcts needs a licence for the type that it asks for", async () => {
     const fields = [{ path: ['$.vct', '$.aka_vcts[*]'], filter: { const: 'passport' } }];
     const presentation_definition = { input_descriptors: [{ id: 'id', constraints: { fields } }] };
