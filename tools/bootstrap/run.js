@@ -27,7 +27,15 @@ async function run() {
     for (const project of ['.', 'tools/playground/page']) await runTool('tsc', ['--project', project]);
   } else if (command === 'generate')
     await runCommand(process.execPath, ['dist/generate.js', ...args], { show: true, signal });
-  else if (command === 'lint') {
+  else if (command === 'record-release') {
+    // Outside dist, which is what the package ships.
+    await runCommand(
+      process.execPath,
+      ['tools/bootstrap/bundle.js', 'e2e/releases/record.ts', '../.local/record'],
+      { signal },
+    );
+    await runCommand(process.execPath, ['.local/record.js', ...args], { show: true, signal });
+  } else if (command === 'lint') {
     // The rule for module boundaries is skipped in silence unless Nx has a project graph.
     await runCommand(NX, ['show', 'projects'], { env: NX_ENV, signal });
     await runTool('eslint', ['--max-warnings=0', '.']);

@@ -33,6 +33,8 @@ export * as parse from './settings/parsers';
 export * from './settings/setting';
 export * from './stores/batched';
 export * from './stores/batched-operations';
+export * from './stores/data-format';
+export * from './stores/format-version';
 export * from './stores/mongodb';
 export * from './stores/paging';
 export * from './stores/redis';

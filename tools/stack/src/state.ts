@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Identity } from '@svc-trust/client';
 import { parseJsonObject, randomToken } from '@svc-trust/crypto';
+import { NewerFormatError } from '@svc-trust/runtime';
 import { writeJsonFile } from './paths';
 
 export type Identities = Record<'issuer' | 'verifier' | 'anchor', Identity>;
@@ -33,24 +34,29 @@ const USUAL_PORTS = {
   'webhook-dispatcher': 8415,
   'partner-portal': 8416,
   playground: 8400,
-  'public-gateway': 8420,
+  'public-gateway': 8440,
 };
+
+// A second stack must not race the first for the usual ports.
+const usualPorts = (): State['ports'] => (process.env.SVC_TRUST_HOME ? {} : { ...USUAL_PORTS });
 
 export const statePath = (home: string): string => join(home, 'state.json');
 
 export function loadState(home: string): State {
   const path = statePath(home);
   if (existsSync(path)) {
-    return parseJsonObject(
+    const state = parseJsonObject(
       readFileSync(path, 'utf8'),
       `${path}, which \`npx svc-trust reset\` makes anew,`,
-    ) as unknown as State;
+    );
+    if (Number(state.formatVersion) > 1) throw new NewerFormatError(path, Number(state.formatVersion), 1);
+    // An earlier release knew fewer programs.
+    return { ...state, ports: { ...usualPorts(), ...(state.ports as object) } } as State;
   }
   return {
     formatVersion: 1,
     ...newInstallation(),
-    // A second stack must not race the first for the usual ports.
-    ports: process.env.SVC_TRUST_HOME ? {} : { ...USUAL_PORTS },
+    ports: usualPorts(),
   };
 }
 

@@ -48,3 +48,13 @@ export function doctorCommand(): Command {
     )
     .action((service: string, options: Options) => runService(service, ['--doctor'], options));
 }
+
+export function migrateCommand(): Command {
+  return aboutService(
+    'migrate',
+    "bring a service's data to this release's format, after which no earlier release reads it",
+  )
+    .addOption(jsonOption())
+    .addHelpText('after', examples('svc-trust migrate issuer --env-file issuer.env'))
+    .action((service: string, options: Options) => runService(service, ['--migrate'], options));
+}

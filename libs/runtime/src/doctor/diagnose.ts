@@ -2,10 +2,12 @@ import { messageOf } from '@svc-trust/crypto';
 import type { Db, MongoClient } from 'mongodb';
 import { Outbound } from '../outbound/fetch';
 import { trustedPolicy } from '../outbound/policies';
+import { NEWER_FORMAT_REMEDY } from '../service/database';
 import { createLog } from '../service/log';
 import { readSettings, registryAccess, type Service } from '../service/start-service';
 import type { commonSettings, CommonValues } from '../settings/common';
 import { type Environment, SettingsError, type ValuesOf } from '../settings/setting';
+import { DataFormat } from '../stores/data-format';
 import { withDeadline } from '../stores/deadline';
 import { createMongoClient, databaseOf } from '../stores/mongodb';
 import { connectRedis } from '../stores/redis';
@@ -34,7 +36,10 @@ export async function diagnose<Group extends typeof commonSettings>(
   ];
   try {
     const db = databaseOf(client, common, service.dataOwner);
-    const [mongodb, redis] = await Promise.all([examineMongodb(client, db), examineRedis(common)]);
+    const [mongodb, redis] = await Promise.all([
+      examineMongodb(client, db, service.dataOwner),
+      examineRedis(common),
+    ]);
     const own = await service.examine?.({
       settings,
       fetch: outbound.fetchUnder(trustedPolicy),
@@ -58,15 +63,18 @@ export async function diagnose<Group extends typeof commonSettings>(
   }
 }
 
-function examineMongodb(client: MongoClient, db: Db): Promise<Finding> {
+async function examineMongodb(client: MongoClient, db: Db, dataOwner: string): Promise<Finding> {
   const remedy =
     'Check that MongoDB runs and has a primary, and the host, user and authSource in MONGODB_URL. The user needs readWrite on the database.';
-  return examine('MongoDB', remedy, async () => {
+  const format = new DataFormat(db, dataOwner);
+  const finding = await examine('MongoDB', remedy, async () => {
     await client.connect();
     // It matches nothing, but needs the right to write and a majority.
     await withDeadline(db.collection<{ _id: string }>('doctor').deleteOne({ _id: 'none' }));
+    await format.read();
     return `the database ${db.databaseName} takes writes`;
   });
+  return format.isReadable ? finding : { ...finding, remedy: NEWER_FORMAT_REMEDY };
 }
 
 async function examineRedis({ REDIS_URL, STORE_NAMESPACE }: CommonValues): Promise<Finding[]> {

@@ -1,4 +1,5 @@
 import { FormatError, messageOf, quote, showBytes, SignerUnavailableError } from '@svc-trust/crypto';
+import { NewerFormatError } from '../stores/format-version';
 import { isMongodbOutage } from '../stores/mongodb';
 
 export interface ApiErrorDto {
@@ -52,6 +53,7 @@ export function toApiError(error: unknown, requestId: string): ApiError {
   if (error instanceof ApiError) return error;
   if (error instanceof FormatError) return invalidRequest(error.message);
   if (isMongodbOutage(error)) return unavailable('the database (MongoDB) is not available', error);
+  if (error instanceof NewerFormatError) return unavailable(error.message);
   if (error instanceof SignerUnavailableError)
     return unavailable('the signing key (HSM) is not available', error);
   // Express reports a path that it cannot decode in this way.

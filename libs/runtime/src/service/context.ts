@@ -22,6 +22,8 @@ export interface ServiceContext<Values = unknown> {
   readonly stopping: AbortSignal;
   /** Waits until MongoDB can be reached. */
   openDatabase(): Promise<Db>;
+  /** The format version in which to write documents. Call it after `openDatabase`. */
+  formatToWrite(): number;
   /** Runs a task now and again after each pause, until the service stops. A failure is logged. */
   repeat(name: string, pauseMs: number, task: () => Promise<unknown>): void;
   /** Clean-ups run after the last request is answered, the latest first. */

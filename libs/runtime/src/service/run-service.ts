@@ -1,9 +1,11 @@
+import { messageOf } from '@svc-trust/crypto';
 import { diagnose } from '../doctor/diagnose';
 import { describeFindings } from '../doctor/findings';
 import type { commonSettings } from '../settings/common';
 import { describeSettings, SettingsError } from '../settings/setting';
+import { migrateDatabase } from './database';
 import { createLog } from './log';
-import { type RunningService, type Service, startService } from './start-service';
+import { readSettings, type RunningService, type Service, startService } from './start-service';
 
 /** EX_CONFIG of sysexits: a supervisor can tell that a restart will not help. */
 const SETTINGS_EXIT_CODE = 78;
@@ -26,6 +28,10 @@ export async function runService<Group extends typeof commonSettings>(
     exit(ok ? 0 : 1);
     return;
   }
+  if (process.argv.includes('--migrate')) {
+    exit(await migrate(service));
+    return;
+  }
   let running: RunningService | undefined;
   let stopped: Promise<void> | undefined;
   for (const signal of ['SIGTERM', 'SIGINT']) {
@@ -42,6 +48,23 @@ export async function runService<Group extends typeof commonSettings>(
     if (!(error instanceof SettingsError)) throw error;
     process.stderr.write(`${service.name} cannot start. Mend these settings:\n${error.message}\n`);
     exit(SETTINGS_EXIT_CODE);
+  }
+}
+
+/** Returns the exit code. */
+async function migrate<Group extends typeof commonSettings>(service: Service<Group>): Promise<number> {
+  const report = (result: object, words: string): unknown =>
+    process.stdout.write(`${process.argv.includes('--json') ? JSON.stringify(result) : words}\n`);
+  try {
+    const result = await migrateDatabase(readSettings(service, process.env).settings, service);
+    report(
+      result,
+      `The data has format version ${result.formatVersion}. Records changed: ${result.changed}.`,
+    );
+    return 0;
+  } catch (error) {
+    report({ error: messageOf(error) }, `The migration did not finish: ${messageOf(error)}`);
+    return 1;
   }
 }
 

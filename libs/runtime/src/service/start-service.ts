@@ -4,7 +4,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, Sealer } from '@svc-trust/crypto';
 import type { ResolverOptions } from '@svc-trust/did';
 import type { Express } from 'express';
-import type { Db } from 'mongodb';
 import type { Examination, Finding } from '../doctor/findings';
 import { messageClassesOf } from '../http/app';
 import { Outbound } from '../outbound/fetch';
@@ -12,12 +11,13 @@ import { registryPolicy } from '../outbound/policies';
 import type { commonSettings, CommonValues } from '../settings/common';
 import { loadSettings } from '../settings/load';
 import type { Environment, SettingsSchema, ValuesOf } from '../settings/setting';
-import { withDeadline } from '../stores/deadline';
-import { connectMongodb, createMongoClient, databaseOf, isMongodbOutage } from '../stores/mongodb';
+import type { Migration } from '../stores/data-format';
+import { isMongodbOutage } from '../stores/mongodb';
 import { connectRedis } from '../stores/redis';
 import { Admission } from './admission';
 import { repeatUntil } from './background';
 import type { ServiceContext } from './context';
+import { databaseAccess } from './database';
 import { createLog, type Logger } from './log';
 import { Operations } from './operations';
 import { listen } from './server';
@@ -27,6 +27,8 @@ export interface Service<Group extends typeof commonSettings> {
   /** Names the default database. Services that share their data have the same owner. */
   dataOwner: string;
   schema: SettingsSchema<Group>;
+  /** What `--migrate` does to the owner's data, for each format after the first. */
+  migrations?: readonly Migration[];
   /** What is allowed in the settings and their files, but will not do what it seems to say. */
   warnings?(settings: ValuesOf<Group>): string[];
   create(context: ServiceContext<ValuesOf<Group>>): Promise<Express>;
@@ -151,6 +153,10 @@ async function createContext<Values extends CommonValues>(
     lifetime.onStop(() => redis.disconnect());
     lifetime.watch('redis', { essential: false, isUp: () => redis.status === 'ready' });
   }
+  const repeat: ServiceContext['repeat'] = (name, pauseMs, task) => {
+    const finished = repeatUntil(stopping, log, { name, pauseMs, task });
+    lifetime.onStop(() => finished);
+  };
   return {
     ...lifetime,
     settings,
@@ -158,11 +164,8 @@ async function createContext<Values extends CommonValues>(
     redis,
     outbound,
     registries: registryAccess(settings, outbound),
-    openDatabase: () => openDatabase(settings, dataOwner, lifetime),
-    repeat: (name, pauseMs, task) => {
-      const finished = repeatUntil(stopping, log, { name, pauseMs, task });
-      lifetime.onStop(() => finished);
-    },
+    ...databaseAccess(settings, dataOwner, { ...lifetime, repeat }),
+    repeat,
   };
 }
 
@@ -175,14 +178,4 @@ export function registryAccess(settings: CommonValues, outbound: Outbound): Reso
     clockSkewSec: settings.CLOCK_SKEW_SEC,
     plainLocalhost: settings.ALLOW_INSECURE_LOOPBACK,
   };
-}
-
-async function openDatabase(settings: CommonValues, dataOwner: string, lifetime: Lifetime): Promise<Db> {
-  const client = createMongoClient(settings.MONGODB_URL, lifetime.name);
-  lifetime.onStop(() => client.close());
-  await connectMongodb(client, lifetime.log, lifetime.stopping);
-  const db = databaseOf(client, settings, dataOwner);
-  const isUp = async (): Promise<boolean> => (await withDeadline(db.command({ ping: 1 }))).ok === 1;
-  lifetime.watch('mongodb', { essential: true, isUp });
-  return db;
 }

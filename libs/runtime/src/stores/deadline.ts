@@ -58,12 +58,16 @@ export async function watchOperation<Result>(
 export function withDeadlines<Stored extends Document>(
   collection: Collection<Stored>,
   client: MongoClient,
+  checkResult: (result: unknown) => unknown = (result) => result,
 ): Collection<Stored> {
   const bound = (name: string, result: unknown): unknown => {
-    if (result instanceof Promise) return watchOperation(client, WRITE.test(name) ? 'write' : 'any', result);
+    if (result instanceof Promise)
+      return watchOperation(client, WRITE.test(name) ? 'write' : 'any', result).then(checkResult);
     if (!(result instanceof AbstractCursor)) return result;
     const toArray = result.toArray.bind(result);
-    return Object.assign(result, { toArray: () => watchOperation(client, 'any', toArray()) });
+    return Object.assign(result, {
+      toArray: () => watchOperation(client, 'any', toArray()).then(checkResult),
+    });
   };
   return new Proxy(collection, {
     get: (target, name): unknown => {

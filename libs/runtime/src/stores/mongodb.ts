@@ -22,6 +22,7 @@ import type { Logger } from '../service/log';
 import type { CommonValues } from '../settings/common';
 import { SettingsError } from '../settings/setting';
 import { DeadlineError, QUEUE_LIMIT_MS, SILENCE_LIMIT_MS, withDeadlines } from './deadline';
+import { refuseNewerFormats } from './format-version';
 
 /** Every stored document says which layout it has, so that a later release can migrate it. */
 export interface StoredDocument {
@@ -130,5 +131,5 @@ export async function openCollection<Stored extends Document>(
   const collection = db.collection<Stored>(name);
   // Building an index on a full collection may take as long as it likes.
   if (indexes.length > 0) await collection.createIndexes([...indexes]);
-  return withDeadlines(collection, db.client);
+  return withDeadlines(collection, db.client, (result) => refuseNewerFormats(name, result));
 }
