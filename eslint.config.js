@@ -5,10 +5,15 @@ import typescript from 'typescript-eslint';
 
 const tests = ['**/*.test.ts', 'tools/testing/**', 'e2e/**'];
 
+// Lowest first: a layer may import only those before it.
+const standards = ['encoding', 'crypto', 'did', 'credentials', 'trust'].map((name) => `layer:${name}`);
+const platform = ['validation', 'settings', 'stores', 'http', 'service', 'identities'].map(
+  (name) => `layer:${name}`,
+);
+const layers = [...standards, ...platform];
+
 const mayImport = {
-  'layer:crypto': [],
-  'layer:did': ['layer:crypto'],
-  'layer:credentials': ['layer:did', 'layer:crypto'],
+  ...Object.fromEntries(layers.map((layer, index) => [layer, layers.slice(0, index)])),
   'type:lib': ['type:lib'],
   'type:service': ['type:lib'],
   'type:tool': ['type:lib', 'type:tool'],
@@ -23,7 +28,7 @@ const boundaries = (options) => [
     depConstraints: Object.entries(mayImport).map(([sourceTag, onlyDependOnLibsWithTags]) => ({
       sourceTag,
       onlyDependOnLibsWithTags,
-      bannedExternalImports: sourceTag.startsWith('layer:') ? infrastructure : [],
+      bannedExternalImports: standards.includes(sourceTag) ? infrastructure : [],
     })),
     // Libraries' tests use the fixtures, which use the libraries.
     ignoredCircularDependencies: [['*', 'testing']],

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { MALLOC_SETTINGS, NODE_FLAGS } from '@svc-trust/runtime';
+import { MALLOC_SETTINGS, NODE_FLAGS } from '@svc-trust/service';
 import { runProgram } from '@svc-trust/testing';
 
 test("the settings reference, the chart's schema, the OpenAPI documents and the client are not stale", () => {

@@ -3,8 +3,9 @@ import { expect, test } from '@jest/globals';
 import * as credentials from '@svc-trust/credentials';
 import * as crypto from '@svc-trust/crypto';
 import * as did from '@svc-trust/did';
-import { isoTime, parse, validate } from '@svc-trust/runtime';
+import { parse } from '@svc-trust/settings';
 import { bind, ForeignIssuer, Mutator, nowSec, stateOf } from '@svc-trust/testing';
+import { isoTime, validate } from '@svc-trust/validation';
 import { inspectToken } from '@svc-trust/wallet';
 
 const [SEED, RUNS] = [Number(process.env.FUZZ_SEED ?? 1), 20 * Number(process.env.FUZZ_RUNS ?? 40)];

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { decodeText, FormatError, messageOf } from '@svc-trust/crypto';
+import { decodeText, FormatError, messageOf } from '@svc-trust/encoding';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 
 /** A stranger's token must not steer the terminal. */

@@ -1,5 +1,5 @@
-import { messageOf } from '@svc-trust/crypto';
 import { type Fetch, FetchError, type ResolverOptions } from '@svc-trust/did';
+import { messageOf } from '@svc-trust/encoding';
 
 const TIMEOUT_MS = 10_000;
 

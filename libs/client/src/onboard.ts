@@ -1,7 +1,7 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
 import { createKeySigner, generatePrivateKey } from '@svc-trust/crypto';
 import { createLog, type MethodVersion, TDW } from '@svc-trust/did';
-import { authoringClient, operatorClient } from './api';
+import { authoringClient, operatorClient } from './api/index';
 
 export interface ApplicationCredentials {
   customer_key: string;

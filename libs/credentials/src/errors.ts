@@ -1,4 +1,4 @@
-import { FormatError } from '@svc-trust/crypto';
+import { FormatError } from '@svc-trust/encoding';
 
 /** Why a presentation is refused. Where several checks fail, the one listed first decides. */
 export const REFUSAL_CODES = [

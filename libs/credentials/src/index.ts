@@ -15,6 +15,3 @@ export * from './sd-jwt/parse';
 export * from './status/status-checker';
 export * from './status/status-list';
 export * from './status/status-list-token';
-export * from './trust/anchor-checker';
-export * from './trust/read-statement';
-export * from './trust/write-statement';

@@ -1,7 +1,6 @@
 import { createHash, type KeyObject } from 'node:crypto';
+import { FormatError, type JsonObject, messageOf, quote } from '@svc-trust/encoding';
 import canonicalize from 'canonicalize';
-import type { JsonObject } from './encoding/json';
-import { FormatError, messageOf, quote } from './errors';
 import { decodeMultibase, encodeMultibase } from './keys/multikey';
 import { algorithmOf } from './keys/public-key';
 import { type Signer, verifySignature } from './signers/signer';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
+import { encodeBase64urlJson } from '@svc-trust/encoding';
 import { compactDecrypt, CompactEncrypt } from 'jose';
-import { encodeBase64urlJson } from './encoding/base64url';
 import { decryptJson, generateDecryptionKey, readJweHeader } from './jwe';
 
 const key = generateDecryptionKey();

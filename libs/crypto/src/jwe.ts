@@ -1,11 +1,18 @@
 import { createDecipheriv, createECDH, hash } from 'node:crypto';
 import { inflateRawSync } from 'node:zlib';
+import {
+  decodeBase64url,
+  decodeBase64urlJson,
+  decodeText,
+  FormatError,
+  isObject,
+  type JsonObject,
+  messageOf,
+  parseJsonObject,
+  quote,
+  showBytes,
+} from '@svc-trust/encoding';
 import { CompactEncrypt } from 'jose';
-import { decodeBase64url, decodeBase64urlJson } from './encoding/base64url';
-import { isObject, type JsonObject, parseJsonObject } from './encoding/json';
-import { decodeText } from './encoding/text';
-import { FormatError, messageOf, quote, showBytes } from './errors';
-
 import { randomToken } from './secrets';
 
 export const KEY_AGREEMENT = 'ECDH-ES';

@@ -1,14 +1,7 @@
 import { expect, test } from '@jest/globals';
+import { encodeBase64urlJson, parseJson } from '@svc-trust/encoding';
 import { jwtVerify, SignJWT } from 'jose';
-import {
-  createKeySigner,
-  encodeBase64urlJson,
-  generatePrivateKey,
-  isSignedBy,
-  parseJson,
-  parseJwt,
-  signJwt,
-} from './index';
+import { createKeySigner, generatePrivateKey, isSignedBy, parseJwt, signJwt } from './index';
 
 test.each(['ES256', 'EdDSA'])('jose and we verify each other with %s', async (alg) => {
   const key = generatePrivateKey(alg);

@@ -1,7 +1,13 @@
 import type { KeyObject } from 'node:crypto';
-import { decodeBase64url, decodeBase64urlJson, encodeBase64urlJson } from './encoding/base64url';
-import { isObject, type JsonObject } from './encoding/json';
-import { FormatError, quote } from './errors';
+import {
+  decodeBase64url,
+  decodeBase64urlJson,
+  encodeBase64urlJson,
+  FormatError,
+  isObject,
+  type JsonObject,
+  quote,
+} from '@svc-trust/encoding';
 import { algorithmOf, type SignatureAlgorithm } from './keys/public-key';
 import { type Signer, verifySignature } from './signers/signer';
 

@@ -1,5 +1,5 @@
 import { createCipheriv, createDecipheriv, createHmac, createSecretKey, type KeyObject } from 'node:crypto';
-import { FormatError } from './errors';
+import { FormatError } from '@svc-trust/encoding';
 import { takeRandomBytes } from './secrets';
 
 /**

@@ -1,4 +1,4 @@
-import { FormatError, quote } from '@svc-trust/crypto';
+import { FormatError, quote } from '@svc-trust/encoding';
 
 const DID = /^did:(tdw|webvh):([^:]+):([^:]+)((?::[^:]*)*)$/;
 const HOST = /^([a-z0-9](?:[a-z0-9.-]*[a-z0-9])?)(?:%3A(\d{1,5}))?$/i;

@@ -1,6 +1,6 @@
 import type { Writable } from 'node:stream';
-import { messageOf } from '@svc-trust/crypto';
-import type { ServiceContext } from '@svc-trust/runtime';
+import { messageOf } from '@svc-trust/encoding';
+import type { ServiceContext } from '@svc-trust/service';
 import { type ChannelModel, type ConfirmChannel, connect, type Message, type Options } from 'amqplib';
 
 export interface Topology {

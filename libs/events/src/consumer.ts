@@ -1,5 +1,5 @@
-import { FormatError, messageOf } from '@svc-trust/crypto';
-import { pause, type ServiceContext, storeGauge } from '@svc-trust/runtime';
+import { FormatError, messageOf } from '@svc-trust/encoding';
+import { pause, type ServiceContext, storeGauge } from '@svc-trust/service';
 import type { ConfirmChannel, ConsumeMessage } from 'amqplib';
 import { Counter } from 'prom-client';
 import { Broker } from './broker';

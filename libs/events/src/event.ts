@@ -1,5 +1,6 @@
-import { decodeText, parseJson } from '@svc-trust/crypto';
-import { type Trace, validate } from '@svc-trust/runtime';
+import { decodeText, parseJson } from '@svc-trust/encoding';
+import type { Trace } from '@svc-trust/http';
+import { validate } from '@svc-trust/validation';
 import * as z from 'zod';
 
 export const EVENT_TYPES = ['verification.completed', 'credential.status_changed'] as const;

@@ -1,4 +1,4 @@
-import { examine, type Finding } from '@svc-trust/runtime';
+import { examine, type Finding } from '@svc-trust/service';
 import { connect } from 'amqplib';
 
 export async function examineBroker(settings: {

@@ -1,20 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import {
-  batched,
-  batchedUpdates,
-  defaulted,
-  optional,
-  parse,
-  type Rule,
-  secondsSince,
-  secret,
-  type ServiceContext,
-  type StoredDocument,
-  storeGauge,
-  type Trace,
-  type Update,
-  type ValuesOf,
-} from '@svc-trust/runtime';
+import type { Trace } from '@svc-trust/http';
+import { secondsSince, type ServiceContext, storeGauge } from '@svc-trust/service';
+import { defaulted, optional, parse, type Rule, secret, type ValuesOf } from '@svc-trust/settings';
+import { batched, batchedUpdates, type StoredDocument, type Update } from '@svc-trust/stores';
 import type { Collection, Document, Filter, IndexDescription, UpdateFilter } from 'mongodb';
 import { Broker } from './broker';
 import type { Change, Event } from './event';

@@ -1,4 +1,5 @@
-import { type Examination, examine, type Finding, MAX_EXAMINED_BYTES, objectIn } from '@svc-trust/runtime';
+import { objectIn } from '@svc-trust/http';
+import { type Examination, examine, type Finding, MAX_EXAMINED_BYTES } from '@svc-trust/service';
 import { describeRefusal } from './registry-answers';
 import { requestTokens } from './registry-tokens';
 import { statusEntriesUrl, type StatusListValues } from './settings';

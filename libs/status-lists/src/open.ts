@@ -1,11 +1,7 @@
 import type { DidSigner } from '@svc-trust/crypto';
-import {
-  openCollection,
-  secondsSince,
-  type ServiceContext,
-  storeGauge,
-  trustedPolicy,
-} from '@svc-trust/runtime';
+import { trustedPolicy } from '@svc-trust/http';
+import { secondsSince, type ServiceContext, storeGauge } from '@svc-trust/service';
+import { openCollection } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import { Gauge } from 'prom-client';
 import { Publisher } from './publisher';

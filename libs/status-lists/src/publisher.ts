@@ -1,5 +1,5 @@
 import { StatusList } from '@svc-trust/credentials';
-import { pause } from '@svc-trust/runtime';
+import { pause } from '@svc-trust/service';
 import { Binary, type Collection } from 'mongodb';
 import { type ListContent, UNPUBLISHED, type WithStatus } from './store';
 import type { Uploader } from './uploader';

@@ -1,5 +1,5 @@
 import type { FetchAnswer } from '@svc-trust/did';
-import { objectIn } from '@svc-trust/runtime';
+import { objectIn } from '@svc-trust/http';
 
 export const MAX_ANSWER_BYTES = 64 * 1024;
 

@@ -1,6 +1,6 @@
 import { STATUS_LIST_MEDIA_TYPE } from '@svc-trust/credentials';
 import { type Fetch, type FetchAnswer, FetchError, type FetchRequest } from '@svc-trust/did';
-import { ApiError, objectIn, unavailable } from '@svc-trust/runtime';
+import { ApiError, objectIn, unavailable } from '@svc-trust/http';
 import * as z from 'zod';
 import { describeRefusal, MAX_ANSWER_BYTES } from './registry-answers';
 import type { RegistryTokens } from './registry-tokens';

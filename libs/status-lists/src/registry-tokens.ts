@@ -1,13 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Sealed, type Sealer, sha256 } from '@svc-trust/crypto';
 import type { Fetch, FetchAnswer } from '@svc-trust/did';
-import {
-  FORM_MEDIA_TYPE,
-  insertedUnlessPresent,
-  objectIn,
-  type StoredDocument,
-  unavailable,
-} from '@svc-trust/runtime';
+import { FORM_MEDIA_TYPE, objectIn, unavailable } from '@svc-trust/http';
+import { insertedUnlessPresent, type StoredDocument } from '@svc-trust/stores';
 import type { Collection } from 'mongodb';
 import { describeRefusal, MAX_ANSWER_BYTES } from './registry-answers';
 import type { StatusListValues } from './settings';

@@ -1,4 +1,4 @@
-import { defaulted, optional, parse, required, secret, type ValuesOf } from '@svc-trust/runtime';
+import { defaulted, optional, parse, required, secret, type ValuesOf } from '@svc-trust/settings';
 
 const partnerId = (text: string): string =>
   parse.matching(/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/, 'a UUID')(text.toLowerCase());

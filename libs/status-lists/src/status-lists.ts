@@ -1,6 +1,6 @@
 import { type StatusBits, StatusList } from '@svc-trust/credentials';
 import { randomToken, type Sealer } from '@svc-trust/crypto';
-import { unavailable } from '@svc-trust/runtime';
+import { unavailable } from '@svc-trust/http';
 import { LRUCache } from 'lru-cache';
 import { Binary, type Collection } from 'mongodb';
 import { permutation } from './permutation';

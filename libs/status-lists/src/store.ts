@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Status, StatusBits } from '@svc-trust/credentials';
 import type { Sealed } from '@svc-trust/crypto';
-import type { StoredDocument } from '@svc-trust/runtime';
+import type { StoredDocument } from '@svc-trust/stores';
 import type { Binary, IndexDescription } from 'mongodb';
 
 /** Who signs. Where `kid` or `keyId` is absent the service's settings decide, so a key can be rotated there. */

@@ -1,4 +1,4 @@
-import { documentWith, type Examination, examineExternalUrl, type Finding } from '@svc-trust/runtime';
+import { documentWith, type Examination, examineExternalUrl, type Finding } from '@svc-trust/service';
 
 export function examineWalletRoutes(
   examination: Examination,

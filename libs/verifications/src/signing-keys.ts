@@ -1,5 +1,5 @@
 import type { PublicJwk } from '@svc-trust/crypto';
-import { openCollection, type StoredDocument } from '@svc-trust/runtime';
+import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 
 /**

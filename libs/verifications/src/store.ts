@@ -6,7 +6,8 @@ import {
   OUTBOX_INDEX,
   type WithOutbox,
 } from '@svc-trust/events';
-import { batchedInserts, batchedLookups, openCollection, type Trace } from '@svc-trust/runtime';
+import type { Trace } from '@svc-trust/http';
+import { batchedInserts, batchedLookups, openCollection } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import type { Evidence, Outcome, State, VerificationRequest, WalletResponse } from './verification';
 

@@ -1,5 +1,6 @@
-import type { DcqlQuery, PresentationDefinition, TrustAnchor } from '@svc-trust/credentials';
-import type { JsonObject } from '@svc-trust/crypto';
+import type { DcqlQuery, PresentationDefinition } from '@svc-trust/credentials';
+import type { JsonObject } from '@svc-trust/encoding';
+import type { TrustAnchor } from '@svc-trust/trust';
 
 export const PROFILES = ['svc', 'oid4vp-1.0'] as const;
 export type Profile = (typeof PROFILES)[number];

@@ -1,20 +1,17 @@
+import { outboxRule, outboxSettings } from '@svc-trust/events';
+import { managementRule, managementSettings } from '@svc-trust/http';
+import { methodBelongsTo, signingRule, signingSettings } from '@svc-trust/identities';
 import {
   commonSettings,
   defaulted,
   defineSettings,
-  managementRule,
-  managementSettings,
-  methodBelongsTo,
   mustBeHttps,
   optional,
   parse,
   required,
   secret,
-  signingRule,
-  signingSettings,
   type ValuesOf,
-} from '@svc-trust/runtime';
-import { outboxRule, outboxSettings } from '@svc-trust/events';
+} from '@svc-trust/settings';
 import { statusListSettings } from '@svc-trust/status-lists';
 import { metadataFile } from './metadata/metadata-file';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert';
 import { Outbox } from '@svc-trust/events';
-import type { ServiceContext } from '@svc-trust/runtime';
+import type { ServiceContext } from '@svc-trust/service';
 import { openStatusLists, type Publisher, type StatusLists } from '@svc-trust/status-lists';
 import type { Collection } from 'mongodb';
 import type { Config } from './config';

@@ -1,5 +1,6 @@
 import { examineBroker } from '@svc-trust/events';
-import { documentWith, examineExternalUrl, examineIdentity, KeyRing, type Service } from '@svc-trust/runtime';
+import { examineIdentity, KeyRing } from '@svc-trust/identities';
+import { documentWith, examineExternalUrl, type Service } from '@svc-trust/service';
 import { examineRegistryAccess } from '@svc-trust/status-lists';
 import { createApp } from './app';
 import { schema } from './config';

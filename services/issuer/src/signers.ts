@@ -1,19 +1,19 @@
-import { type DidSigner, quote } from '@svc-trust/crypto';
+import type { DidSigner } from '@svc-trust/crypto';
+import { quote } from '@svc-trust/encoding';
+import { unavailable } from '@svc-trust/http';
 import {
   checkOverriddenKey,
   checkPublishedKeys,
   type ConfiguredKey,
-  fields,
   KeyRing,
   overrideIdentity,
-  parse,
-  parsed,
-  type ServiceContext,
   toDidSigner,
-  unavailable,
   unknownKeyId,
-} from '@svc-trust/runtime';
+} from '@svc-trust/identities';
+import type { ServiceContext } from '@svc-trust/service';
+import { parse } from '@svc-trust/settings';
 import type { Signing } from '@svc-trust/status-lists';
+import { fields, parsed } from '@svc-trust/validation';
 import * as z from 'zod';
 import type { Config } from './config';
 

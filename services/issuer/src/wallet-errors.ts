@@ -1,5 +1,5 @@
-import { FormatError } from '@svc-trust/crypto';
-import { ApiError } from '@svc-trust/runtime';
+import { FormatError } from '@svc-trust/encoding';
+import { ApiError } from '@svc-trust/http';
 
 /** Runs a check, and turns a FormatError in it into a 400 with an OAuth or OpenID4VCI code. */
 export async function failAs<Result>(code: string, check: () => Result | Promise<Result>): Promise<Result> {

@@ -1,4 +1,4 @@
-import { createHttpApp, limitByAddress } from '@svc-trust/runtime';
+import { createHttpApp, limitByAddress } from '@svc-trust/http';
 import type { Express } from 'express';
 import * as applications from './applications/routes';
 import { showDirectory, showParticipant } from './directory/routes';
@@ -7,7 +7,7 @@ import * as members from './members/routes';
 import * as decisions from './operator/decisions';
 import * as operator from './operator/routes';
 import { serveAssets } from './pages/assets';
-import { sendErrorPage, securePages } from './pages/layout';
+import { securePages, sendErrorPage } from './pages/layout';
 import { applyForTrust, showTrust } from './participation/routes';
 import { showEntries } from './partners/entries';
 import { showHome } from './partners/home';

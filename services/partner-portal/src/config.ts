@@ -1,4 +1,4 @@
-import { FormatError } from '@svc-trust/crypto';
+import { FormatError } from '@svc-trust/encoding';
 import {
   commonSettings,
   defaulted,
@@ -9,7 +9,7 @@ import {
   required,
   secret,
   type ValuesOf,
-} from '@svc-trust/runtime';
+} from '@svc-trust/settings';
 
 // The session cookie is bound to the whole host, so the portal needs a host of its own.
 function origin(text: string): string {

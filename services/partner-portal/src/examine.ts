@@ -7,7 +7,7 @@ import {
   examineExternalUrl,
   type Finding,
   MAX_EXAMINED_BYTES,
-} from '@svc-trust/runtime';
+} from '@svc-trust/service';
 import { transportOver } from './backends/backend';
 import type { Config } from './config';
 

@@ -1,5 +1,6 @@
 import { operatorClient, trustListClient } from '@svc-trust/client';
-import { type ServiceContext, trustedPolicy } from '@svc-trust/runtime';
+import { trustedPolicy } from '@svc-trust/http';
+import type { ServiceContext } from '@svc-trust/service';
 import type { Collection } from 'mongodb';
 import { transportOver } from './backends/backend';
 import { RegistryApi } from './backends/registry-api';

@@ -1,4 +1,4 @@
-import type { Service } from '@svc-trust/runtime';
+import type { Service } from '@svc-trust/service';
 import { createApp } from './app';
 import { schema } from './config';
 import { examinePortal } from './examine';

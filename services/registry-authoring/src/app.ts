@@ -6,7 +6,7 @@ import {
   publicPaths,
   requireKey,
   serveApiReference,
-} from '@svc-trust/runtime';
+} from '@svc-trust/http';
 import type { Express, RequestHandler } from 'express';
 import openApi from '../openapi.json' with { type: 'json' };
 import * as applications from './applications/routes';

@@ -8,7 +8,7 @@ import {
   required,
   secret,
   type ValuesOf,
-} from '@svc-trust/runtime';
+} from '@svc-trust/settings';
 
 function didBaseUrl(text: string): string {
   const url = parse.baseUrl(text);

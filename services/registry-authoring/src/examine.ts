@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { type Examination, examineExternalUrl, type Finding, objectIn } from '@svc-trust/runtime';
+import { objectIn } from '@svc-trust/http';
+import { type Examination, examineExternalUrl, type Finding } from '@svc-trust/service';
 import type { Config } from './config';
 import { IDENTIFIERS } from './identifiers/store';
 

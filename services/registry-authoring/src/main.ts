@@ -1,4 +1,4 @@
-import { runService } from '@svc-trust/runtime';
+import { runService } from '@svc-trust/service';
 import { service } from './service';
 
 await runService(service);

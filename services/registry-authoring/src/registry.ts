@@ -1,4 +1,5 @@
-import { createRateLimit, type RateLimit, type ServiceContext } from '@svc-trust/runtime';
+import { createRateLimit, type RateLimit } from '@svc-trust/http';
+import type { ServiceContext } from '@svc-trust/service';
 import type { Collection } from 'mongodb';
 import { type Application, openApplications } from './applications/store';
 import { AuditTrail } from './audit/audit-trail';

@@ -4,7 +4,7 @@ import {
   createHttpApp,
   limitByAddress,
   serveApiReference,
-} from '@svc-trust/runtime';
+} from '@svc-trust/http';
 import type { Express } from 'express';
 import openApi from '../openapi.json' with { type: 'json' };
 import { createStatement } from './statements/create-statement';

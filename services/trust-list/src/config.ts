@@ -1,17 +1,14 @@
+import { managementRule, managementSettings } from '@svc-trust/http';
+import { methodBelongsTo, signingRule, signingSettings } from '@svc-trust/identities';
 import {
   commonSettings,
   defineSettings,
-  managementRule,
-  managementSettings,
-  methodBelongsTo,
   optional,
   parse,
   required,
   secret,
-  signingRule,
-  signingSettings,
   type ValuesOf,
-} from '@svc-trust/runtime';
+} from '@svc-trust/settings';
 import { statusListSettings } from '@svc-trust/status-lists';
 
 export const schema = defineSettings(

@@ -1,4 +1,5 @@
-import { examineIdentity, type Service } from '@svc-trust/runtime';
+import { examineIdentity } from '@svc-trust/identities';
+import type { Service } from '@svc-trust/service';
 import { examineRegistryAccess } from '@svc-trust/status-lists';
 import { createApp } from './app';
 import { schema } from './config';

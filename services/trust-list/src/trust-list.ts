@@ -1,11 +1,6 @@
 import type { DidSigner } from '@svc-trust/crypto';
-import {
-  checkPublishedKeys,
-  type ConfiguredKey,
-  KeyRing,
-  type ServiceContext,
-  toDidSigner,
-} from '@svc-trust/runtime';
+import { checkPublishedKeys, type ConfiguredKey, KeyRing, toDidSigner } from '@svc-trust/identities';
+import type { ServiceContext } from '@svc-trust/service';
 import { openStatusLists, type Publisher, type StatusLists } from '@svc-trust/status-lists';
 import type { Collection } from 'mongodb';
 import type { Config } from './config';

@@ -1,15 +1,14 @@
+import { managementRule, managementSettings } from '@svc-trust/http';
 import {
   commonSettings,
   defaulted,
   defineSettings,
-  managementRule,
-  managementSettings,
   mustBeHttps,
   optional,
   parse,
   required,
   type ValuesOf,
-} from '@svc-trust/runtime';
+} from '@svc-trust/settings';
 import { PROFILES } from '@svc-trust/verifications';
 
 export const schema = defineSettings(

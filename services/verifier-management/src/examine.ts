@@ -1,4 +1,5 @@
-import { type Examination, examine, examineDid, type Finding } from '@svc-trust/runtime';
+import { examineDid } from '@svc-trust/identities';
+import { type Examination, examine, type Finding } from '@svc-trust/service';
 import { examineWalletRoutes, openSigningKeys } from '@svc-trust/verifications';
 import type { Db } from 'mongodb';
 import type { Config } from './config';

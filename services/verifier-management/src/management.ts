@@ -1,4 +1,4 @@
-import type { ServiceContext } from '@svc-trust/runtime';
+import type { ServiceContext } from '@svc-trust/service';
 import type { SigningKeys, VerificationStore } from '@svc-trust/verifications';
 import type { Collection } from 'mongodb';
 import type { Config } from './config';

@@ -4,7 +4,7 @@ import {
   limitByAddress,
   publicPaths,
   serveApiReference,
-} from '@svc-trust/runtime';
+} from '@svc-trust/http';
 import type { Express, RequestHandler } from 'express';
 import openApi from '../openapi.json' with { type: 'json' };
 import { serveRequestObject } from './requests/serve-request-object';

@@ -1,17 +1,15 @@
 import { outboxRule, outboxSettings } from '@svc-trust/events';
+import { methodBelongsTo, signingRule, signingSettings } from '@svc-trust/identities';
 import {
   commonSettings,
   defaulted,
   defineSettings,
-  methodBelongsTo,
   optional,
   parse,
   required,
   secret,
-  signingRule,
-  signingSettings,
   type ValuesOf,
-} from '@svc-trust/runtime';
+} from '@svc-trust/settings';
 import { clientMetadataFile, DID_PLACEHOLDERS } from './requests/client-metadata-file';
 
 export const schema = defineSettings(

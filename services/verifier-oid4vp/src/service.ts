@@ -1,5 +1,6 @@
 import { examineBroker } from '@svc-trust/events';
-import { examineIdentity, KeyRing, type Service } from '@svc-trust/runtime';
+import { examineIdentity, KeyRing } from '@svc-trust/identities';
+import type { Service } from '@svc-trust/service';
 import { examineWalletRoutes } from '@svc-trust/verifications';
 import { createApp } from './app';
 import { schema } from './config';

@@ -1,14 +1,10 @@
-import { AnchorChecker, StatusChecker } from '@svc-trust/credentials';
+import { StatusChecker } from '@svc-trust/credentials';
 import { type DidSigner, exportPublicJwk } from '@svc-trust/crypto';
 import { DidResolver } from '@svc-trust/did';
 import { Outbox } from '@svc-trust/events';
-import {
-  checkPublishedKeys,
-  type ConfiguredKey,
-  KeyRing,
-  type ServiceContext,
-  toDidSigner,
-} from '@svc-trust/runtime';
+import { checkPublishedKeys, type ConfiguredKey, KeyRing, toDidSigner } from '@svc-trust/identities';
+import type { ServiceContext } from '@svc-trust/service';
+import { AnchorChecker } from '@svc-trust/trust';
 import { openSigningKeys, type StoredVerification, VerificationStore } from '@svc-trust/verifications';
 import type { Db } from 'mongodb';
 import type { Config } from './config';

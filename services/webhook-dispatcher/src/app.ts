@@ -1,4 +1,4 @@
-import { authenticateManagement, createHttpApp, serveApiReference } from '@svc-trust/runtime';
+import { authenticateManagement, createHttpApp, serveApiReference } from '@svc-trust/http';
 import type { Express } from 'express';
 import openApi from '../openapi.json' with { type: 'json' };
 import * as deliveries from './deliveries/routes';

@@ -1,16 +1,15 @@
-import { FormatError } from '@svc-trust/crypto';
+import { FormatError } from '@svc-trust/encoding';
+import { managementRule, managementSettings } from '@svc-trust/http';
 import {
   commonSettings,
   defaulted,
   defineSettings,
-  managementRule,
-  managementSettings,
   optional,
   parse,
   required,
   secret,
   type ValuesOf,
-} from '@svc-trust/runtime';
+} from '@svc-trust/settings';
 
 function webhookSecret(text: string): string {
   const encoded = /^(?:whsec_)?([A-Za-z0-9+/]+)=*$/.exec(text)?.[1];

@@ -1,4 +1,4 @@
-import type { ServiceContext } from '@svc-trust/runtime';
+import type { ServiceContext } from '@svc-trust/service';
 import type { Collection } from 'mongodb';
 import type { Config } from './config';
 import type { Courier } from './deliveries/courier';

@@ -1,5 +1,5 @@
 import { consumeEvents, examineBroker } from '@svc-trust/events';
-import type { Service } from '@svc-trust/runtime';
+import type { Service } from '@svc-trust/service';
 import { createApp } from './app';
 import { schema } from './config';
 import { Courier } from './deliveries/courier';

@@ -1,5 +1,6 @@
 import type { StatusEntry } from '@svc-trust/credentials';
-import { type DidSigner, encryptJson, type JsonObject, parseJwt } from '@svc-trust/crypto';
+import { type DidSigner, encryptJson, parseJwt } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
 import { type AuthorizationRequest, PRE_AUTHORIZED_GRANT, signPossession } from '@svc-trust/wallet';
 import { bind, CLAIMS, DISCLOSED, type Held, mint, newSigner, REVOKED_INDEX, VCT } from './credentials';
 import { type Answer, call, FORM_TYPE, JSON_TYPE, newWallet, succeed } from './http';

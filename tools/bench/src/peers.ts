@@ -1,6 +1,7 @@
 import { installPeers, PEERS } from '@svc-trust/bootstrap';
 import { signStatusListToken } from '@svc-trust/credentials';
-import { encodeBase64urlJson, epochSeconds, exportPublicJwk } from '@svc-trust/crypto';
+import { epochSeconds, exportPublicJwk } from '@svc-trust/crypto';
+import { encodeBase64urlJson } from '@svc-trust/encoding';
 import { LOOPBACK, type StoresOptions } from '@svc-trust/stack';
 import { listWith, newSigner, VALID_INDEX } from './credentials';
 import type { VerifierUnderTest } from './flows';

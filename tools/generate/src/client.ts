@@ -1,5 +1,5 @@
 // Writes the client's types and methods from the OpenAPI documents, so that the two cannot part.
-import type { JsonObject } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
 import { compile } from 'json-schema-to-typescript';
 import type { Content, OpenApi, Operation } from './openapi';
 

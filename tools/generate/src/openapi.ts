@@ -1,6 +1,6 @@
 // Turns a service's api.yaml into its OpenAPI 3.1 document.
 import { readFileSync } from 'node:fs';
-import { isArray, isObject, type JsonObject } from '@svc-trust/crypto';
+import { isArray, isObject, type JsonObject } from '@svc-trust/encoding';
 import { parse } from 'yaml';
 
 export type Content = Record<string, { schema: JsonObject }>;

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { Setting } from '@svc-trust/runtime';
+import type { Setting } from '@svc-trust/settings';
 import { type ServiceName, SERVICES } from '@svc-trust/stack';
 
 export type DescribedSetting = Omit<Setting<unknown>, 'parse'>;

@@ -1,7 +1,7 @@
 // The playground of the local stack. It acts with no sign-in, so it listens on loopback and serves its own page alone.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '@svc-trust/crypto';
+import { messageOf } from '@svc-trust/encoding';
 import { localEcosystem, type LocalStack, LOOPBACK, ROOT } from '@svc-trust/stack';
 import { ICON, STYLES } from '@svc-trust/theme';
 import express from 'express';

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { FormatError } from '@svc-trust/crypto';
+import { FormatError } from '@svc-trust/encoding';
 import { inspectToken } from '@svc-trust/wallet';
 import type { ShownCall, ShownToken } from './messages';
 

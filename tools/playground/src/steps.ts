@@ -1,5 +1,5 @@
 import { ApiRefusal } from '@svc-trust/client';
-import { FormatError, type JsonObject } from '@svc-trust/crypto';
+import { FormatError, type JsonObject } from '@svc-trust/encoding';
 import { DEMO_VCT, type Ecosystem, provideStatusList, Receiver, vouchForIssuer } from '@svc-trust/stack';
 import { collect, decline, disclose, type HeldCredential, readRequest, respond } from '@svc-trust/wallet';
 import { LRUCache } from 'lru-cache';

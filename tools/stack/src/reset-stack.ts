@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { FormatError } from '@svc-trust/crypto';
+import { FormatError } from '@svc-trust/encoding';
 import { asLauncher } from './launcher';
 import { loadState, statePath } from './state';
 import { Compose } from './stores/compose';

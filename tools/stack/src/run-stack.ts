@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { withProgress } from '@svc-trust/bootstrap';
-import { messageOf } from '@svc-trust/crypto';
+import { messageOf } from '@svc-trust/encoding';
 import { launchPlayground, PLAYGROUND } from './demo/launch-playground';
 import { localEcosystem } from './demo/local-ecosystem';
 import { runTrustLoop } from './demo/trust-loop';

@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Identity } from '@svc-trust/client';
-import { parseJsonObject, randomToken } from '@svc-trust/crypto';
-import { NewerFormatError } from '@svc-trust/runtime';
+import { randomToken } from '@svc-trust/crypto';
+import { parseJsonObject } from '@svc-trust/encoding';
+import { NewerFormatError } from '@svc-trust/stores';
 import { writeJsonFile } from './paths';
 
 export type Identities = Record<'issuer' | 'verifier' | 'anchor', Identity>;

@@ -1,13 +1,8 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { signStatusListToken, StatusList } from '@svc-trust/credentials';
-import {
-  createKeySigner,
-  encodeBase64urlJson,
-  exportPublicJwk,
-  generatePrivateKey,
-  signJwt,
-} from '@svc-trust/crypto';
+import { createKeySigner, exportPublicJwk, generatePrivateKey, signJwt } from '@svc-trust/crypto';
 import { appendEntry, buildDocument, createLog, parseLog, TDW, verifyLog } from '@svc-trust/did';
+import { encodeBase64urlJson } from '@svc-trust/encoding';
 import { nowSec } from './eventually';
 
 export const newSigner = (algorithm = 'ES256') => createKeySigner(generatePrivateKey(algorithm));

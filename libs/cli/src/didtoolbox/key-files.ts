@@ -5,7 +5,6 @@ import {
   algorithmOf,
   createKeySigner,
   encodeEd25519Multikey,
-  FormatError,
   generatePrivateKey,
   parsePrivateKey,
   parsePublicKey,
@@ -13,6 +12,7 @@ import {
   type Signer,
 } from '@svc-trust/crypto';
 import { multihash, type NamedKey } from '@svc-trust/did';
+import { FormatError } from '@svc-trust/encoding';
 import { note, readFile } from '../terminal';
 
 export const KEY_DIRECTORY = '.didtoolbox';

@@ -1,5 +1,5 @@
-import { FormatError } from '@svc-trust/crypto';
 import { type LogEntry, type LogState, parseLog, verifyLog } from '@svc-trust/did';
+import { FormatError } from '@svc-trust/encoding';
 import { readFile } from '../terminal';
 
 export const CLOCK_SKEW_MS = 60_000;

@@ -2,15 +2,14 @@ import { checkValidity } from '@svc-trust/credentials';
 import {
   createKeySigner,
   epochSeconds,
-  FormatError,
   isSameKey,
   isSignedBy,
   parseJwt,
   parsePrivateKey,
-  quote,
   signJwt,
 } from '@svc-trust/crypto';
 import { absoluteKid, DidDocument } from '@svc-trust/did';
+import { FormatError, quote } from '@svc-trust/encoding';
 import { readFile } from '../terminal';
 import { CLOCK_SKEW_MS, readActiveLog } from './log-files';
 

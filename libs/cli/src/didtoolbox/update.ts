@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { encodeEd25519Multikey, FormatError, type JsonObject, type Signer } from '@svc-trust/crypto';
+import { encodeEd25519Multikey, type Signer } from '@svc-trust/crypto';
 import {
   appendEntry,
   buildDocument,
@@ -13,9 +13,10 @@ import {
   TDW,
   WEBVH,
 } from '@svc-trust/did';
+import { FormatError, type JsonObject } from '@svc-trust/encoding';
 import { note } from '../terminal';
-import { readActiveLog, verifyText } from './log-files';
 import { type KeyOptions, NewKeys, readKeyHashes, readUpdateKeys, readUpdateSigner } from './key-files';
+import { readActiveLog, verifyText } from './log-files';
 
 interface LogOptions {
   didLogFile: string;

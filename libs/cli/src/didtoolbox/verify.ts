@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { directAccess } from '@svc-trust/client';
-import { FormatError } from '@svc-trust/crypto';
 import { checkWitnesses, fetchLogState, parseWitnessFile, WITNESS_FILE } from '@svc-trust/did';
+import { FormatError } from '@svc-trust/encoding';
 import { note, readFile } from '../terminal';
 import { verifyText } from './log-files';
 

@@ -1,4 +1,4 @@
-import { MALLOC_SETTINGS, NODE_FLAGS, SERVICES } from '@svc-trust/runtime';
+import { MALLOC_SETTINGS, NODE_FLAGS, SERVICES } from '@svc-trust/service';
 import { Argument, Command } from 'commander';
 import { examples, jsonOption } from '../terminal';
 import { handOver, programPath } from './programs';

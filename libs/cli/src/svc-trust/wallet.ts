@@ -1,5 +1,6 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
-import { type JsonObject, parseJson, parsePrivateKey, unquote } from '@svc-trust/crypto';
+import { parsePrivateKey } from '@svc-trust/crypto';
+import { type JsonObject, parseJson, unquote } from '@svc-trust/encoding';
 import {
   collect,
   decline,

@@ -1,6 +1,7 @@
 import type { KeyObject } from 'node:crypto';
-import { isSignedBy, type Jwt, quote, signatureHint } from '@svc-trust/crypto';
-import { absoluteKid, DidResolutionError, type DidResolver, didOfKid, type Instant } from '@svc-trust/did';
+import { isSignedBy, type Jwt, signatureHint } from '@svc-trust/crypto';
+import { absoluteKid, didOfKid, DidResolutionError, type DidResolver, type Instant } from '@svc-trust/did';
+import { quote } from '@svc-trust/encoding';
 import { Refusal, refuseAs } from '../errors';
 
 /** Something that a DID claims to have signed. */

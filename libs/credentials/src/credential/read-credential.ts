@@ -1,13 +1,6 @@
-import {
-  FormatError,
-  hasType,
-  isStringArray,
-  type Jwt,
-  quote,
-  type SignatureAlgorithm,
-  signatureAlgorithm,
-} from '@svc-trust/crypto';
+import { hasType, type Jwt, type SignatureAlgorithm, signatureAlgorithm } from '@svc-trust/crypto';
 import { didOfKid } from '@svc-trust/did';
+import { FormatError, isStringArray, quote } from '@svc-trust/encoding';
 import { refuseAs } from '../errors';
 import { applyDisclosures, type DisclosedClaims } from '../sd-jwt/disclosures';
 import { parseSdJwt, type SdJwt } from '../sd-jwt/parse';

@@ -1,4 +1,5 @@
-import { FormatError, millisecondsHint, quote, showEpoch } from '@svc-trust/crypto';
+import { millisecondsHint, showEpoch } from '@svc-trust/crypto';
+import { FormatError, quote } from '@svc-trust/encoding';
 import { Refusal } from '../errors';
 
 export interface Clock {

@@ -1,4 +1,4 @@
-import { getMember, isArray, isObject } from '@svc-trust/crypto';
+import { getMember, isArray, isObject } from '@svc-trust/encoding';
 import { type ClaimLocation, UNDISCLOSED } from '../sd-jwt/disclosures';
 
 /** OpenID4VP section 7: a name selects a member, a number an item, and null every item. */

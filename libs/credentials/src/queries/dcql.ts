@@ -1,4 +1,4 @@
-import { quote } from '@svc-trust/crypto';
+import { quote } from '@svc-trust/encoding';
 import type { Credential } from '../credential/read-credential';
 import { Refusal } from '../errors';
 import { type ClaimsPath, selectClaims } from './claims-path';

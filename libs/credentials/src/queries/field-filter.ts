@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { FormatError, isArray, messageOf, quote } from '@svc-trust/crypto';
+import { FormatError, isArray, messageOf, quote } from '@svc-trust/encoding';
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
 

@@ -1,4 +1,4 @@
-import { FormatError, messageOf, quote } from '@svc-trust/crypto';
+import { FormatError, messageOf, quote } from '@svc-trust/encoding';
 import { jsonpath, type JSONPathQuery, type JSONValue } from 'json-p3';
 import { LRUCache } from 'lru-cache';
 import { type ClaimLocation, UNDISCLOSED } from '../sd-jwt/disclosures';

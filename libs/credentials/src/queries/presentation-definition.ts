@@ -1,4 +1,5 @@
-import { quote, type SignatureAlgorithm, signatureAlgorithm } from '@svc-trust/crypto';
+import { type SignatureAlgorithm, signatureAlgorithm } from '@svc-trust/crypto';
+import { quote } from '@svc-trust/encoding';
 import type { Credential, SdJwtVcFormat } from '../credential/read-credential';
 import { Refusal } from '../errors';
 import type { ClaimLocation } from '../sd-jwt/disclosures';

@@ -2,12 +2,12 @@ import { describe, expect, test } from '@jest/globals';
 import { SDJwtInstance } from '@sd-jwt/core';
 import {
   createKeySigner,
-  encodeBase64urlJson,
   exportPublicJwk,
   generatePrivateKey,
   importPublicJwk,
   isSignedBy,
 } from '@svc-trust/crypto';
+import { encodeBase64urlJson } from '@svc-trust/encoding';
 import {
   describeVectors,
   digestOf,
@@ -24,7 +24,6 @@ import {
   joinSdJwt,
   parseSdJwt,
   readCredential,
-  readTrustStatement,
   selectClaims,
 } from '../index';
 
@@ -44,19 +43,6 @@ describeVectors('sd-jwt', ({ json }) => {
     );
     if (typ === 'dc+sd-jwt')
       expect(readCredential(token, { algorithms: ['ES256'] }).vct).toBe(expectedClaims.vct);
-  });
-});
-
-describeVectors('trust', ({ json }) => {
-  test.each(json('index.json'))('$file', ({ file, expected }) => {
-    const { _sd_alg, ...claims } = expected.claims;
-    const issuer = claims.iss ?? expected.header.kid.split('#')[0];
-    expect(readTrustStatement(json(file).token)).toMatchObject({
-      type: claims.vct,
-      subject: claims.sub,
-      issuer,
-      claims,
-    });
   });
 });
 

@@ -8,7 +8,7 @@ import {
   MAX_JSON_NESTING,
   quote,
   setMember,
-} from '@svc-trust/crypto';
+} from '@svc-trust/encoding';
 import type { SdJwt } from './parse';
 
 /** Stands in for an array item that was not disclosed, so that the others keep their indexes. */

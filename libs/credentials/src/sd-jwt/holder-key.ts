@@ -1,25 +1,17 @@
 // The ways in which `cnf` names the holder's key: RFC 7800, and `jkt` of RFC 9449.
 import type { KeyObject } from 'node:crypto';
+import { importPublicJwk, thumbprintOf } from '@svc-trust/crypto';
 import {
-  FormatError,
-  importPublicJwk,
-  isArray,
-  isObject,
-  type JsonObject,
-  parseJsonObject,
-  quote,
-  thumbprintOf,
-} from '@svc-trust/crypto';
-import {
+  didOfKid,
   DidResolutionError,
   type DidResolver,
-  didOfKid,
   type Fetch,
   FetchError,
   type Instant,
   readKeyDid,
   textOf,
 } from '@svc-trust/did';
+import { FormatError, isArray, isObject, type JsonObject, parseJsonObject, quote } from '@svc-trust/encoding';
 import { Refusal } from '../errors';
 import type { SdJwt } from './parse';
 

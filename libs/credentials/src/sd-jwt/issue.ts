@@ -1,15 +1,12 @@
+import { type DidSigner, randomToken, sha256, signJwt } from '@svc-trust/crypto';
 import {
-  type DidSigner,
   encodeBase64urlJson,
   FormatError,
   isArray,
   isObject,
   type JsonObject,
   quote,
-  randomToken,
-  sha256,
-  signJwt,
-} from '@svc-trust/crypto';
+} from '@svc-trust/encoding';
 import type { ClaimLocation } from './disclosures';
 import { joinSdJwt, MAX_DISCLOSURES } from './parse';
 

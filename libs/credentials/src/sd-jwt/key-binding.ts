@@ -1,21 +1,18 @@
 import type { KeyObject } from 'node:crypto';
 import {
   epochSeconds,
-  FormatError,
   hasType,
-  isArray,
-  isObject,
   isSignedBy,
   type Jwt,
   millisecondsHint,
   parseJwt,
-  quote,
   type SignatureAlgorithm,
   signatureAlgorithm,
   signatureHint,
   type Signer,
   signJwt,
 } from '@svc-trust/crypto';
+import { FormatError, isArray, isObject, quote } from '@svc-trust/encoding';
 import { checkValidity, type Clock } from '../credential/validity';
 import { Refusal, refuseAs } from '../errors';
 import { readHolderKey } from './holder-key';

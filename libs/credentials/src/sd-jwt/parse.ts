@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
-import { FormatError, type Jwt, parseJwt, quote } from '@svc-trust/crypto';
+import { type Jwt, parseJwt } from '@svc-trust/crypto';
+import { FormatError, quote } from '@svc-trust/encoding';
 
 export const MAX_DISCLOSURES = 1000;
 

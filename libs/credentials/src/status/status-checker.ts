@@ -1,5 +1,5 @@
-import { FormatError, isObject, quote } from '@svc-trust/crypto';
 import { type DidResolver, type Fetch, FetchError, FreshCache, type Instant, textOf } from '@svc-trust/did';
+import { FormatError, isObject, quote } from '@svc-trust/encoding';
 import { checkIssuerSignature } from '../credential/issuer-signature';
 import { checkValidity, type Clock } from '../credential/validity';
 import { Refusal } from '../errors';

@@ -1,12 +1,5 @@
-import {
-  type DidSigner,
-  FormatError,
-  hasType,
-  type JsonObject,
-  parseJwt,
-  quote,
-  signJwt,
-} from '@svc-trust/crypto';
+import { type DidSigner, hasType, parseJwt, signJwt } from '@svc-trust/crypto';
+import { FormatError, type JsonObject, quote } from '@svc-trust/encoding';
 import { type Signed, signedJwt } from '../credential/issuer-signature';
 import { readTimes } from '../credential/validity';
 import { StatusList } from './status-list';

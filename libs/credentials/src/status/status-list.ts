@@ -1,5 +1,5 @@
 import { constants, deflateSync, inflateSync } from 'node:zlib';
-import { decodeBase64url, FormatError, isObject, quote } from '@svc-trust/crypto';
+import { decodeBase64url, FormatError, isObject, quote } from '@svc-trust/encoding';
 
 export const STATUS_BITS = [1, 2, 4, 8] as const;
 export type StatusBits = (typeof STATUS_BITS)[number];

@@ -1,6 +1,6 @@
 import { ECDH, type KeyObject } from 'node:crypto';
 import { base58 } from '@scure/base';
-import { FormatError, quote } from '../errors';
+import { FormatError, quote } from '@svc-trust/encoding';
 import { algorithmOf, exportPublicJwk, importPublicJwk } from './public-key';
 
 const ED25519_PREFIX = Buffer.from([0xed, 0x01]);

@@ -1,9 +1,9 @@
 import { createPublicKey, generateKeyPairSync } from 'node:crypto';
 import { describe, expect, test } from '@jest/globals';
+import { decodeText } from '@svc-trust/encoding';
 import { SAVED_FORMS } from '@svc-trust/testing';
 import {
   decodeMultikey,
-  decodeText,
   encodeEd25519Multikey,
   exportPublicJwk,
   generatePrivateKey,

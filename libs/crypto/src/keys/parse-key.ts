@@ -1,7 +1,5 @@
 import { createPrivateKey, createPublicKey, type JsonWebKey, type KeyObject } from 'node:crypto';
-import { parseJsonObject } from '../encoding/json';
-import { unquote } from '../encoding/text';
-import { FormatError } from '../errors';
+import { FormatError, parseJsonObject, unquote } from '@svc-trust/encoding';
 import { algorithmOf, importPublicJwk } from './public-key';
 
 const PEM_BLOCK = /-----BEGIN ([A-Z0-9 ]+)-----([^]*?)-----END \1-----/g;

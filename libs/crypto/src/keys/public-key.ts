@@ -1,6 +1,5 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
-import { isObject } from '../encoding/json';
-import { FormatError, quote } from '../errors';
+import { FormatError, isObject, quote } from '@svc-trust/encoding';
 import { sha256 } from '../secrets';
 
 export type SignatureAlgorithm = 'ES256' | 'EdDSA';

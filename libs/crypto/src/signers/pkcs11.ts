@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
+import { FormatError, messageOf, quote } from '@svc-trust/encoding';
 import type * as Pkcs11 from 'pkcs11js';
-import { FormatError, messageOf, quote } from '../errors';
 import { importP256Point } from '../keys/multikey';
 import { type Signer, verifySignature } from './signer';
 

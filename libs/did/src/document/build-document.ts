@@ -1,5 +1,6 @@
 import type { KeyObject } from 'node:crypto';
-import { exportPublicJwk, FormatError, isSameKey, type JsonObject, quote } from '@svc-trust/crypto';
+import { exportPublicJwk, isSameKey } from '@svc-trust/crypto';
+import { FormatError, type JsonObject, quote } from '@svc-trust/encoding';
 
 export interface NamedKey {
   name: string;

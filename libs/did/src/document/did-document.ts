@@ -1,15 +1,7 @@
 import type { KeyObject } from 'node:crypto';
-import {
-  decodeMultikey,
-  FormatError,
-  importPublicJwk,
-  isArray,
-  isObject,
-  type JsonObject,
-  quote,
-} from '@svc-trust/crypto';
+import { decodeMultikey, importPublicJwk } from '@svc-trust/crypto';
+import { FormatError, isArray, isObject, type JsonObject, quote } from '@svc-trust/encoding';
 import { absoluteKid, didOfKid } from '../did-url';
-
 import type { NamedKey } from './build-document';
 
 export type Relationship = 'assertionMethod' | 'authentication';

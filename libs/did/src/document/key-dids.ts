@@ -1,13 +1,6 @@
 import type { KeyObject } from 'node:crypto';
-import {
-  decodeBase64urlJson,
-  decodeMultikey,
-  exportPublicJwk,
-  FormatError,
-  importPublicJwk,
-  isObject,
-  quote,
-} from '@svc-trust/crypto';
+import { decodeMultikey, exportPublicJwk, importPublicJwk } from '@svc-trust/crypto';
+import { decodeBase64urlJson, FormatError, isObject, quote } from '@svc-trust/encoding';
 import { DidDocument } from './did-document';
 
 /** A did:jwk or did:key spells out its one key, so nothing is fetched for it. */

@@ -1,4 +1,4 @@
-import { FormatError, isArray, isObject } from '@svc-trust/crypto';
+import { FormatError, isArray, isObject } from '@svc-trust/encoding';
 import { DidDocument } from '../document/did-document';
 import type { LogEntry } from './entry';
 import { underRule } from './errors';

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { base58 } from '@scure/base';
-import { canonicalJson, type JsonObject } from '@svc-trust/crypto';
+import { canonicalJson } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
 
 export const TDW = 'did:tdw:0.3';
 export const WEBVH = 'did:webvh:1.0';

@@ -1,4 +1,4 @@
-import { FormatError } from '@svc-trust/crypto';
+import { FormatError } from '@svc-trust/encoding';
 
 export type LogRule =
   | 'format'

@@ -1,4 +1,4 @@
-import type { JsonObject } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
 import type { MethodVersion } from './entry';
 
 export interface WitnessRule {

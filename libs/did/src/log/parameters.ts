@@ -1,4 +1,4 @@
-import { FormatError, quote } from '@svc-trust/crypto';
+import { FormatError, quote } from '@svc-trust/encoding';
 import * as z from 'zod';
 import { type LogEntry, multihash, TDW, WEBVH } from './entry';
 import { DidLogError } from './errors';

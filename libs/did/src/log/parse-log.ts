@@ -1,4 +1,4 @@
-import { FormatError, isArray, isObject, type JsonObject, parseJson } from '@svc-trust/crypto';
+import { FormatError, isArray, isObject, type JsonObject, parseJson } from '@svc-trust/encoding';
 import { type LogEntry, TDW, WEBVH } from './entry';
 import { underRule } from './errors';
 

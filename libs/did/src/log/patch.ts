@@ -1,4 +1,4 @@
-import { FormatError, isObject, type JsonObject, messageOf, parseJsonObject } from '@svc-trust/crypto';
+import { FormatError, isObject, type JsonObject, messageOf, parseJsonObject } from '@svc-trust/encoding';
 import { type JSONValue, jsonpatch } from 'json-p3';
 
 // A small patch can double a document, or make us hash a large one again. The budget keeps a log's cost linear.

@@ -4,12 +4,10 @@ import {
   createProof,
   decodeMultikey,
   encodeEd25519Multikey,
-  FormatError,
   isProofValid,
-  type JsonObject,
-  quote,
   type Signer,
 } from '@svc-trust/crypto';
+import { FormatError, type JsonObject, quote } from '@svc-trust/encoding';
 import { type LogEntry, TDW } from './entry';
 import { DidLogError, underRule } from './errors';
 

@@ -1,6 +1,7 @@
 import { verify } from 'node:crypto';
 import { describe, expect, test } from '@jest/globals';
-import { encodeEd25519Multikey, FormatError, importPublicJwk } from '@svc-trust/crypto';
+import { encodeEd25519Multikey, importPublicJwk } from '@svc-trust/crypto';
+import { FormatError } from '@svc-trust/encoding';
 import { describeVectors, newSigner, stateOf } from '@svc-trust/testing';
 import fc from 'fast-check';
 import {

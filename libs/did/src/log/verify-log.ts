@@ -1,4 +1,5 @@
-import { canonicalJson, FormatError, isArray, type JsonObject, quote } from '@svc-trust/crypto';
+import { canonicalJson } from '@svc-trust/crypto';
+import { FormatError, isArray, type JsonObject, quote } from '@svc-trust/encoding';
 import * as z from 'zod';
 import { parseDid } from '../did-url';
 import { computeVersionId, type LogEntry, multihash, SCID_PLACEHOLDER, WEBVH, withVersionId } from './entry';

@@ -1,4 +1,4 @@
-import { FormatError, isArray, isObject, type JsonObject, parseJson } from '@svc-trust/crypto';
+import { FormatError, isArray, isObject, type JsonObject, parseJson } from '@svc-trust/encoding';
 import type { LogEntry } from './entry';
 import { DidLogError } from './errors';
 import type { LogState } from './log-state';

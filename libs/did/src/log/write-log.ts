@@ -1,10 +1,5 @@
-import {
-  canonicalJson,
-  encodeEd25519Multikey,
-  isoSeconds,
-  type JsonObject,
-  type Signer,
-} from '@svc-trust/crypto';
+import { canonicalJson, encodeEd25519Multikey, isoSeconds, type Signer } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
 import { didAt } from '../did-url';
 import { buildDocument, type DocumentKeys } from '../document/build-document';
 import {

@@ -1,4 +1,4 @@
-import { decodeText, quote } from '@svc-trust/crypto';
+import { decodeText, quote } from '@svc-trust/encoding';
 
 export interface FetchRequest {
   method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';

@@ -1,4 +1,4 @@
-import { FormatError, parseJsonObject, quote } from '@svc-trust/crypto';
+import { FormatError, parseJsonObject, quote } from '@svc-trust/encoding';
 import { didFileUrl, isWebDid, parseDid } from '../did-url';
 import { DidDocument, type Relationship } from '../document/did-document';
 import { documentOfKeyDid, readKeyDid } from '../document/key-dids';

@@ -1,4 +1,4 @@
-import { isArray, isObject, type JsonObject } from '@svc-trust/crypto';
+import { isArray, isObject, type JsonObject } from '@svc-trust/encoding';
 import { type Inspection, judgeUrl, show } from './inspection';
 
 /** Adds what a request object says, and what is wrong with it. */

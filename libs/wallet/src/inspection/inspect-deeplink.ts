@@ -6,7 +6,7 @@ import {
   type JsonObject,
   messageOf,
   parseJsonObject,
-} from '@svc-trust/crypto';
+} from '@svc-trust/encoding';
 import { PRE_AUTHORIZED_GRANT, readOffer } from '../issuance/read-offer';
 import { readRequest } from '../presentation/read-request';
 import { explainRequest } from './explain-request';

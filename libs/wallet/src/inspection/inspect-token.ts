@@ -9,18 +9,9 @@ import {
   type SdJwt,
   StatusList,
 } from '@svc-trust/credentials';
-import {
-  decodeBase64urlJson,
-  FormatError,
-  isArray,
-  isObject,
-  type JsonObject,
-  type Jwt,
-  parseJwt,
-  readJweHeader,
-  showEpoch,
-} from '@svc-trust/crypto';
+import { type Jwt, parseJwt, readJweHeader, showEpoch } from '@svc-trust/crypto';
 import { didOfKid } from '@svc-trust/did';
+import { decodeBase64urlJson, FormatError, isArray, isObject, type JsonObject } from '@svc-trust/encoding';
 import { explainRequest } from './explain-request';
 import { type Inspection, show } from './inspection';
 

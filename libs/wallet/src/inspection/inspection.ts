@@ -1,4 +1,4 @@
-import { type JsonObject, quote } from '@svc-trust/crypto';
+import { type JsonObject, quote } from '@svc-trust/encoding';
 
 /** A token or a deeplink, decoded and put into words. */
 export interface Inspection {

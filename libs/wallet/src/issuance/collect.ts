@@ -1,7 +1,8 @@
 import type { KeyObject } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Credential, readCredential, readHolderKey } from '@svc-trust/credentials';
-import { createKeySigner, FormatError, generatePrivateKey, isObject, isSameKey } from '@svc-trust/crypto';
+import { createKeySigner, generatePrivateKey, isSameKey } from '@svc-trust/crypto';
+import { FormatError, isObject } from '@svc-trust/encoding';
 import * as z from 'zod';
 import { IssuanceSession, type SessionOptions } from './issuance-session';
 import { readOffer } from './read-offer';

@@ -7,7 +7,6 @@ import {
   exportPublicJwk,
   generateDecryptionKey,
   generatePrivateKey,
-  type JsonObject,
   type JweRecipient,
   publishEncryptionKey,
   randomToken,
@@ -15,6 +14,7 @@ import {
   type Signer,
   signJwt,
 } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
 import { type EncryptionRules, type Offer, PRE_AUTHORIZED_GRANT } from './read-offer';
 
 export interface SessionOptions {

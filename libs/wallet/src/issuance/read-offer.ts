@@ -1,5 +1,6 @@
 import { bodyOf, send } from '@svc-trust/client';
-import { type EncryptionJwk, FormatError, parseJson } from '@svc-trust/crypto';
+import type { EncryptionJwk } from '@svc-trust/crypto';
+import { FormatError, parseJson } from '@svc-trust/encoding';
 import * as z from 'zod';
 
 export const PRE_AUTHORIZED_GRANT = 'urn:ietf:params:oauth:grant-type:pre-authorized_code';

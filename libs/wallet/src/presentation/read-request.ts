@@ -1,15 +1,8 @@
 import { bodyOf, directAccess, send } from '@svc-trust/client';
 import type { DcqlQuery, PresentationDefinition } from '@svc-trust/credentials';
-import {
-  type EncryptionJwk,
-  FormatError,
-  isSignedBy,
-  type JsonObject,
-  type JweRecipient,
-  parseJwt,
-  quote,
-} from '@svc-trust/crypto';
+import { type EncryptionJwk, isSignedBy, type JweRecipient, parseJwt } from '@svc-trust/crypto';
 import { DidDocument, fetchLogState } from '@svc-trust/did';
+import { FormatError, type JsonObject, quote } from '@svc-trust/encoding';
 
 export interface AuthorizationRequest {
   client_id: string;

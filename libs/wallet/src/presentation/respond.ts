@@ -1,5 +1,6 @@
 import { bodyOf, send } from '@svc-trust/client';
-import { encryptJson, FormatError, isObject, type JsonObject } from '@svc-trust/crypto';
+import { encryptJson } from '@svc-trust/crypto';
+import { FormatError, isObject, type JsonObject } from '@svc-trust/encoding';
 import type { HeldCredential } from '../issuance/collect';
 import type { AuthorizationRequest } from './read-request';
 import { selectPresentations } from './select';

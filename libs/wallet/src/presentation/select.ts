@@ -11,7 +11,8 @@ import {
   type PresentationDefinition,
   Refusal,
 } from '@svc-trust/credentials';
-import { createKeySigner, FormatError, type JsonObject, quote, randomToken } from '@svc-trust/crypto';
+import { createKeySigner, randomToken } from '@svc-trust/crypto';
+import { FormatError, type JsonObject, quote } from '@svc-trust/encoding';
 import type { HeldCredential } from '../issuance/collect';
 import type { AuthorizationRequest } from './read-request';
 

@@ -2,21 +2,22 @@ import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import {
   createKeySigner,
-  encodeBase64urlJson,
   encodeEd25519Multikey,
   encryptJson,
   exportPublicJwk,
   generateDecryptionKey,
-  isSignedBy,
   importPublicJwk,
+  isSignedBy,
   parseJwt,
   randomToken,
   sha256,
   signJwt,
 } from '@svc-trust/crypto';
+import { encodeBase64urlJson } from '@svc-trust/encoding';
 import {
   createOffer,
   createStatusList,
+  eventually,
   expectRefusal,
   localCertificate,
   newSigner,
@@ -29,7 +30,6 @@ import {
   tally,
   TcpProxy,
   times,
-  eventually,
   useStack,
 } from '@svc-trust/testing';
 import { collect, PRE_AUTHORIZED_GRANT, signPossession } from '@svc-trust/wallet';

@@ -1,5 +1,5 @@
-import type { JsonObject } from '@svc-trust/crypto';
-import { ApiError, type Trace, traceOf } from '@svc-trust/runtime';
+import type { JsonObject } from '@svc-trust/encoding';
+import { ApiError, type Trace, traceOf } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import { answerWallet, readWalletRequest } from '../encryption/exchange';
 import type { Issuer } from '../issuer';

@@ -1,5 +1,6 @@
-import { matchesHash, quote, randomToken, sha256 } from '@svc-trust/crypto';
-import type { Trace } from '@svc-trust/runtime';
+import { matchesHash, randomToken, sha256 } from '@svc-trust/crypto';
+import { quote } from '@svc-trust/encoding';
+import type { Trace } from '@svc-trust/http';
 import type { Issuer } from '../issuer';
 import { collectableUntil, moveOffer } from '../offers/phases';
 import { type Deferral, type Offer, type Order, placeOf, withOthers } from '../offers/store';

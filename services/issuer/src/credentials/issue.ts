@@ -1,12 +1,13 @@
 import { issueSdJwt, statusReference } from '@svc-trust/credentials';
-import { type JsonObject, randomToken, sha256 } from '@svc-trust/crypto';
-import type { Trace } from '@svc-trust/runtime';
+import { randomToken, sha256 } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
+import type { Trace } from '@svc-trust/http';
 import type { Filter } from 'mongodb';
 import type { Issuer } from '../issuer';
 import { claimsOf } from '../metadata/type-claims';
 import { collectableUntil, moveOffer, SUBJECT_DATA } from '../offers/phases';
 import { type Issuance, type Offer, type Order, placeOf } from '../offers/store';
-import { type TakenEntries, takeEntries } from '../status-lists/take-entries';
+import { takeEntries, type TakenEntries } from '../status-lists/take-entries';
 import { denied, uncollectedType, uncollectedTypes } from './uncollected';
 import { validityOf } from './validity';
 

@@ -1,17 +1,8 @@
 import { type KeyObject, X509Certificate } from 'node:crypto';
-import {
-  exportPublicJwk,
-  FormatError,
-  importPublicJwk,
-  isObject,
-  isStringArray,
-  type JsonObject,
-  parseJwt,
-  type PublicJwk,
-  quote,
-} from '@svc-trust/crypto';
+import { exportPublicJwk, importPublicJwk, parseJwt, type PublicJwk } from '@svc-trust/crypto';
 import { type KeyDid, readKeyDid } from '@svc-trust/did';
-import { ApiError } from '@svc-trust/runtime';
+import { FormatError, isObject, isStringArray, type JsonObject, quote } from '@svc-trust/encoding';
+import { ApiError } from '@svc-trust/http';
 import type { Issuer } from '../issuer';
 import type { CredentialType } from '../metadata/credential-type';
 import type { Order } from '../offers/store';

@@ -1,5 +1,5 @@
 import { matchesHash } from '@svc-trust/crypto';
-import { ApiError, readJson } from '@svc-trust/runtime';
+import { ApiError, readJson } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import * as z from 'zod';
 import type { Issuer } from '../issuer';

@@ -1,5 +1,5 @@
-import { quote } from '@svc-trust/crypto';
-import { ApiError } from '@svc-trust/runtime';
+import { quote } from '@svc-trust/encoding';
+import { ApiError } from '@svc-trust/http';
 import type { Issuer } from '../issuer';
 import type { CredentialType } from '../metadata/credential-type';
 import { isOpen } from '../offers/phases';

@@ -1,5 +1,5 @@
 import { type DecryptionJwk, generateDecryptionKey, type Sealed, type Sealer } from '@svc-trust/crypto';
-import { insertedUnlessPresent, openCollection, type StoredDocument } from '@svc-trust/runtime';
+import { insertedUnlessPresent, openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 
 interface StoredKey extends StoredDocument {

@@ -3,16 +3,14 @@ import {
   decryptJson,
   encryptJson,
   exportPublicJwk,
-  FormatError,
   importPublicJwk,
-  type JsonObject,
   type JweRecipient,
   KEY_AGREEMENT,
-  parseJsonObject,
-  quote,
   readJweHeader,
 } from '@svc-trust/crypto';
-import { claimRoom, mediaTypeOf, readText, sendExactly, validate } from '@svc-trust/runtime';
+import { FormatError, type JsonObject, parseJsonObject, quote } from '@svc-trust/encoding';
+import { claimRoom, mediaTypeOf, readText, sendExactly } from '@svc-trust/http';
+import { validate } from '@svc-trust/validation';
 import type { Request, Response } from 'express';
 import * as z from 'zod';
 import type { Issuer } from '../issuer';

@@ -1,6 +1,6 @@
 import { type ClaimsPath, claimsPathFrom, isJsonPath } from '@svc-trust/credentials';
-import { isArray, isObject } from '@svc-trust/crypto';
-import { annotatedFields, claimsPath, explain, openFields } from '@svc-trust/runtime';
+import { isArray, isObject } from '@svc-trust/encoding';
+import { annotatedFields, claimsPath, explain, openFields } from '@svc-trust/validation';
 import * as z from 'zod';
 
 export const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false');

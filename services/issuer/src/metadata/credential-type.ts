@@ -1,6 +1,7 @@
-import { type ClaimsPath, type SdJwtVcFormat } from '@svc-trust/credentials';
-import { type JsonObject, JWS_ALGORITHMS, quote } from '@svc-trust/crypto';
-import type { Warnings } from '@svc-trust/runtime';
+import type { ClaimsPath, SdJwtVcFormat } from '@svc-trust/credentials';
+import { JWS_ALGORITHMS } from '@svc-trust/crypto';
+import { type JsonObject, quote } from '@svc-trust/encoding';
+import type { Warnings } from '@svc-trust/validation';
 import { isReservedClaim } from '../offers/claims';
 import type { ClaimDescription, Display } from './claim-descriptions';
 import type { ConfigurationInFile } from './metadata-file';

@@ -1,6 +1,6 @@
 // The shape of METADATA_CONFIG_FILE: OpenID4VCI 1.0, and what files written for its drafts have.
 import { SD_JWT_VC_FORMATS } from '@svc-trust/credentials';
-import { annotatedFields, anyObject, openFields } from '@svc-trust/runtime';
+import { annotatedFields, anyObject, openFields } from '@svc-trust/validation';
 import * as z from 'zod';
 import { claimDescriptions, display, flag } from './claim-descriptions';
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { importPublicJwk, isSignedBy, parseJwt } from '@svc-trust/crypto';
-import { parse } from '@svc-trust/runtime';
+import { parse } from '@svc-trust/settings';
 import {
   createOffer,
   expectRefusal,

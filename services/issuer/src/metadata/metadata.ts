@@ -1,11 +1,6 @@
-import {
-  CONTENT_ENCRYPTIONS,
-  type JsonObject,
-  type JweRecipient,
-  KEY_AGREEMENT,
-  quote,
-} from '@svc-trust/crypto';
-import { Warnings } from '@svc-trust/runtime';
+import { CONTENT_ENCRYPTIONS, type JweRecipient, KEY_AGREEMENT } from '@svc-trust/crypto';
+import { type JsonObject, quote } from '@svc-trust/encoding';
+import { Warnings } from '@svc-trust/validation';
 import type { Config } from '../config';
 import { type CredentialType, readCredentialType } from './credential-type';
 import type { EncryptionInFile, MetadataFile } from './metadata-file';

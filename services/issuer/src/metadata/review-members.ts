@@ -1,5 +1,5 @@
-import { quote } from '@svc-trust/crypto';
-import { isLanguageTag, type Warnings } from '@svc-trust/runtime';
+import { quote } from '@svc-trust/encoding';
+import { isLanguageTag, type Warnings } from '@svc-trust/validation';
 import type { Display } from './claim-descriptions';
 
 const NO_EFFECT = 'it is published as it is, but has no effect on what the issuer does';

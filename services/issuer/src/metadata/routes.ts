@@ -1,5 +1,6 @@
-import { epochSeconds, type JsonObject, publishEncryptionKey, signJwt } from '@svc-trust/crypto';
-import { notFound, sendExactly } from '@svc-trust/runtime';
+import { epochSeconds, publishEncryptionKey, signJwt } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
+import { notFound, sendExactly } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import type { Issuer } from '../issuer';
 import { DPOP_ALGORITHMS } from '../tokens/dpop';

@@ -1,6 +1,6 @@
 // The claims that describe a credential's type rather than its subject.
-import { type JsonObject, quote } from '@svc-trust/crypto';
-import type { Warnings } from '@svc-trust/runtime';
+import { type JsonObject, quote } from '@svc-trust/encoding';
+import type { Warnings } from '@svc-trust/validation';
 import type { CredentialType } from './credential-type';
 
 /** Where the type is described. A type gives them, and an offer may replace them. */

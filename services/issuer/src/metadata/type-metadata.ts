@@ -1,7 +1,7 @@
 // SD-JWT VC type metadata, which the issuer makes from a credential configuration.
 import { hash } from 'node:crypto';
 import { unescape } from 'node:querystring';
-import type { Warnings } from '@svc-trust/runtime';
+import type { Warnings } from '@svc-trust/validation';
 import type { CredentialType } from './credential-type';
 import type { Metadata } from './metadata';
 import type { TypeLinks } from './type-claims';

@@ -1,5 +1,5 @@
 import { randomToken } from '@svc-trust/crypto';
-import { unavailable } from '@svc-trust/runtime';
+import { unavailable } from '@svc-trust/http';
 import type { Redis } from 'ioredis';
 
 export type NoncePurpose = 'proof' | 'dpop';

@@ -1,6 +1,7 @@
 import { Status } from '@svc-trust/credentials';
-import { anyObject, ApiError, readJson, readParameters, traceOf, Warnings } from '@svc-trust/runtime';
+import { ApiError, readJson, readParameters, traceOf } from '@svc-trust/http';
 import { statusChange } from '@svc-trust/status-lists';
+import { anyObject, Warnings } from '@svc-trust/validation';
 import type { Request, RequestHandler, Response } from 'express';
 import { query } from 'express-validator';
 import type { Issuer } from '../issuer';

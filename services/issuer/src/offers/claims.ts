@@ -1,6 +1,7 @@
 import { checkDisclosable, type ClaimsPath, selectClaims } from '@svc-trust/credentials';
-import { FormatError, type JsonObject, messageOf, quote } from '@svc-trust/crypto';
-import { invalidRequest, type Warnings } from '@svc-trust/runtime';
+import { FormatError, type JsonObject, messageOf, quote } from '@svc-trust/encoding';
+import { invalidRequest } from '@svc-trust/http';
+import type { Warnings } from '@svc-trust/validation';
 import type { CredentialType } from '../metadata/credential-type';
 import { claimsOf, linksOf, type TypeLinks } from '../metadata/type-claims';
 

@@ -1,7 +1,9 @@
 import { randomInt, randomUUID } from 'node:crypto';
-import { type JsonObject, randomToken, sha256 } from '@svc-trust/crypto';
+import { randomToken, sha256 } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
 import { emptyOutbox } from '@svc-trust/events';
-import { readJson, Warnings } from '@svc-trust/runtime';
+import { readJson } from '@svc-trust/http';
+import { Warnings } from '@svc-trust/validation';
 import type { RequestHandler } from 'express';
 import type { Issuer } from '../issuer';
 import { endpointUrl } from '../metadata/metadata';

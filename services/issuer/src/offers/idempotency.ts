@@ -1,5 +1,6 @@
-import type { JsonObject } from '@svc-trust/crypto';
-import { checkSameRequest, identifyRequest, isMongodbOutage } from '@svc-trust/runtime';
+import type { JsonObject } from '@svc-trust/encoding';
+import { checkSameRequest, identifyRequest } from '@svc-trust/http';
+import { isMongodbOutage } from '@svc-trust/stores';
 import type { Request } from 'express';
 import type { Issuer } from '../issuer';
 import type { OfferRequest } from './offer-request';

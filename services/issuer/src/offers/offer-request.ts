@@ -1,5 +1,7 @@
-import { epochSeconds, type JsonObject, quote } from '@svc-trust/crypto';
-import { anyObject, fields, invalidRequest, isoTime, type Warnings } from '@svc-trust/runtime';
+import { epochSeconds } from '@svc-trust/crypto';
+import { type JsonObject, quote } from '@svc-trust/encoding';
+import { invalidRequest } from '@svc-trust/http';
+import { anyObject, fields, isoTime, type Warnings } from '@svc-trust/validation';
 import * as z from 'zod';
 import type { Metadata } from '../metadata/metadata';
 import { linksOf, reviewTypeLinks, type TypeLinks } from '../metadata/type-claims';

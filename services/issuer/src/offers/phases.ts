@@ -1,4 +1,4 @@
-import { notFound, pathId, startTrace, type Trace, traceOf } from '@svc-trust/runtime';
+import { notFound, pathId, startTrace, type Trace, traceOf } from '@svc-trust/http';
 import type { Request, Response } from 'express';
 import type { Filter } from 'mongodb';
 import type { Issuer } from '../issuer';

@@ -1,5 +1,5 @@
 import { sha256 } from '@svc-trust/crypto';
-import { ApiError, traceOf } from '@svc-trust/runtime';
+import { ApiError, traceOf } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import type { Issuer } from '../issuer';
 import { findOffer, offerInPath, statusOf } from './phases';

@@ -1,7 +1,8 @@
-import type { JsonObject, PublicJwk, Sealed } from '@svc-trust/crypto';
+import type { PublicJwk, Sealed } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
 import { OUTBOX_INDEX, type WithOutbox } from '@svc-trust/events';
-import { batchedInserts, batchedLookups, openCollection } from '@svc-trust/runtime';
 import { type Signing, UNPUBLISHED_INDEX, type WithStatus } from '@svc-trust/status-lists';
+import { batchedInserts, batchedLookups, openCollection } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import type { TypeLinks } from '../metadata/type-claims';
 

@@ -1,5 +1,5 @@
-import { quote } from '@svc-trust/crypto';
-import { invalidRequest } from '@svc-trust/runtime';
+import { quote } from '@svc-trust/encoding';
+import { invalidRequest } from '@svc-trust/http';
 import type { ListEntries, StatusLists } from '@svc-trust/status-lists';
 
 /** Takes an entry for each of an offer's types, from the first of its lists that has room for them all. */

@@ -1,6 +1,7 @@
 import { STATUS_BITS } from '@svc-trust/credentials';
-import { fields, findPage, invalidRequest, notFound, pathId, readJson } from '@svc-trust/runtime';
+import { findPage, invalidRequest, notFound, pathId, readJson } from '@svc-trust/http';
 import { type List, MAX_LIST_BITS } from '@svc-trust/status-lists';
+import { fields } from '@svc-trust/validation';
 import type { Request, RequestHandler } from 'express';
 import * as z from 'zod';
 import type { Issuer } from '../issuer';

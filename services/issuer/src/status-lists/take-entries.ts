@@ -1,4 +1,4 @@
-import { quote } from '@svc-trust/crypto';
+import { quote } from '@svc-trust/encoding';
 import type { ListEntries } from '@svc-trust/status-lists';
 import { denied, uncollectedTypes } from '../credentials/uncollected';
 import type { Issuer } from '../issuer';

@@ -1,5 +1,5 @@
 import { sha256 } from '@svc-trust/crypto';
-import { authorizationOf, bearerTokenOf, invalidToken, traceOf } from '@svc-trust/runtime';
+import { authorizationOf, bearerTokenOf, invalidToken, traceOf } from '@svc-trust/http';
 import type { Request, Response } from 'express';
 import type { Issuer } from '../issuer';
 import { findOffer } from '../offers/phases';

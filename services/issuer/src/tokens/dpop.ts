@@ -1,5 +1,6 @@
-import { FormatError, importPublicJwk, parseJwt, quote, sha256, thumbprintOf } from '@svc-trust/crypto';
-import { ApiError } from '@svc-trust/runtime';
+import { importPublicJwk, parseJwt, sha256, thumbprintOf } from '@svc-trust/crypto';
+import { FormatError, quote } from '@svc-trust/encoding';
+import { ApiError } from '@svc-trust/http';
 import type { Request, Response } from 'express';
 import type { Issuer } from '../issuer';
 import { endpointUrl } from '../metadata/metadata';

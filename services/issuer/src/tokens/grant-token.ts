@@ -1,5 +1,6 @@
-import { quote, randomToken, sha256 } from '@svc-trust/crypto';
-import { ApiError, invalidRequest, readOAuthForm, type Trace, traceOf } from '@svc-trust/runtime';
+import { randomToken, sha256 } from '@svc-trust/crypto';
+import { quote } from '@svc-trust/encoding';
+import { ApiError, invalidRequest, readOAuthForm, type Trace, traceOf } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import type { Issuer } from '../issuer';
 import { findOffer, moveOffer } from '../offers/phases';

@@ -1,15 +1,14 @@
 import type { KeyObject } from 'node:crypto';
 import {
   epochSeconds,
-  FormatError,
   hasType,
   isSignedBy,
   type Jwt,
   millisecondsHint,
-  quote,
   signatureAlgorithm,
   signatureHint,
 } from '@svc-trust/crypto';
+import { FormatError, quote } from '@svc-trust/encoding';
 
 // The nonce is what makes a proof fresh; the time only bounds how wrong a wallet's clock may be.
 const MAX_AGE_SEC = 300;

@@ -1,4 +1,4 @@
-import { pathId } from '@svc-trust/runtime';
+import { pathId } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import { Membership } from '../members/membership';
 import { Form, requiredText } from '../pages/forms';

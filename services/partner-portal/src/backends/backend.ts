@@ -1,6 +1,6 @@
 import { ApiRefusal, ApiUnreachable, type Transport } from '@svc-trust/client';
 import { type Fetch, FetchError } from '@svc-trust/did';
-import { ApiError, unavailable } from '@svc-trust/runtime';
+import { ApiError, unavailable } from '@svc-trust/http';
 
 const MAX_ANSWER_BYTES = 8 * 1024 * 1024;
 

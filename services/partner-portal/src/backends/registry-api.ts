@@ -10,7 +10,7 @@ import {
   type StatusListEntryPage,
   type Subscription,
 } from '@svc-trust/client';
-import { notFound } from '@svc-trust/runtime';
+import { notFound } from '@svc-trust/http';
 import type { Person } from '../sign-in/sessions';
 import { answerOf } from './backend';
 

@@ -1,6 +1,6 @@
 import { listAll, type NewStatement, type Statement, type TrustListClient } from '@svc-trust/client';
-import { ISSUANCE_STATEMENT, METADATA_STATEMENT } from '@svc-trust/credentials';
-import { ApiError } from '@svc-trust/runtime';
+import { ApiError } from '@svc-trust/http';
+import { ISSUANCE_STATEMENT, METADATA_STATEMENT } from '@svc-trust/trust';
 import { answerOf } from './backend';
 
 const answer = answerOf('the trust list');

@@ -1,4 +1,4 @@
-import { findPage, notFound, optionalQuery, pathId, readParameters } from '@svc-trust/runtime';
+import { findPage, notFound, optionalQuery, pathId, readParameters } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import { codeList, date, emptyState, facts, pager, table } from '../pages/components';
 import { type Content, html } from '../pages/html';

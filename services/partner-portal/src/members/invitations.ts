@@ -1,6 +1,6 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { sha256 } from '@svc-trust/crypto';
-import { ApiError, pathId } from '@svc-trust/runtime';
+import { ApiError, pathId } from '@svc-trust/http';
 import type { RequestHandler, Response } from 'express';
 import { body } from 'express-validator';
 import { copyable, date, facts } from '../pages/components';

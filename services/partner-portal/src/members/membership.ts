@@ -1,4 +1,4 @@
-import { ApiError, notFound, pathId } from '@svc-trust/runtime';
+import { ApiError, notFound, pathId } from '@svc-trust/http';
 import type { Request, Response } from 'express';
 import type { Filter } from 'mongodb';
 import { badge, tabs } from '../pages/components';

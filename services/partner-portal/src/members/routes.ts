@@ -1,4 +1,4 @@
-import { invalidRequest, notFound } from '@svc-trust/runtime';
+import { invalidRequest, notFound } from '@svc-trust/http';
 import type { Request, RequestHandler, Response } from 'express';
 import type { UpdateFilter } from 'mongodb';
 import { redirectTo } from '../pages/notices';

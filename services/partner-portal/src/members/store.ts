@@ -1,5 +1,5 @@
 import type { Sealed, Sealer } from '@svc-trust/crypto';
-import { openCollection, type StoredDocument } from '@svc-trust/runtime';
+import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import type { Person } from '../sign-in/sessions';
 

@@ -1,5 +1,5 @@
 import { sha256 } from '@svc-trust/crypto';
-import { ApiError } from '@svc-trust/runtime';
+import { ApiError } from '@svc-trust/http';
 import type { RequestHandler, Response } from 'express';
 import { type Grant, ignoreStatus } from '../backends/trust-list-api';
 import { Form, requiredText } from '../pages/forms';

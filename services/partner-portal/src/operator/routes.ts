@@ -1,4 +1,4 @@
-import { findPage, notFound, pathId } from '@svc-trust/runtime';
+import { findPage, notFound, pathId } from '@svc-trust/http';
 import type { Request, RequestHandler, Response } from 'express';
 import { date, emptyState, pager, table, tabs } from '../pages/components';
 import { Form } from '../pages/forms';

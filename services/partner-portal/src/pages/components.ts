@@ -1,4 +1,4 @@
-import type { Page } from '@svc-trust/runtime';
+import type { Page } from '@svc-trust/http';
 import { type Content, type Html, html } from './html';
 
 const DATE = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeZone: 'UTC' });

@@ -1,4 +1,4 @@
-import type { ApiError } from '@svc-trust/runtime';
+import type { ApiError } from '@svc-trust/http';
 import type { RequestHandler, Response } from 'express';
 import type { Portal } from '../portal';
 import { sessionOf } from '../sign-in/guards';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { insertedUnlessPresent } from '@svc-trust/runtime';
+import { insertedUnlessPresent } from '@svc-trust/stores';
 import type { RequestHandler } from 'express';
 import { body } from 'express-validator';
 import { Membership } from '../members/membership';

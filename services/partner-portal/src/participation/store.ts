@@ -1,5 +1,5 @@
 import type { Sealed } from '@svc-trust/crypto';
-import { openCollection, type StoredDocument } from '@svc-trust/runtime';
+import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 
 export const LANGUAGES = { en: 'English', de: 'German', fr: 'French', it: 'Italian', rm: 'Rumantsch' };

@@ -1,5 +1,5 @@
 import type { IdentifierEntry, StatusListEntry } from '@svc-trust/client';
-import { optionalQuery, type Page, readParameters } from '@svc-trust/runtime';
+import { optionalQuery, type Page, readParameters } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import { Membership } from '../members/membership';
 import { badge, date, emptyState, pager, table } from '../pages/components';

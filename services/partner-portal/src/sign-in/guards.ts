@@ -1,5 +1,5 @@
 import { matchesHash, sha256 } from '@svc-trust/crypto';
-import { ApiError, readForm } from '@svc-trust/runtime';
+import { ApiError, readForm } from '@svc-trust/http';
 import type { RequestHandler, Response } from 'express';
 import type { Portal } from '../portal';
 import type { Person, Session } from './sessions';

@@ -1,6 +1,7 @@
 import { selectClaims } from '@svc-trust/credentials';
-import { type JsonObject, sha256 } from '@svc-trust/crypto';
-import { asWebFetch, type Outbound, trustedPolicy, unavailable } from '@svc-trust/runtime';
+import { sha256 } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
+import { asWebFetch, type Outbound, trustedPolicy, unavailable } from '@svc-trust/http';
 import * as oidc from 'openid-client';
 import type { Config } from '../config';
 import type { Person } from './sessions';

@@ -1,5 +1,6 @@
-import { messageOf, randomToken } from '@svc-trust/crypto';
-import { ApiError, traceOf } from '@svc-trust/runtime';
+import { randomToken } from '@svc-trust/crypto';
+import { messageOf } from '@svc-trust/encoding';
+import { ApiError, traceOf } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import * as oidc from 'openid-client';
 import { redirectTo } from '../pages/notices';

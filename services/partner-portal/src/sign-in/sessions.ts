@@ -1,5 +1,6 @@
 import { randomToken, type Sealed, sha256 } from '@svc-trust/crypto';
-import { openCollection, type ServiceContext, type StoredDocument } from '@svc-trust/runtime';
+import type { ServiceContext } from '@svc-trust/service';
+import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import { parse as parseCookies } from 'cookie';
 import type { CookieOptions, Request, Response } from 'express';
 import type { Collection, Db } from 'mongodb';

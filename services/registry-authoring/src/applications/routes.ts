@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { randomToken, sha256 } from '@svc-trust/crypto';
-import { displayText, fields, findPage, notFound, pathId, readJson } from '@svc-trust/runtime';
+import { findPage, notFound, pathId, readJson } from '@svc-trust/http';
+import { displayText, fields } from '@svc-trust/validation';
 import type { Request, RequestHandler } from 'express';
 import * as z from 'zod';
 import type { AuditedChange } from '../audit/audit-trail';

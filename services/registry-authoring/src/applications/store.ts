@@ -1,4 +1,4 @@
-import { openCollection, type StoredDocument } from '@svc-trust/runtime';
+import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 
 export const APIS = ['identifier', 'status'] as const;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { ApiError, openCollection, type StoredDocument, traceOf } from '@svc-trust/runtime';
+import { ApiError, traceOf } from '@svc-trust/http';
+import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Response } from 'express';
 import type { Collection, Db } from 'mongodb';
 

@@ -1,4 +1,4 @@
-import { findPage, optionalQuery, readParameters } from '@svc-trust/runtime';
+import { findPage, optionalQuery, readParameters } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import type { Registry } from '../registry';
 import type { AuditRecord } from './audit-trail';

@@ -1,4 +1,5 @@
-import { notFound, pathId, type StoredDocument } from '@svc-trust/runtime';
+import { notFound, pathId } from '@svc-trust/http';
+import type { StoredDocument } from '@svc-trust/stores';
 import type { Request } from 'express';
 import type { Collection, Filter, IndexDescription } from 'mongodb';
 import type { Api, Application } from '../applications/store';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { findPage, ApiError, pathId } from '@svc-trust/runtime';
+import { ApiError, findPage, pathId } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import type { Filter, OptionalUnlessRequiredId } from 'mongodb';
 import type { Registry } from '../registry';

@@ -1,4 +1,5 @@
-import { ApiError, batchedLookups, notFound, pathId, sendExactly } from '@svc-trust/runtime';
+import { ApiError, notFound, pathId, sendExactly } from '@svc-trust/http';
+import { batchedLookups } from '@svc-trust/stores';
 import type { RequestHandler } from 'express';
 import { LRUCache } from 'lru-cache';
 import { type Entry, type EntryKind, etagIndex, type FileField, type PublishedFile } from './entry';

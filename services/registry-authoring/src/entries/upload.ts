@@ -1,5 +1,5 @@
 import { sha256 } from '@svc-trust/crypto';
-import { ApiError, type BodyRules, readText, unavailable } from '@svc-trust/runtime';
+import { ApiError, type BodyRules, readText, unavailable } from '@svc-trust/http';
 import type { Request, RequestHandler } from 'express';
 import type { Document, Filter } from 'mongodb';
 import type { AuditedChange } from '../audit/audit-trail';

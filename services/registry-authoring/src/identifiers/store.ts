@@ -1,5 +1,5 @@
 import type { LogState } from '@svc-trust/did';
-import { openCollection } from '@svc-trust/runtime';
+import { openCollection } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import { type Entry, ENTRY_INDEXES, etagIndex } from '../entries/entry';
 

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { FormatError } from '@svc-trust/crypto';
 import {
   checkDocuments,
   checkWitnesses,
@@ -12,7 +11,8 @@ import {
   parseWitnessFile,
   verifyLog,
 } from '@svc-trust/did';
-import { ApiError } from '@svc-trust/runtime';
+import { FormatError } from '@svc-trust/encoding';
+import { ApiError } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import type { EntryKind } from '../entries/entry';
 import { handleUpload, type VerifiedUpload } from '../entries/upload';

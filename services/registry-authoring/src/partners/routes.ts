@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Sealer } from '@svc-trust/crypto';
-import { displayText, fields, findPage, invalidRequest, readJson } from '@svc-trust/runtime';
+import { findPage, invalidRequest, readJson } from '@svc-trust/http';
+import { displayText, fields } from '@svc-trust/validation';
 import type { RequestHandler } from 'express';
 import * as z from 'zod';
 import type { Registry } from '../registry';

@@ -1,5 +1,6 @@
 import type { Sealed } from '@svc-trust/crypto';
-import { notFound, openCollection, pathId, type StoredDocument } from '@svc-trust/runtime';
+import { notFound, pathId } from '@svc-trust/http';
+import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Request } from 'express';
 import type { Collection, Db } from 'mongodb';
 import type { Api } from '../applications/store';

@@ -1,4 +1,4 @@
-import { openCollection } from '@svc-trust/runtime';
+import { openCollection } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import { type Entry, ENTRY_INDEXES } from '../entries/entry';
 

@@ -4,9 +4,10 @@ import {
   STATUS_LIST_MEDIA_TYPE,
   type StatusListToken,
 } from '@svc-trust/credentials';
-import { FormatError, quote, showEpoch } from '@svc-trust/crypto';
+import { showEpoch } from '@svc-trust/crypto';
 import { DidDocument, didOfKid } from '@svc-trust/did';
-import { ApiError, invalidRequest } from '@svc-trust/runtime';
+import { FormatError, quote } from '@svc-trust/encoding';
+import { ApiError, invalidRequest } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import type { EntryKind } from '../entries/entry';
 import { handleUpload, type VerifiedUpload } from '../entries/upload';

@@ -1,5 +1,6 @@
-import { quote, sha256 } from '@svc-trust/crypto';
-import { ApiError, bearerTokenOf, invalidToken, pathId } from '@svc-trust/runtime';
+import { sha256 } from '@svc-trust/crypto';
+import { quote } from '@svc-trust/encoding';
+import { ApiError, bearerTokenOf, invalidToken, pathId } from '@svc-trust/http';
 import type { Request } from 'express';
 import type { Api, Application } from '../applications/store';
 import type { Registry } from '../registry';

@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring';
-import { matchesHash, quote, sha256 } from '@svc-trust/crypto';
-import { ApiError, authorizationOf, invalidRequest, readOAuthForm } from '@svc-trust/runtime';
+import { matchesHash, sha256 } from '@svc-trust/crypto';
+import { quote } from '@svc-trust/encoding';
+import { ApiError, authorizationOf, invalidRequest, readOAuthForm } from '@svc-trust/http';
 import type { Request, RequestHandler } from 'express';
 import type { Application } from '../applications/store';
 import type { Registry } from '../registry';

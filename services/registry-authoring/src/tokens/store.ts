@@ -1,5 +1,5 @@
 import { randomToken, sha256 } from '@svc-trust/crypto';
-import { openCollection, type StoredDocument } from '@svc-trust/runtime';
+import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import type { Application, Subscriptions } from '../applications/store';
 import type { Config } from '../config';

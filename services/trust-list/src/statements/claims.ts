@@ -1,11 +1,8 @@
-import {
-  checkDisclosable,
-  ISSUANCE_STATEMENT,
-  METADATA_STATEMENT,
-  VERIFICATION_STATEMENT,
-} from '@svc-trust/credentials';
-import { canonicalJson, FormatError, type JsonObject, parseJson, quote } from '@svc-trust/crypto';
-import { annotatedFields, languageTag, validate } from '@svc-trust/runtime';
+import { checkDisclosable } from '@svc-trust/credentials';
+import { canonicalJson } from '@svc-trust/crypto';
+import { FormatError, type JsonObject, parseJson, quote } from '@svc-trust/encoding';
+import { ISSUANCE_STATEMENT, METADATA_STATEMENT, VERIFICATION_STATEMENT } from '@svc-trust/trust';
+import { annotatedFields, languageTag, validate } from '@svc-trust/validation';
 import * as z from 'zod';
 
 // The statement's own fields, in either representation.

@@ -1,17 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { MAX_STATEMENT_LIST_BYTES, signTrustStatement, STATEMENT_TYPE } from '@svc-trust/credentials';
 import { epochSeconds } from '@svc-trust/crypto';
-import {
-  anyObject,
-  checkSameRequest,
-  fields,
-  identifyRequest,
-  invalidRequest,
-  isDuplicateKey,
-  isoTime,
-  readJson,
-} from '@svc-trust/runtime';
+import { checkSameRequest, identifyRequest, invalidRequest, readJson } from '@svc-trust/http';
 import { type ListEntries, MAX_LIST_BITS } from '@svc-trust/status-lists';
+import { isDuplicateKey } from '@svc-trust/stores';
+import { MAX_STATEMENT_LIST_BYTES, signTrustStatement, STATEMENT_TYPE } from '@svc-trust/trust';
+import { anyObject, fields, isoTime } from '@svc-trust/validation';
 import type { RequestHandler } from 'express';
 import * as z from 'zod';
 import type { TrustList } from '../trust-list';

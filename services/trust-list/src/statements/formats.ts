@@ -1,4 +1,5 @@
-import { SD_JWT_VC_FORMATS, type StatementFormat } from '@svc-trust/credentials';
+import { SD_JWT_VC_FORMATS } from '@svc-trust/credentials';
+import type { StatementFormat } from '@svc-trust/trust';
 
 export const FORMAT_NAMES = [...SD_JWT_VC_FORMATS, 'ldp_vc'] as const;
 

@@ -1,5 +1,5 @@
 import { Status } from '@svc-trust/credentials';
-import { findPage, notFound, optionalQuery, pathId, readParameters } from '@svc-trust/runtime';
+import { findPage, notFound, optionalQuery, pathId, readParameters } from '@svc-trust/http';
 import { statusChange } from '@svc-trust/status-lists';
 import type { Request, RequestHandler } from 'express';
 import type { TrustList } from '../trust-list';

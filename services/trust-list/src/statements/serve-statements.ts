@@ -1,4 +1,4 @@
-import { optionalQuery, readParameters } from '@svc-trust/runtime';
+import { optionalQuery, readParameters } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import type { TrustList } from '../trust-list';
 import { FORMAT_NAMES, formatOf } from './formats';

@@ -1,6 +1,6 @@
-import type { StatementFormat } from '@svc-trust/credentials';
-import { openCollection } from '@svc-trust/runtime';
 import { UNPUBLISHED_INDEX, type WithStatus } from '@svc-trust/status-lists';
+import { openCollection } from '@svc-trust/stores';
+import type { StatementFormat } from '@svc-trust/trust';
 import type { Collection, Db, Filter } from 'mongodb';
 
 export interface Statement extends WithStatus {

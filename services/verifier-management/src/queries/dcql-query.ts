@@ -1,6 +1,6 @@
 import { type CredentialQuery, type DcqlQuery, SD_JWT_VC_FORMATS } from '@svc-trust/credentials';
-import { quote } from '@svc-trust/crypto';
-import { claimsPath, didText, refuseRepeats } from '@svc-trust/runtime';
+import { quote } from '@svc-trust/encoding';
+import { claimsPath, didText, refuseRepeats } from '@svc-trust/validation';
 import * as z from 'zod';
 import { queryFields } from './query-fields';
 

@@ -7,8 +7,9 @@ import {
   type PresentationDefinition,
   SD_JWT_VC_FORMATS,
 } from '@svc-trust/credentials';
-import { FormatError, isObject, signatureAlgorithm } from '@svc-trust/crypto';
-import { parsed, refuseRepeats } from '@svc-trust/runtime';
+import { signatureAlgorithm } from '@svc-trust/crypto';
+import { FormatError, isObject } from '@svc-trust/encoding';
+import { parsed, refuseRepeats } from '@svc-trust/validation';
 import * as z from 'zod';
 import { MAX_CLAIMS_PER_QUERY, MAX_CREDENTIAL_QUERIES } from './dcql-query';
 import { queryFields } from './query-fields';

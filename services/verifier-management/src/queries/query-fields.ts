@@ -1,4 +1,4 @@
-import { annotatedFields } from '@svc-trust/runtime';
+import { annotatedFields } from '@svc-trust/validation';
 import type * as z from 'zod';
 
 // Every word with which DCQL, Presentation Exchange or a filter constrains something.

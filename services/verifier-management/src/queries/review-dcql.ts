@@ -5,7 +5,7 @@ import {
   type DcqlQuery,
   isJsonPath,
 } from '@svc-trust/credentials';
-import { quote } from '@svc-trust/crypto';
+import { quote } from '@svc-trust/encoding';
 import { MAX_PRESENTATIONS } from '@svc-trust/verifications';
 import { type Issuers, type Review, whyNoClaimAt } from './review';
 

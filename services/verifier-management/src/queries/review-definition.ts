@@ -1,14 +1,15 @@
 import {
   ALGORITHM_LISTS,
+  claimsPathFrom,
   descriptorAlgorithms,
   type FieldConstraint,
   type FieldFilter,
   type Formats,
   passesFilter,
   type PresentationDefinition,
-  claimsPathFrom,
 } from '@svc-trust/credentials';
-import { quote, signatureAlgorithm } from '@svc-trust/crypto';
+import { signatureAlgorithm } from '@svc-trust/crypto';
+import { quote } from '@svc-trust/encoding';
 import { type Issuers, isTextClaim, type Review, whyNoClaimAt } from './review';
 
 /** Whether any answer could satisfy the definition. Notes each part that none can. */

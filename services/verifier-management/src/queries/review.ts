@@ -1,5 +1,5 @@
 import type { ClaimsPath } from '@svc-trust/credentials';
-import { Warnings } from '@svc-trust/runtime';
+import { Warnings } from '@svc-trust/validation';
 
 /**
  * What a look at a request found, by place. An impossible part refuses the request only if the wallet has no way

@@ -1,4 +1,4 @@
-import { pause } from '@svc-trust/runtime';
+import { pause } from '@svc-trust/service';
 import type { VerificationStore } from '@svc-trust/verifications';
 
 const LOOK_EVERY_MS = 50;

@@ -1,15 +1,7 @@
-import { FormatError, messageOf, quote } from '@svc-trust/crypto';
-import {
-  admit,
-  didText,
-  fields,
-  isLanguageTag,
-  isSecureUrl,
-  type OutboundPolicy,
-  parse,
-  parsed,
-  registryPolicy,
-} from '@svc-trust/runtime';
+import { FormatError, messageOf, quote } from '@svc-trust/encoding';
+import { admit, type OutboundPolicy, registryPolicy } from '@svc-trust/http';
+import { isSecureUrl, parse } from '@svc-trust/settings';
+import { didText, fields, isLanguageTag, parsed } from '@svc-trust/validation';
 import { PROFILES, RESPONSE_MODES } from '@svc-trust/verifications';
 import * as z from 'zod';
 import type { Config } from '../config';

@@ -1,13 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { generateDecryptionKey, importPublicJwk, randomToken } from '@svc-trust/crypto';
-import {
-  checkOverriddenKey,
-  invalidRequest,
-  overrideIdentity,
-  readJson,
-  unavailable,
-  unknownKeyId,
-} from '@svc-trust/runtime';
+import { invalidRequest, readJson, unavailable } from '@svc-trust/http';
+import { checkOverriddenKey, overrideIdentity, unknownKeyId } from '@svc-trust/identities';
 import type { Profile, Verification, VerificationRequest } from '@svc-trust/verifications';
 import type { RequestHandler } from 'express';
 import type { Management } from '../management';

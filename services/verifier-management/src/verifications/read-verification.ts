@@ -1,5 +1,6 @@
-import { matchesHash, quote } from '@svc-trust/crypto';
-import { ApiError, optionalQuery, pathId, readParameters } from '@svc-trust/runtime';
+import { matchesHash } from '@svc-trust/crypto';
+import { quote } from '@svc-trust/encoding';
+import { ApiError, optionalQuery, pathId, readParameters } from '@svc-trust/http';
 import type { Verification } from '@svc-trust/verifications';
 import type { RequestHandler } from 'express';
 import { query } from 'express-validator';

@@ -1,6 +1,6 @@
-import { FormatError, messageOf } from '@svc-trust/crypto';
 import { checkResolvable, didFileUrl, readKeyDid } from '@svc-trust/did';
-import { admit, invalidRequest, registryPolicy } from '@svc-trust/runtime';
+import { FormatError, messageOf } from '@svc-trust/encoding';
+import { admit, invalidRequest, registryPolicy } from '@svc-trust/http';
 import type { Config } from '../config';
 import { Review } from '../queries/review';
 import { reviewDcql } from '../queries/review-dcql';

@@ -1,5 +1,5 @@
 import { checkAnsweredQueries, matchCredentialQuery, passAll, typesAskedBy } from '@svc-trust/credentials';
-import { type JsonObject, quote } from '@svc-trust/crypto';
+import { type JsonObject, quote } from '@svc-trust/encoding';
 import type { DcqlSubmission } from '../submissions/read-submission';
 import { checkPresentation, type Expectation, type Inquiry } from './check-presentation';
 import { checkResultSize } from './result-size';

@@ -7,7 +7,7 @@ import {
   Refusal,
   typesFilteredBy,
 } from '@svc-trust/credentials';
-import { type JsonObject, quote } from '@svc-trust/crypto';
+import { type JsonObject, quote } from '@svc-trust/encoding';
 import type { ExchangeSubmission } from '../submissions/read-submission';
 import { checkPresentation, type Expectation, type Inquiry } from './check-presentation';
 import { readDescriptorMap } from './descriptor-map';

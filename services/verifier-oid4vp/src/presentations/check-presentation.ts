@@ -10,8 +10,9 @@ import {
   Refusal,
   signedJwt,
 } from '@svc-trust/credentials';
-import { isObject, type JsonObject, quote, type SignatureAlgorithm } from '@svc-trust/crypto';
+import type { SignatureAlgorithm } from '@svc-trust/crypto';
 import type { Instant } from '@svc-trust/did';
+import { isObject, type JsonObject, quote } from '@svc-trust/encoding';
 import { clientIdOf, type Verification } from '@svc-trust/verifications';
 import type { Verifier } from '../verifier';
 

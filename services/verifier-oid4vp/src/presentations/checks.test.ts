@@ -1,7 +1,8 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { signTrustStatement, StatusList } from '@svc-trust/credentials';
-import { encodeBase64urlJson, exportPublicJwk } from '@svc-trust/crypto';
+import { StatusList } from '@svc-trust/credentials';
+import { exportPublicJwk } from '@svc-trust/crypto';
 import { WEBVH } from '@svc-trust/did';
+import { encodeBase64urlJson } from '@svc-trust/encoding';
 import {
   bind,
   credentialQuery,
@@ -20,6 +21,7 @@ import {
   useMockServer,
   useStack,
 } from '@svc-trust/testing';
+import { signTrustStatement } from '@svc-trust/trust';
 import fc from 'fast-check';
 
 const stack = useStack();

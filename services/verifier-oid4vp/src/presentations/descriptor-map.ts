@@ -1,6 +1,6 @@
 import { type InputDescriptor, Refusal, refuseAs, SD_JWT_VC_FORMATS } from '@svc-trust/credentials';
-import { FormatError, parseJson, quote } from '@svc-trust/crypto';
-import { validate } from '@svc-trust/runtime';
+import { FormatError, parseJson, quote } from '@svc-trust/encoding';
+import { validate } from '@svc-trust/validation';
 import * as z from 'zod';
 import type { ExchangeSubmission } from '../submissions/read-submission';
 

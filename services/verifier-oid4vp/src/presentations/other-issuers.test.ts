@@ -1,16 +1,15 @@
 import { createHash, sign } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { signTrustStatement } from '@svc-trust/credentials';
 import {
   createKeySigner,
-  encodeBase64urlJson,
   encodeEd25519Multikey,
   exportPublicJwk,
   generatePrivateKey,
   signJwt,
 } from '@svc-trust/crypto';
 import { buildDocument } from '@svc-trust/did';
+import { encodeBase64urlJson } from '@svc-trust/encoding';
 import {
   bind,
   dcql,
@@ -25,6 +24,7 @@ import {
   useMockServer,
   useStack,
 } from '@svc-trust/testing';
+import { signTrustStatement } from '@svc-trust/trust';
 import { calculateJwkThumbprint } from 'jose';
 
 const stack = useStack();

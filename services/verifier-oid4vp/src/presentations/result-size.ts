@@ -1,5 +1,5 @@
 import { Refusal } from '@svc-trust/credentials';
-import type { JsonObject } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
 
 const MAX_RESULT_BYTES = 4 * 1024 * 1024;
 

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { parse } from '@svc-trust/runtime';
+import { parse } from '@svc-trust/settings';
 import { scratchFile } from '@svc-trust/testing';
 import { ClientMetadata } from './client-metadata';
 import { clientMetadataFile, DID_PLACEHOLDERS } from './client-metadata-file';

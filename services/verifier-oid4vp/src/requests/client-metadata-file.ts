@@ -1,6 +1,7 @@
 import { isSdJwtVcFormat } from '@svc-trust/credentials';
-import { CONTENT_ENCRYPTIONS, JWS_ALGORITHMS, KEY_AGREEMENT, quote } from '@svc-trust/crypto';
-import { isLanguageTag, openFields, Warnings } from '@svc-trust/runtime';
+import { CONTENT_ENCRYPTIONS, JWS_ALGORITHMS, KEY_AGREEMENT } from '@svc-trust/crypto';
+import { quote } from '@svc-trust/encoding';
+import { isLanguageTag, openFields, Warnings } from '@svc-trust/validation';
 import * as z from 'zod';
 
 /** These stand for the verifier's DID, which a request can override. */

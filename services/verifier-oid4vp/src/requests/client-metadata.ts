@@ -2,10 +2,10 @@ import { type AlgorithmList, listedAlgorithms } from '@svc-trust/credentials';
 import {
   CONTENT_ENCRYPTIONS,
   type EncryptionJwk,
-  type JsonObject,
   publishEncryptionKey,
   type SignatureAlgorithm,
 } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
 import type { VerificationRequest } from '@svc-trust/verifications';
 import { type ClientMetadataFile, DID_PLACEHOLDERS } from './client-metadata-file';
 

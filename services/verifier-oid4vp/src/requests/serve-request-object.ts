@@ -1,6 +1,8 @@
 import { withVerifiedAlgorithms } from '@svc-trust/credentials';
-import { epochSeconds, type JsonObject, quote, signJwt } from '@svc-trust/crypto';
-import { ApiError, overrideIdentity, pathId, sendExactly, unavailable } from '@svc-trust/runtime';
+import { epochSeconds, signJwt } from '@svc-trust/crypto';
+import { type JsonObject, quote } from '@svc-trust/encoding';
+import { ApiError, pathId, sendExactly, unavailable } from '@svc-trust/http';
+import { overrideIdentity } from '@svc-trust/identities';
 import { clientIdOf, requestObjectUrl, type Verification } from '@svc-trust/verifications';
 import type { RequestHandler } from 'express';
 import type { Verifier } from '../verifier';

@@ -1,16 +1,6 @@
 import type { DcqlQuery, PresentationDefinition } from '@svc-trust/credentials';
-import {
-  type DecryptionOptions,
-  decryptJson,
-  FormatError,
-  isArray,
-  isObject,
-  type JsonObject,
-  matchesHash,
-  parseJson,
-  quote,
-  sha256,
-} from '@svc-trust/crypto';
+import { type DecryptionOptions, decryptJson, matchesHash, sha256 } from '@svc-trust/crypto';
+import { FormatError, isArray, isObject, type JsonObject, parseJson, quote } from '@svc-trust/encoding';
 import { MAX_PRESENTATIONS, type Verification, type VerificationRequest } from '@svc-trust/verifications';
 
 const FIELDS = [

@@ -1,6 +1,7 @@
 import { Refusal } from '@svc-trust/credentials';
-import { FormatError, quote, randomToken, sha256 } from '@svc-trust/crypto';
-import { ApiError, claimRoom, pathId, readForm, tooLarge, traceOf } from '@svc-trust/runtime';
+import { randomToken, sha256 } from '@svc-trust/crypto';
+import { FormatError, quote } from '@svc-trust/encoding';
+import { ApiError, claimRoom, pathId, readForm, tooLarge, traceOf } from '@svc-trust/http';
 import type { Outcome, Verification } from '@svc-trust/verifications';
 import type { Request, RequestHandler, Response } from 'express';
 import { Counter } from 'prom-client';

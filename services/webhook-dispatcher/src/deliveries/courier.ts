@@ -1,5 +1,6 @@
-import { messageOf } from '@svc-trust/crypto';
-import { batchedLookups, batchedUpdates, type ServiceContext, type Update } from '@svc-trust/runtime';
+import { messageOf } from '@svc-trust/encoding';
+import type { ServiceContext } from '@svc-trust/service';
+import { batchedLookups, batchedUpdates, type Update } from '@svc-trust/stores';
 import type { Collection } from 'mongodb';
 import { Counter } from 'prom-client';
 import type { Config } from '../config';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Event } from '@svc-trust/events';
-import { batched, batchedInserts, insertedUnlessPresent } from '@svc-trust/runtime';
+import { batched, batchedInserts, insertedUnlessPresent } from '@svc-trust/stores';
 import type { Dispatcher } from '../dispatcher';
 import { newRound } from './store';
 

@@ -1,11 +1,4 @@
-import {
-  findPage,
-  invalidRequest,
-  notFound,
-  optionalQuery,
-  pathId,
-  readParameters,
-} from '@svc-trust/runtime';
+import { findPage, invalidRequest, notFound, optionalQuery, pathId, readParameters } from '@svc-trust/http';
 import type { Request, RequestHandler } from 'express';
 import type { Dispatcher } from '../dispatcher';
 import { type Delivery, DELIVERY_STATES, newRound } from './store';

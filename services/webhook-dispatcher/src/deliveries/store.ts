@@ -1,11 +1,6 @@
 import type { Event } from '@svc-trust/events';
-import {
-  openCollection,
-  secondsSince,
-  type ServiceContext,
-  type StoredDocument,
-  storeGauge,
-} from '@svc-trust/runtime';
+import { secondsSince, type ServiceContext, storeGauge } from '@svc-trust/service';
+import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 
 export const DELIVERY_STATES = ['pending', 'delivered', 'failed'] as const;

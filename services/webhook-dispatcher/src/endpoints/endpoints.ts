@@ -1,14 +1,8 @@
 import { type Sealed, sha256 } from '@svc-trust/crypto';
 import type { Fetch } from '@svc-trust/did';
-import {
-  notFound,
-  openCollection,
-  type OutboundPolicy,
-  type ServiceContext,
-  type StoredDocument,
-  trustedPolicy,
-  webhookPolicy,
-} from '@svc-trust/runtime';
+import { notFound, type OutboundPolicy, trustedPolicy, webhookPolicy } from '@svc-trust/http';
+import type { ServiceContext } from '@svc-trust/service';
+import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import type { Config } from '../config';
 

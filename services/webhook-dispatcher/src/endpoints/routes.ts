@@ -1,7 +1,8 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { messageOf } from '@svc-trust/crypto';
+import { messageOf } from '@svc-trust/encoding';
 import { EVENT_TYPES } from '@svc-trust/events';
-import { admit, ApiError, fields, findPage, invalidRequest, pathId, readJson } from '@svc-trust/runtime';
+import { admit, ApiError, findPage, invalidRequest, pathId, readJson } from '@svc-trust/http';
+import { fields } from '@svc-trust/validation';
 import type { RequestHandler } from 'express';
 import * as z from 'zod';
 import type { Dispatcher } from '../dispatcher';

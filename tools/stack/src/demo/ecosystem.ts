@@ -14,8 +14,8 @@ import {
   webhooksClient,
   type WebhooksClient,
 } from '@svc-trust/client';
-import { ISSUANCE_STATEMENT, METADATA_STATEMENT } from '@svc-trust/credentials';
-import type { JsonObject } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
+import { ISSUANCE_STATEMENT, METADATA_STATEMENT } from '@svc-trust/trust';
 import { type HeldCredential, present, readRequest } from '@svc-trust/wallet';
 import type { ServiceName } from '../services/launch';
 

@@ -1,6 +1,6 @@
-import { FormatError, quote } from '@svc-trust/crypto';
 import { didAt } from '@svc-trust/did';
-import { defineSettings, loadSettings, optional, parse, SettingsError } from '@svc-trust/runtime';
+import { FormatError, quote } from '@svc-trust/encoding';
+import { defineSettings, loadSettings, optional, parse, SettingsError } from '@svc-trust/settings';
 
 function publicUrl(text: string): string {
   const url = parse.baseUrl(text);

@@ -1,7 +1,8 @@
 // The local stack's OpenID provider. Anyone may pick any of its accounts, so it listens on loopback only.
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { generatePrivateKey, messageOf, randomToken } from '@svc-trust/crypto';
+import { generatePrivateKey, randomToken } from '@svc-trust/crypto';
+import { messageOf } from '@svc-trust/encoding';
 import Provider from 'oidc-provider';
 import { LOOPBACK } from '../ports';
 

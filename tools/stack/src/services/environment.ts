@@ -1,4 +1,4 @@
-import { defineSettings, loadSettings, optional, parse } from '@svc-trust/runtime';
+import { defineSettings, loadSettings, optional, parse } from '@svc-trust/settings';
 import { DEMO_METADATA } from './demo-metadata';
 
 const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '::1'];

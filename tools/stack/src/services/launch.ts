@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { MALLOC_SETTINGS, NODE_FLAGS, type ServiceName, SERVICES } from '@svc-trust/runtime';
+import { MALLOC_SETTINGS, NODE_FLAGS, type ServiceName, SERVICES } from '@svc-trust/service';
 import { ROOT } from '../paths';
 import { LOOPBACK } from '../ports';
 import type { Supervisor } from '../processes/supervisor';

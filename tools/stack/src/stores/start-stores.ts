@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withProgress } from '@svc-trust/bootstrap';
-import { messageOf } from '@svc-trust/crypto';
+import { messageOf } from '@svc-trust/encoding';
 import type { Ports } from '../ports';
 import type { Supervisor } from '../processes/supervisor';
 import { Compose, hasCompose } from './compose';

@@ -9,7 +9,7 @@ import {
   type JsonObject,
   parseJson,
   unquote,
-} from '@svc-trust/crypto';
+} from '@svc-trust/encoding';
 import { explainRequest, inspectDeeplink, type Inspection, inspectToken } from '@svc-trust/wallet';
 import { Command } from 'commander';
 import { examples, jsonOption, loopbackOption, readFile, reporting } from '../../terminal';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Identity, type Membership, publishIdentity, registerPartner, send } from '@svc-trust/client';
-import { FormatError, messageOf } from '@svc-trust/crypto';
 import { type MethodVersion, TDW, WEBVH } from '@svc-trust/did';
-import { defineSettings, loadSettings, optional, parse, secret } from '@svc-trust/runtime';
+import { FormatError, messageOf } from '@svc-trust/encoding';
+import { defineSettings, loadSettings, optional, parse, secret } from '@svc-trust/settings';
 import { Argument, Command, Option } from 'commander';
 import { examples, jsonOption, note, parsedBy, reporting } from '../../terminal';
 import type { Destination } from './destination';

@@ -1,5 +1,5 @@
 import { ASSERTION_KEY_NAME, AUTHENTICATION_KEY_NAME, type Identity } from '@svc-trust/client';
-import { FormatError, parseJsonObject } from '@svc-trust/crypto';
+import { FormatError, parseJsonObject } from '@svc-trust/encoding';
 import { UPDATE_KEY_NAME } from '../../didtoolbox/key-files';
 import type { Entries } from './destination';
 import type { RoleName } from './roles';

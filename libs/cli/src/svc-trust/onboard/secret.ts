@@ -1,4 +1,4 @@
-import { FormatError, quote } from '@svc-trust/crypto';
+import { FormatError, quote } from '@svc-trust/encoding';
 import type { Destination, Entries, Slot } from './destination';
 import { connectToCluster, type SecretsApi } from './secrets-api';
 

@@ -1,0 +1,69 @@
+import { decodeText, FormatError, parseJson, quote } from '@svc-trust/encoding';
+import { validate } from '@svc-trust/validation';
+import type { Request } from 'express';
+import type * as z from 'zod';
+import { awaitRoom } from './body-room';
+import { ApiError } from './errors';
+import { MAX_BODY_BYTES, readBytes } from './read-bytes';
+
+const MAX_FORM_FIELDS = 1000;
+export const FORM_MEDIA_TYPE = 'application/x-www-form-urlencoded';
+
+export interface BodyRules {
+  mediaTypes: readonly string[];
+  maxBytes?: number;
+  /** Names the body in errors. */
+  what?: string;
+}
+
+export function mediaTypeOf(req: Request): string {
+  return (req.headers['content-type'] ?? '').split(';', 1)[0]?.trim().toLowerCase() ?? '';
+}
+
+/** Handlers read their own body, after authentication, so that a stranger's upload is never held in memory. */
+export async function readText(req: Request, rules: BodyRules): Promise<string> {
+  const { mediaTypes, maxBytes = MAX_BODY_BYTES, what = 'the body' } = rules;
+  const bytes = await readBytes(req, maxBytes, what);
+  if (bytes.length === 0) return '';
+  if (!mediaTypes.includes(mediaTypeOf(req))) {
+    const detail = `Content-Type must be ${mediaTypes.join(' or ')}, not ${quote(req.headers['content-type'])}`;
+    throw new ApiError(415, 'unsupported_media_type', detail);
+  }
+  if ((req.headers['content-encoding'] ?? 'identity') !== 'identity') {
+    throw new ApiError(
+      415,
+      'unsupported_media_type',
+      `Content-Encoding is not supported; send ${what} uncompressed`,
+    );
+  }
+  await awaitRoom(req, bytes.length);
+  return decodeText(bytes, what);
+}
+
+/** An empty body counts as `{}`, so that the error names the fields that are missing. */
+export async function readJson<Value>(req: Request, schema: z.ZodType<Value>): Promise<Value> {
+  const text = await readText(req, { mediaTypes: ['application/json'] });
+  return validate(schema, text.trim() === '' ? {} : parseJson(text, 'the body'), 'the body');
+}
+
+export async function readForm(
+  req: Request,
+  rules?: Omit<BodyRules, 'mediaTypes'>,
+): Promise<URLSearchParams> {
+  const text = (await readText(req, { ...rules, mediaTypes: [FORM_MEDIA_TYPE] })).trim();
+  const pairs = text.split('&', MAX_FORM_FIELDS + 1);
+  if (pairs.length > MAX_FORM_FIELDS)
+    throw new FormatError(`the form exceeds the limit of ${MAX_FORM_FIELDS} fields`);
+  const decode = (part: string): string => decodeURIComponent(part.replaceAll('+', ' '));
+  const form = new URLSearchParams();
+  try {
+    // Several times faster than URLSearchParams, which is left with the broken escapes.
+    for (const pair of pairs) {
+      const end = pair.includes('=') ? pair.indexOf('=') : pair.length;
+      form.append(decode(pair.slice(0, end)), decode(pair.slice(end + 1)));
+    }
+    return form;
+  } catch {
+    return new URLSearchParams(text);
+  }
+}

@@ -1,0 +1,68 @@
+import { SignerUnavailableError } from '@svc-trust/crypto';
+import { FormatError, messageOf, quote, showBytes } from '@svc-trust/encoding';
+import { isMongodbOutage, NewerFormatError } from '@svc-trust/stores';
+
+export interface ApiErrorDto {
+  error: string | null;
+  error_description: string | null;
+  detail: string;
+}
+
+/** A refusal with its HTTP form. The message is for the caller: it names the field and the cause. */
+export class ApiError extends Error {
+  override readonly name = 'ApiError';
+
+  constructor(
+    readonly status: number,
+    readonly code: string | null,
+    detail: string,
+    readonly headers: Record<string, string> = {},
+  ) {
+    super(detail);
+  }
+
+  toDto(): ApiErrorDto {
+    return { error: this.code, error_description: this.code && this.message, detail: this.message };
+  }
+}
+
+export function invalidRequest(detail: string): ApiError {
+  return new ApiError(400, 'invalid_request', detail);
+}
+
+export function notFound(what: string, id: string): ApiError {
+  return new ApiError(404, 'not_found', `the ${what} ${quote(id)} was not found`);
+}
+
+export function tooLarge(what: string, maxBytes: number): ApiError {
+  return new ApiError(413, 'payload_too_large', `${what} exceeds the size limit of ${showBytes(maxBytes)}`);
+}
+
+export function unavailable(reason: string, cause?: unknown): ApiError {
+  const error = new ApiError(503, 'temporarily_unavailable', `${reason}; try again shortly`, {
+    'retry-after': '2',
+  });
+  return Object.assign(error, { cause });
+}
+
+export const overloaded = (): ApiError =>
+  unavailable('this replica is overloaded, and has not acted on the request');
+
+/** The one place where an error becomes HTTP. */
+export function toApiError(error: unknown, requestId: string): ApiError {
+  if (error instanceof ApiError) return error;
+  if (error instanceof FormatError) return invalidRequest(error.message);
+  if (isMongodbOutage(error)) return unavailable('the database (MongoDB) is not available', error);
+  if (error instanceof NewerFormatError) return unavailable(error.message);
+  if (error instanceof SignerUnavailableError)
+    return unavailable('the signing key (HSM) is not available', error);
+  // Express reports a path that it cannot decode in this way.
+  if ((error as { status?: unknown } | undefined)?.status === 400)
+    return invalidRequest(messageOf(error).slice(0, 300));
+  const unexpected = new ApiError(
+    500,
+    'server_error',
+    `an unexpected error was logged under the request id ${requestId}`,
+  );
+  return Object.assign(unexpected, { cause: error });
+}

@@ -1,0 +1,81 @@
+import type { Request, RequestHandler } from 'express';
+import type { Redis } from 'ioredis';
+import ipaddr from 'ipaddr.js';
+import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from 'rate-limiter-flexible';
+import { ANSWERED } from './body-room';
+import { ApiError } from './errors';
+
+// Half of what a replica takes, so that one client whose requests stall cannot shut the others out.
+const MOST_AT_ONCE = 2048;
+
+type LimitSetting = 'RATE_LIMIT_PER_MINUTE' | 'PUBLIC_READ_RATE_LIMIT_PER_MINUTE';
+
+interface LimitOptions {
+  /** The service's, which keeps its counts apart from those of others. */
+  name: string;
+  settings: Record<LimitSetting, number>;
+  redis: Redis | undefined;
+}
+
+/** Counts a request under a key, and throws 429 once the key is over its limit. */
+export type RateLimit = (key: string) => Promise<void>;
+
+/** Limits with different names count apart. While Redis is away, each replica counts in its own memory. */
+export function createRateLimit(context: LimitOptions, name: string, setting: LimitSetting): RateLimit {
+  const points = context.settings[setting];
+  if (points === 0) return () => Promise.resolve();
+  const options = { points, duration: 60, keyPrefix: `rate:${context.name}:${name}` };
+  const inMemory = new RateLimiterMemory(options);
+  const limiter = context.redis
+    ? new RateLimiterRedis({
+        ...options,
+        storeClient: context.redis,
+        insuranceLimiter: inMemory,
+        rejectIfRedisNotReady: true,
+      })
+    : inMemory;
+  return async (key) => {
+    try {
+      await limiter.consume(key);
+    } catch (verdict) {
+      if (!(verdict instanceof RateLimiterRes)) throw verdict;
+      const seconds = String(Math.max(1, Math.ceil(verdict.msBeforeNext / 1000)));
+      const detail = `the limit of ${points} requests a minute (${setting}) is used up; try again in ${seconds} s`;
+      throw new ApiError(429, 'rate_limited', detail, { 'retry-after': seconds });
+    }
+  };
+}
+
+export function limitByAddress(
+  context: LimitOptions,
+  name: string,
+  setting: LimitSetting = 'RATE_LIMIT_PER_MINUTE',
+): RequestHandler {
+  if (context.settings[setting] === 0) return (_req, _res, next) => next();
+  const limit = createRateLimit(context, name, setting);
+  const underWay = new Map<string, number>();
+  const count = (client: string, change: number): number => {
+    const total = (underWay.get(client) ?? 0) + change;
+    if (total > 0) underWay.set(client, total);
+    else underWay.delete(client);
+    return total;
+  };
+  return async (req, res, next) => {
+    const client = clientOf(req);
+    res.once(ANSWERED, () => count(client, -1));
+    if (count(client, 1) > MOST_AT_ONCE)
+      throw new ApiError(429, 'rate_limited', `the limit of ${MOST_AT_ONCE} requests at once is used up`, {
+        'retry-after': '2',
+      });
+    await limit(client);
+    next();
+  };
+}
+
+/** One IPv6 customer holds a whole /64, so that is one client. Some proxies append the client's port. */
+function clientOf({ ip = '' }: Request): string {
+  const bare = /^([\d.]+):\d+$/.exec(ip)?.[1] ?? /^\[(.+)\]/.exec(ip)?.[1] ?? ip;
+  if (!bare.includes(':') || !ipaddr.isValid(bare)) return bare.slice(0, 64);
+  const address = ipaddr.process(bare);
+  return address instanceof ipaddr.IPv6 ? address.parts.slice(0, 4).join(':') : address.toString();
+}

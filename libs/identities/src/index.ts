@@ -1,0 +1,3 @@
+export * from './doctor';
+export * from './key-ring';
+export * from './published-keys';

@@ -1,0 +1,3 @@
+export * from './anchor-checker';
+export * from './read-statement';
+export * from './write-statement';

@@ -1,0 +1,4 @@
+export * from './nearest';
+export * from './schemas';
+export * from './validate';
+export * from './warnings';
