@@ -55,7 +55,7 @@ test.each([
 );
 
 test('beyond the limit, as sent, inflated or written as JSON, the refusal names it and the verification stays open', async () => {
-  const [plain, sealed] = [await start(), await start({ response_mode: 'direct_post.jwt' })];
+  const [plain, withJwe] = [await start(), await start({ response_mode: 'direct_post.jwt' })];
   const limit = '4 MiB (4194304 bytes)';
   expectRefusal(await plain.submit({ vp_token: 'a'.repeat(4 * MIB) }), 413, 'payload_too_large', limit);
   const numbers = await verifier.wallet.api
@@ -63,9 +63,9 @@ test('beyond the limit, as sent, inflated or written as JSON, the refusal names 
     .type('form')
     .send(`vp_token={"id":[[${'1e20,'.repeat(800_000)}0]]}`);
   expectRefusal(numbers, 413, 'payload_too_large', limit);
-  const bomb = await encrypted(sealed.request, { vp_token: 'a'.repeat(4 * MIB) }, 'DEF');
-  expectRefusal(await sealed.submit(bomb), 400, 'AUTHORIZATION_REQUEST_MISSING_ERROR_PARAM', limit);
-  expect([(await plain.read()).state, (await sealed.read()).state]).toEqual(['PENDING', 'PENDING']);
+  const bomb = await encrypted(withJwe.request, { vp_token: 'a'.repeat(4 * MIB) }, 'DEF');
+  expectRefusal(await withJwe.submit(bomb), 400, 'AUTHORIZATION_REQUEST_MISSING_ERROR_PARAM', limit);
+  expect([(await plain.read()).state, (await withJwe.read()).state]).toEqual(['PENDING', 'PENDING']);
 });
 
 // The stack fails this file if the service crashes or answers 500.

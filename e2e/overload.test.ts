@@ -64,7 +64,7 @@ test('beyond 4,096 requests at once it sheds with 503 and Retry-After, and recov
 const head = (path, framing) =>
   `POST ${path} HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\n${framing}\r\n\r\n`;
 
-test('uploads that stall give way, oldest first, and block no other', async () => {
+test('uploads that stall are evicted, oldest first, and block no other', async () => {
   const sockets = await times(20, () => socketTo(management));
   const refusal = Promise.any(sockets.map((socket) => once(socket, 'data')));
   for (const socket of sockets)

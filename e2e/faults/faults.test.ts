@@ -26,7 +26,7 @@ import { Installation, MEMBERS, replicasOf } from './installation';
 import { Traffic, WORK } from './traffic';
 
 jest.setTimeout(300_000);
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 const UNKNOWN = '00000000-0000-4000-8000-000000000000';
 const REPLICAS = SERVICES.flatMap(replicasOf);
 
@@ -75,11 +75,11 @@ async function recovery() {
       ([, { status, dependencies }]) => status !== 'ready' || Object.values(dependencies).includes('down'),
     );
     expect(unwell).toEqual([]);
-  }, PATIENCE_MS);
+  }, TIMEOUT_MS);
   const before = { ...traffic.completed };
   await eventually(
     () => expect(WORK.filter((work) => traffic.completed[work] < before[work] + 2)).toEqual([]),
-    PATIENCE_MS,
+    TIMEOUT_MS,
   );
   expect(tally(installation.restarts)).toEqual(tally(killed));
 }
@@ -151,7 +151,7 @@ async function keepsWorking(...works) {
   const before = { ...traffic.completed };
   await eventually(
     () => expect(works.filter((work) => traffic.completed[work] < before[work] + 3)).toEqual([]),
-    PATIENCE_MS,
+    TIMEOUT_MS,
   );
 }
 
@@ -229,7 +229,7 @@ describe('under steady traffic, all recovers by itself after', () => {
       await expect(present(request, held)).rejects.toMatchObject({
         code: expect.stringMatching(/unresolvable/),
       });
-      await eventually(() => expect(unpublished()).toBeGreaterThan(before), PATIENCE_MS);
+      await eventually(() => expect(unpublished()).toBeGreaterThan(before), TIMEOUT_MS);
     });
   });
 });
@@ -296,7 +296,7 @@ describe('afterwards', () => {
     ];
     const lost = await Promise.all(
       subjects.map((subject) =>
-        receiver.eventFor(subject, undefined, PATIENCE_MS).then(
+        receiver.eventFor(subject, undefined, TIMEOUT_MS).then(
           () => [],
           () => subject,
         ),
@@ -315,7 +315,7 @@ describe('afterwards', () => {
     ];
     await eventually(
       async () => expect(await statusesOf(revoked)).toEqual({ 1: revoked.length }),
-      PATIENCE_MS,
+      TIMEOUT_MS,
     );
     const untouched = ledger.credentials.filter(({ revocationAsked }) => !revocationAsked).map(entryOf);
     expect(await statusesOf(untouched)).toEqual({ 0: untouched.length });

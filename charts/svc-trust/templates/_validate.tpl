@@ -133,6 +133,6 @@
 {{- end }}
 
 {{- with $faults }}
-{{- fail (printf "mend these values:\n  - %s" (uniq . | join "\n  - ")) }}
+{{- fail (printf "fix these values:\n  - %s" (uniq . | join "\n  - ")) }}
 {{- end }}
 {{- end }}

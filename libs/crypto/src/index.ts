@@ -4,7 +4,7 @@ export * from './jws';
 export * from './keys/multikey';
 export * from './keys/parse-key';
 export * from './keys/public-key';
-export * from './sealing';
+export * from './encryption-at-rest';
 export * from './secrets';
 export * from './signers/pkcs11';
 export * from './signers/signer';

@@ -3,7 +3,7 @@ import { FormatError, quote } from '@svc-trust/encoding';
 const DID = /^did:(tdw|webvh):([^:]+):([^:]+)((?::[^:]*)*)$/;
 const HOST = /^([a-z0-9](?:[a-z0-9.-]*[a-z0-9])?)(?:%3A(\d{1,5}))?$/i;
 const SEGMENT = /^(?:[\w.-]|%[0-9a-f]{2})+$/i;
-const LONGEST_DID = 2048;
+const MAX_DID_LENGTH = 2048;
 
 export interface DidParts {
   prefix: 'tdw' | 'webvh';
@@ -13,7 +13,7 @@ export interface DidParts {
 }
 
 export function parseDid(did: string): DidParts {
-  const match = did.length <= LONGEST_DID ? DID.exec(did) : null;
+  const match = did.length <= MAX_DID_LENGTH ? DID.exec(did) : null;
   if (!match) {
     throw new FormatError(
       `the DID ${quote(did)} is not of the form did:tdw:<scid>:<host>[:<path>] or did:webvh:<scid>:<host>[:<path>]`,
@@ -47,7 +47,7 @@ function isSafeSegment(segment: string): boolean {
   }
 }
 
-export const isWebDid = (did: string): boolean => did.startsWith('did:web:') && did.length <= LONGEST_DID;
+export const isWebDid = (did: string): boolean => did.startsWith('did:web:') && did.length <= MAX_DID_LENGTH;
 
 /** Where a DID's files are published. `plainLocalhost` lets a DID at localhost be read over http. */
 export function didFileUrl(did: string, file: string, plainLocalhost = false): string {

@@ -10,13 +10,13 @@ export function messageOf(error: unknown): string {
   return typeof code === 'string' ? code : String(error);
 }
 
-const LONGEST_QUOTE = 300;
+const MAX_QUOTE_LENGTH = 300;
 
 /** Shows foreign input in a message: escaped, and cut so that a large input cannot make a large error. */
 export function quote(value: unknown): string {
   if (value === undefined) return '(none)';
   const text = JSON.stringify(value);
-  return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text;
+  return text.length > MAX_QUOTE_LENGTH ? `${text.slice(0, MAX_QUOTE_LENGTH)}…` : text;
 }
 
 export function showBytes(bytes: number): string {

@@ -1,5 +1,5 @@
 export * from './broker';
 export * from './consumer';
 export * from './event';
-export * from './examine';
+export * from './doctor';
 export * from './outbox';

@@ -3,13 +3,13 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Counter, type Registry } from 'prom-client';
 import { overloaded } from './errors';
 
-const MOST_REQUESTS = 4096;
-const MOST_WAITING_BYTES = 8 * 1024 * 1024;
+const MAX_REQUESTS = 4096;
+const MAX_WAITING_BYTES = 8 * 1024 * 1024;
 // Of a body that nobody reads, Node takes in about this much.
 const BUFFERED_BYTES = 128 * 1024;
-const LONGEST_WAIT_MS = 3000;
+const MAX_WAIT_MS = 3000;
 const SLICE_MS = 10;
-const MOST_IN_A_SLICE = 64;
+const MAX_REQUESTS_PER_SLICE = 64;
 const ACCEPTING_MS = 20;
 
 interface Arrival {
@@ -46,7 +46,7 @@ export class Admission {
 
   readonly admit: RequestListener = (req, res) => {
     const bytes = Math.min(Number(req.headers['content-length'] ?? 0), BUFFERED_BYTES);
-    if (this.present >= MOST_REQUESTS || this.waitingBytes + bytes > MOST_WAITING_BYTES) {
+    if (this.present >= MAX_REQUESTS || this.waitingBytes + bytes > MAX_WAITING_BYTES) {
       this.refuse(res);
       return;
     }
@@ -79,7 +79,7 @@ export class Admission {
     this.queue = this.queue.filter((arrival) => {
       const growth = Math.min(arrival.req.readableLength, BUFFERED_BYTES) - arrival.bytes;
       if (growth <= 0) return true;
-      if (this.waitingBytes + growth > MOST_WAITING_BYTES) {
+      if (this.waitingBytes + growth > MAX_WAITING_BYTES) {
         this.waitingBytes -= arrival.bytes;
         this.refuse(arrival.res);
         return false;
@@ -92,13 +92,13 @@ export class Admission {
 
   private async serveSlice(): Promise<void> {
     const start = performance.now();
-    for (let served = 0; served < MOST_IN_A_SLICE && performance.now() - start < SLICE_MS;) {
+    for (let served = 0; served < MAX_REQUESTS_PER_SLICE && performance.now() - start < SLICE_MS;) {
       const arrival = this.queue.shift();
       if (!arrival) return;
       const { req, res, at, bytes } = arrival;
       this.waitingBytes -= bytes;
       if (req.socket.destroyed) continue;
-      if (start - at > LONGEST_WAIT_MS) this.refuse(res);
+      if (start - at > MAX_WAIT_MS) this.refuse(res);
       else {
         served++;
         this.handler(req, res);

@@ -10,7 +10,7 @@ import express, {
 } from 'express';
 import { Histogram, type Registry } from 'prom-client';
 import type { Logger } from 'winston';
-import { ANSWERED } from './body-room';
+import { ANSWERED } from './memory-budget';
 import { ApiError, toApiError } from './errors';
 import { startTrace, traceOf } from './trace';
 

@@ -2,7 +2,7 @@ import { decodeText, FormatError, parseJson, quote } from '@svc-trust/encoding';
 import { validate } from '@svc-trust/validation';
 import type { Request } from 'express';
 import type * as z from 'zod';
-import { awaitRoom } from './body-room';
+import { reserveMemory } from './memory-budget';
 import { ApiError } from './errors';
 import { MAX_BODY_BYTES, readBytes } from './read-bytes';
 
@@ -36,7 +36,7 @@ export async function readText(req: Request, rules: BodyRules): Promise<string> 
       `Content-Encoding is not supported; send ${what} uncompressed`,
     );
   }
-  await awaitRoom(req, bytes.length);
+  await reserveMemory(req, bytes.length);
   return decodeText(bytes, what);
 }
 

@@ -2,7 +2,7 @@ export * from './admission';
 export * from './api-reference';
 export * from './app';
 export * from './body';
-export * from './body-room';
+export * from './memory-budget';
 export * from './cors';
 export * from './errors';
 export * from './idempotency';

@@ -2,11 +2,11 @@ import type { Request, RequestHandler } from 'express';
 import type { Redis } from 'ioredis';
 import ipaddr from 'ipaddr.js';
 import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from 'rate-limiter-flexible';
-import { ANSWERED } from './body-room';
+import { ANSWERED } from './memory-budget';
 import { ApiError } from './errors';
 
 // Half of what a replica takes, so that one client whose requests stall cannot shut the others out.
-const MOST_AT_ONCE = 2048;
+const MAX_CONCURRENT_REQUESTS = 2048;
 
 type LimitSetting = 'RATE_LIMIT_PER_MINUTE' | 'PUBLIC_READ_RATE_LIMIT_PER_MINUTE';
 
@@ -63,10 +63,15 @@ export function limitByAddress(
   return async (req, res, next) => {
     const client = clientOf(req);
     res.once(ANSWERED, () => count(client, -1));
-    if (count(client, 1) > MOST_AT_ONCE)
-      throw new ApiError(429, 'rate_limited', `the limit of ${MOST_AT_ONCE} requests at once is used up`, {
-        'retry-after': '2',
-      });
+    if (count(client, 1) > MAX_CONCURRENT_REQUESTS)
+      throw new ApiError(
+        429,
+        'rate_limited',
+        `the limit of ${MAX_CONCURRENT_REQUESTS} requests at once is used up`,
+        {
+          'retry-after': '2',
+        },
+      );
     await limit(client);
     next();
   };

@@ -3,18 +3,18 @@ import { type ApiError, invalidRequest, overloaded, tooLarge } from './errors';
 
 export const MAX_BODY_BYTES = 1024 * 1024;
 
-// Beyond this, the oldest unfinished body gives way, so uploads that stall block nobody.
-const MOST_UNFINISHED_BYTES = 16 * 1024 * 1024;
+// Beyond this, the oldest unfinished body is evicted, so uploads that stall block nobody.
+const MAX_UNFINISHED_BYTES = 16 * 1024 * 1024;
 const unfinished = new Set<(refusal: ApiError) => void>();
 let unfinishedBytes = 0;
 
 /** One buffer that doubles, and not a list of chunks: each chunk costs 200 bytes of heap, even one of a single byte. */
 function append(buffer: Buffer, size: number, chunk: Buffer): Buffer {
   if (size === 0) return chunk;
-  const roomy =
+  const grown =
     size + chunk.length > buffer.length ? Buffer.concat([buffer], 2 * (size + chunk.length)) : buffer;
-  chunk.copy(roomy, size);
-  return roomy;
+  chunk.copy(grown, size);
+  return grown;
 }
 
 export function readBytes(req: Request, maxBytes: number, what: string): Promise<Buffer> {
@@ -45,9 +45,9 @@ export function readBytes(req: Request, maxBytes: number, what: string): Promise
       if (chunk.length === declaredSize) return;
       unfinished.add(refuse);
       unfinishedBytes += chunk.length;
-      for (const giveWay of unfinished) {
-        if (unfinishedBytes <= MOST_UNFINISHED_BYTES) break;
-        giveWay(overloaded());
+      for (const evict of unfinished) {
+        if (unfinishedBytes <= MAX_UNFINISHED_BYTES) break;
+        evict(overloaded());
       }
     });
     req.once('end', () => {

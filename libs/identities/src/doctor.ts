@@ -1,12 +1,12 @@
 import { fetchLogState } from '@svc-trust/did';
 import { messageOf } from '@svc-trust/encoding';
-import { type Examination, examine, type Finding } from '@svc-trust/service';
+import { type DoctorContext, runCheck, type Finding } from '@svc-trust/service';
 import { SettingsError } from '@svc-trust/settings';
 import { type ConfiguredKey, findKeyMismatch, toDidSigner } from './published-keys';
 
-export function examineDid({ registries }: Examination, setting: string, did: string): Promise<Finding> {
+export function checkDid({ registries }: DoctorContext, setting: string, did: string): Promise<Finding> {
   const remedy = `Check ${setting}, and that its log is uploaded. A registry at a private address must be in ACCEPTED_REGISTRY_HOSTS.`;
-  return examine(setting, remedy, async () => {
+  return runCheck(setting, remedy, async () => {
     const { deactivated, versionId } = await fetchLogState(did, registries);
     if (deactivated) throw new Error(`${did} is deactivated`);
     return `it resolves, at version ${versionId.replace(/-.*/, '')}`;
@@ -14,12 +14,12 @@ export function examineDid({ registries }: Examination, setting: string, did: st
 }
 
 /** The service's DID, and then its keys against that DID. */
-export async function examineIdentity(
-  examination: Examination,
+export async function checkIdentity(
+  context: DoctorContext,
   [setting, did]: [setting: string, did: string],
   openKeys: () => Promise<ConfiguredKey[]>,
 ): Promise<Finding[]> {
-  const resolution = await examineDid(examination, setting, did);
+  const resolution = await checkDid(context, setting, did);
   let keys: ConfiguredKey[];
   try {
     keys = await openKeys();
@@ -36,12 +36,12 @@ export async function examineIdentity(
   }
   if (!resolution.ok) return [resolution];
   const comparisons = keys.map((key) =>
-    examine(
+    runCheck(
       key.setting,
       `Give the private key of the method that ${key.methodSetting} names, or publish this key with \`didtoolbox update\`.`,
       async () => {
         const claimed = { ...toDidSigner(key), publicKey: key.signer.publicKey, purposes: key.purposes };
-        const mismatch = await findKeyMismatch(claimed, examination.registries);
+        const mismatch = await findKeyMismatch(claimed, context.registries);
         if (mismatch) throw new Error(mismatch);
         return `it is the key published as #${claimed.kid.replace(/^.*#/, '')}`;
       },

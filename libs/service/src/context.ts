@@ -1,4 +1,4 @@
-import type { Sealer } from '@svc-trust/crypto';
+import type { StorageCipher } from '@svc-trust/crypto';
 import type { ResolverOptions } from '@svc-trust/did';
 import type { Outbound } from '@svc-trust/http';
 import type { CommonValues } from '@svc-trust/settings';
@@ -13,7 +13,7 @@ export interface ServiceContext<Values = unknown> {
   readonly settings: CommonValues & Values;
   readonly log: Logger;
   readonly metrics: Registry;
-  readonly sealer: Sealer;
+  readonly cipher: StorageCipher;
   readonly redis: Redis | undefined;
   readonly outbound: Outbound;
   /** The guarded fetch and the clock with which DIDs, status lists and trust statements are read. */

@@ -29,7 +29,7 @@ export class Operations {
   };
 
   private async answer(path: string, res: ServerResponse): Promise<void> {
-    // Liveness asks no store: restarting a service does not mend one.
+    // Liveness asks no store: restarting a service does not fix one.
     if (path === '/health/live') {
       sendJson(res, 200, { status: 'live' });
       return;

@@ -45,7 +45,7 @@ export async function runService<Group extends typeof commonSettings>(
     running = await startService(service, process.env);
   } catch (error) {
     if (!(error instanceof SettingsError)) throw error;
-    process.stderr.write(`${service.name} cannot start. Mend these settings:\n${error.message}\n`);
+    process.stderr.write(`${service.name} cannot start. Fix these settings:\n${error.message}\n`);
     exit(SETTINGS_EXIT_CODE);
   }
 }

@@ -19,7 +19,7 @@ export interface Application {
 }
 
 const DRAIN_LIMIT_MS = 20_000;
-const MOST_CONNECTIONS = 8192;
+const MAX_CONNECTIONS = 8192;
 // Whoever closes an idle connection must be the client, or a request can be on its way just then and get lost.
 // So clients are told to keep one for less than a drain delay, and we keep it beyond the 60 or 90 s of most proxies.
 const KEEP_ALIVE_HINT = 'timeout=5';
@@ -64,14 +64,14 @@ export async function listen(
       handler(req, res);
     },
   );
-  server.maxConnections = MOST_CONNECTIONS;
+  server.maxConnections = MAX_CONNECTIONS;
   server.on('connection', (socket: Socket) => {
     socket.once('close', () => unanswered.delete(socket));
     lastConnectionAt = performance.now();
     onConnection?.();
   });
   try {
-    await once(server.listen({ port, host: address, backlog: MOST_CONNECTIONS }), 'listening');
+    await once(server.listen({ port, host: address, backlog: MAX_CONNECTIONS }), 'listening');
   } catch (error) {
     throw new SettingsError([
       `${setting}: cannot listen on ${address}:${port} (${messageOf(error)}). Choose a free port.`,

@@ -112,7 +112,7 @@ test.each([
   expect(faultsOf(changes)).toEqual([expect.stringMatching(cause)]);
 });
 
-test('an empty file does not switch sealing off', () => {
+test('an empty file does not switch encryption at rest off', () => {
   expect(faultsOf({ DATA_ENCRYPTION_KEYS_FILE: scratchFile('\n') })).toEqual([
     expect.stringContaining('is empty'),
   ]);

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Sealer } from '@svc-trust/crypto';
+import { StorageCipher } from '@svc-trust/crypto';
 import type { ResolverOptions } from '@svc-trust/did';
 import { messageOf } from '@svc-trust/encoding';
 import { Admission, messageClassesOf, Outbound, registryPolicy } from '@svc-trust/http';
@@ -18,7 +18,7 @@ import type { Express } from 'express';
 import { repeatUntil } from './background';
 import type { ServiceContext } from './context';
 import { databaseAccess } from './database';
-import type { Examination, Finding } from './doctor/findings';
+import type { DoctorContext, Finding } from './doctor/findings';
 import { createLog, type Logger } from './log';
 import { Operations } from './operations';
 import { listen } from './server';
@@ -34,7 +34,7 @@ export interface Service<Group extends typeof commonSettings> {
   warnings?(settings: ValuesOf<Group>): string[];
   create(context: ServiceContext<ValuesOf<Group>>): Promise<Express>;
   /** The doctor's checks, beyond those of the settings, MongoDB and Redis. */
-  examine?(examination: Examination<ValuesOf<Group>>): Promise<Finding[]>;
+  doctor?(context: DoctorContext<ValuesOf<Group>>): Promise<Finding[]>;
 }
 
 export interface RunningService {
@@ -161,7 +161,7 @@ async function createContext<Values extends CommonValues>(
   return {
     ...lifetime,
     settings,
-    sealer: new Sealer(settings.DATA_ENCRYPTION_KEYS ?? []),
+    cipher: new StorageCipher(settings.DATA_ENCRYPTION_KEYS ?? []),
     redis,
     outbound,
     registries: registryAccess(settings, outbound),

@@ -1,4 +1,4 @@
-import { parseSealingKey } from '@svc-trust/crypto';
+import { parseStorageKey } from '@svc-trust/crypto';
 import { FormatError, quote } from '@svc-trust/encoding';
 import ipaddr from 'ipaddr.js';
 import { MongoClient } from 'mongodb';
@@ -83,8 +83,8 @@ export const commonSettings = {
   ),
   DATA_ENCRYPTION_KEYS: secret(
     optional(
-      parse.list(parseSealingKey),
-      'Keys of 32 bytes, separated by commas, that seal personal data and secrets at rest. The first seals; all open.',
+      parse.list(parseStorageKey),
+      'Keys of 32 bytes, separated by commas, that encrypt personal data and secrets at rest. The first encrypts, and each can decrypt.',
     ),
   ),
   CLOCK_SKEW_SEC: defaulted(parse.integer(0, 3600), '60', 'Leeway for iat and nbf of tokens made by others.'),

@@ -52,12 +52,12 @@ export function list<Item>(item: Parser<Item>): Parser<Item[]> {
   };
 }
 
-const LONGEST_URL = 2000;
+const MAX_URL_LENGTH = 2000;
 
 export function url(...schemes: string[]): Parser<string> {
   return (value) => {
-    if (value.length > LONGEST_URL)
-      throw new FormatError(`the URL exceeds the limit of ${LONGEST_URL} characters`);
+    if (value.length > MAX_URL_LENGTH)
+      throw new FormatError(`the URL exceeds the limit of ${MAX_URL_LENGTH} characters`);
     const parsed = URL.parse(value);
     if (parsed?.host && schemes.includes(parsed.protocol.slice(0, -1))) return value;
     throw new FormatError(

@@ -1,4 +1,4 @@
-export * from './examine';
+export * from './doctor';
 export * from './open';
 export * from './publisher';
 export * from './settings';

@@ -30,7 +30,7 @@ export async function openStatusLists<Stored extends WithStatus>(
   context: ServiceContext<StatusListValues>,
   owner: StatusListOwner<Stored>,
 ): Promise<{ statusLists: StatusLists; publisher: Publisher }> {
-  const { settings, sealer } = context;
+  const { settings, cipher } = context;
   const { db, prefix, signer, signerFor = () => signer } = owner;
   const records = owner.records as unknown as Collection<WithStatus>;
   const lists = await openCollection<List>(db, `${prefix}_status_lists`, [{ key: { url: 1 }, unique: true }]);
@@ -42,7 +42,7 @@ export async function openStatusLists<Stored extends WithStatus>(
   const fetch = context.outbound.fetchUnder(trustedPolicy);
   const registry = new RegistryClient(
     settings,
-    new RegistryTokens(storedTokens, settings, sealer, fetch),
+    new RegistryTokens(storedTokens, settings, cipher, fetch),
     fetch,
   );
   const uploader = new Uploader(registry, signerFor, settings.STATUS_LIST_VALIDITY_SEC);
@@ -57,7 +57,7 @@ export async function openStatusLists<Stored extends WithStatus>(
   await contents.updateMany(signedByOldKey, { $set: { signAgainAt: new Date() } });
   context.repeat('publishing status lists', CATCH_UP_PAUSE_MS, () => publisher.catchUp());
   addMetrics(context, lists, records);
-  return { statusLists: new StatusLists(lists, contents, uploader, sealer), publisher };
+  return { statusLists: new StatusLists(lists, contents, uploader, cipher), publisher };
 }
 
 function addMetrics(context: ServiceContext, lists: Collection<List>, records: Collection<WithStatus>): void {

@@ -7,7 +7,7 @@ import type { Uploader } from './uploader';
 const ANSWER_WITHIN_MS = 5000;
 const RETRY_PAUSE_MS = 250;
 const CHANGES_PER_UPLOAD = 2000;
-const MOST_ATTEMPTS = 20;
+const MAX_ATTEMPTS = 20;
 
 type Change = Required<Pick<WithStatus, '_id' | 'statusEntries' | 'unpublished'>>;
 
@@ -74,7 +74,7 @@ export class Publisher {
   }
 
   private async publishAll(listId: string): Promise<void> {
-    for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       if (await this.publishOnce(listId)) return;
     }
     throw new Error(`the status list ${listId} keeps being changed by someone else`);

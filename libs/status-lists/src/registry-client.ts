@@ -52,7 +52,7 @@ export class RegistryClient {
     return { etag: answer.headers.etag, iat: read(answer, entryVersion).iat ?? 0 };
   }
 
-  /** A token that is older than its subscription gets 403. So does a wrong partner id, which no token mends. */
+  /** A token that is older than its subscription gets 403. So does a wrong partner id, which no token fixes. */
   private isWorthANewToken({ status }: FetchAnswer): boolean {
     if (status !== 403) return status === 401;
     if (Date.now() < this.nextRenewalOn403) return false;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Sealed, type Sealer, sha256 } from '@svc-trust/crypto';
+import { type Encrypted, type StorageCipher, sha256 } from '@svc-trust/crypto';
 import type { Fetch, FetchAnswer } from '@svc-trust/did';
 import { FORM_MEDIA_TYPE, objectIn, unavailable } from '@svc-trust/http';
 import { insertedUnlessPresent, type StoredDocument } from '@svc-trust/stores';
@@ -14,7 +14,7 @@ interface TokenPair {
 
 /** Its `_id` comes from the configured credentials, so new credentials start afresh. */
 export interface StoredTokens extends StoredDocument {
-  tokens: Sealed<TokenPair>;
+  tokens: Encrypted<TokenPair>;
   /** A replica is renewing the tokens until then. */
   leaseUntil: Date;
 }
@@ -50,7 +50,7 @@ export class RegistryTokens {
   constructor(
     private readonly collection: Collection<StoredTokens>,
     private readonly settings: StatusListValues,
-    private readonly sealer: Sealer,
+    private readonly cipher: StorageCipher,
     private readonly fetch: Fetch,
   ) {
     this._id = sha256(
@@ -65,7 +65,7 @@ export class RegistryTokens {
     const { _id, collection } = this;
     for (const deadline = Date.now() + WAIT_MS; Date.now() < deadline;) {
       const { tokens } = await this.load();
-      const { access, refresh } = this.sealer.open(tokens, this.place);
+      const { access, refresh } = this.cipher.decrypt(tokens, this.place);
       if (access !== undefined && access !== refused) return (this.known = access);
 
       const leaseUntil = new Date(Date.now() + LEASE_MS);
@@ -81,7 +81,7 @@ export class RegistryTokens {
         const renewed = await this.renew(refresh);
         await collection.updateOne(
           { _id },
-          { $set: { tokens: this.sealer.seal<TokenPair>(renewed, this.place) } },
+          { $set: { tokens: this.cipher.encrypt<TokenPair>(renewed, this.place) } },
         );
         return (this.known = renewed.access);
       } finally {
@@ -103,7 +103,7 @@ export class RegistryTokens {
       this.collection.insertOne({
         _id,
         formatVersion: 1,
-        tokens: this.sealer.seal(first, this.place),
+        tokens: this.cipher.encrypt(first, this.place),
         leaseUntil: NO_LEASE,
       }),
     );

@@ -1,5 +1,5 @@
 import { type StatusBits, StatusList } from '@svc-trust/credentials';
-import { randomToken, type Sealer } from '@svc-trust/crypto';
+import { randomToken, type StorageCipher } from '@svc-trust/crypto';
 import { unavailable } from '@svc-trust/http';
 import { LRUCache } from 'lru-cache';
 import { Binary, type Collection } from 'mongodb';
@@ -41,7 +41,7 @@ export class StatusLists {
     readonly lists: Collection<List>,
     private readonly contents: Collection<ListContent>,
     private readonly uploader: Uploader,
-    private readonly sealer: Sealer,
+    private readonly cipher: StorageCipher,
   ) {}
 
   /** The list is published before it is stored, so no credential ever points at a list that is not there. */
@@ -65,7 +65,7 @@ export class StatusLists {
       revision: 0,
       ...publication,
     });
-    const permutationKey = this.sealer.seal(randomToken(), placeOf(_id));
+    const permutationKey = this.cipher.encrypt(randomToken(), placeOf(_id));
     const list = {
       ...common,
       size,
@@ -122,7 +122,7 @@ export class StatusLists {
     }
     const { _id, url, bits, size } = list;
     const permute =
-      this.permutations.get(_id) ?? permutation(size, this.sealer.open(list.permutationKey, placeOf(_id)));
+      this.permutations.get(_id) ?? permutation(size, this.cipher.decrypt(list.permutationKey, placeOf(_id)));
     this.permutations.set(_id, permute);
     let counter = list.allocated;
     for (const [answered, { count, resolve }] of requests.entries()) {

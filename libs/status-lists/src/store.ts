@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Status, StatusBits } from '@svc-trust/credentials';
-import type { Sealed } from '@svc-trust/crypto';
+import type { Encrypted } from '@svc-trust/crypto';
 import type { StoredDocument } from '@svc-trust/stores';
 import type { Binary, IndexDescription } from 'mongodb';
 
@@ -19,7 +19,7 @@ export interface List extends StoredDocument {
   purpose: string;
   /** How many entries have been handed out. */
   allocated: number;
-  permutationKey: Sealed<string>;
+  permutationKey: Encrypted<string>;
   did: string;
   createdAt: Date;
 }

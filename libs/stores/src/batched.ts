@@ -1,4 +1,4 @@
-const MOST_IN_A_BATCH = 256;
+const MAX_OPERATIONS_PER_BATCH = 256;
 // How long calls gather behind a run before theirs starts anyway, so that one stuck run holds up no other.
 const GATHER_MS = 100;
 
@@ -36,12 +36,12 @@ export function batched<Input, Output>(
     isServing = waiting.length > 0;
     if (!isServing) return;
     const answers: Promise<void>[] = [];
-    while (waiting.length > 0) answers.push(answer(waiting.splice(0, MOST_IN_A_BATCH)));
-    let patience: NodeJS.Timeout | undefined = setTimeout(() => next(), GATHER_MS);
+    while (waiting.length > 0) answers.push(answer(waiting.splice(0, MAX_OPERATIONS_PER_BATCH)));
+    let timeout: NodeJS.Timeout | undefined = setTimeout(() => next(), GATHER_MS);
     const next = (): void => {
-      if (patience) setImmediate(serve);
-      clearTimeout(patience);
-      patience = undefined;
+      if (timeout) setImmediate(serve);
+      clearTimeout(timeout);
+      timeout = undefined;
     };
     void Promise.all(answers).then(next);
   };

@@ -149,7 +149,7 @@ function wouldVouch(
   return type === METADATA_STATEMENT && anchor.require === 'identity';
 }
 
-/** Rethrows what is a fault of ours and not of the input. */
+/** Rethrows what is an internal error, and not a fault of the input. */
 function reasonOf(error: unknown): string {
   if (error instanceof Refusal || error instanceof FormatError || error instanceof FetchError)
     return error.message;

@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 
-const LONGEST_NAME = 100;
-const simplify = (name: string): string => name.slice(0, LONGEST_NAME).toLowerCase().replace(/[_-]/g, '');
+const MAX_NAME_LENGTH = 100;
+const simplify = (name: string): string => name.slice(0, MAX_NAME_LENGTH).toLowerCase().replace(/[_-]/g, '');
 
 /** The known name most like `name`. Case and separators cost nothing: `dcqlQuery` is at 0 from `dcql_query`. */
 export function nearest(

@@ -2,12 +2,12 @@ import { claimsPathFrom } from '@svc-trust/credentials';
 import { FormatError, isObject, type JsonObject, MAX_JSON_NESTING, quote } from '@svc-trust/encoding';
 import * as z from 'zod';
 import { misspelt, nearest } from './nearest';
-import { explain, MOST_FAULTS } from './validate';
+import { explain, MAX_FAULTS } from './validate';
 
 type Shape = Record<string, z.ZodType>;
 type Fields<Of extends Shape> = z.ZodType<z.output<z.ZodObject<Of>>>;
 
-const MOST_STRANGERS = 100;
+const MAX_UNKNOWN_FIELDS = 100;
 
 /** An object whose null members count as absent. `objection` says what is wrong with a name outside the shape. */
 function objectWith<Of extends Shape>(
@@ -20,12 +20,12 @@ function objectWith<Of extends Shape>(
     const members = isObject(input) ? Object.entries(input) : [];
     const present = members.filter(([, value]) => value !== null);
     const given = present.length < members.length ? Object.fromEntries(present) : input;
-    const strangers = members.filter(([name]) => !Object.hasOwn(shape, name));
-    for (const [index, [name, value]] of strangers.entries()) {
-      if (index === MOST_STRANGERS) {
+    const unknownFields = members.filter(([name]) => !Object.hasOwn(shape, name));
+    for (const [index, [name, value]] of unknownFields.entries()) {
+      if (index === MAX_UNKNOWN_FIELDS) {
         context.addIssue({
           code: 'custom',
-          message: `exceeds the limit of ${MOST_STRANGERS} unknown fields`,
+          message: `exceeds the limit of ${MAX_UNKNOWN_FIELDS} unknown fields`,
         });
         break;
       }
@@ -33,7 +33,7 @@ function objectWith<Of extends Shape>(
       if (message) context.addIssue({ code: 'custom', path: [name], message });
     }
     const result = known.safeParse(given, { error: explain });
-    for (const { path, message } of result.error?.issues.slice(0, MOST_FAULTS + 1) ?? [])
+    for (const { path, message } of result.error?.issues.slice(0, MAX_FAULTS + 1) ?? [])
       context.addIssue({ code: 'custom', path, message });
     return result.data;
   }) as Fields<Of>;

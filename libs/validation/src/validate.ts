@@ -1,7 +1,7 @@
 import { FormatError, quote } from '@svc-trust/encoding';
 import type * as z from 'zod';
 
-export const MOST_FAULTS = 20;
+export const MAX_FAULTS = 20;
 const TYPE_NAMES: Partial<Record<string, string>> = {
   int: 'a whole number',
   array: 'an array',
@@ -16,9 +16,9 @@ export function validate<Value>(schema: z.ZodType<Value>, input: unknown, whole:
   if (result.success) return result.data;
   const { issues } = result.error;
   const faults = issues
-    .slice(0, MOST_FAULTS)
+    .slice(0, MAX_FAULTS)
     .map(({ path, message }) => `${showPath(path) || whole}: ${message}`);
-  if (issues.length > MOST_FAULTS) faults.push('and more');
+  if (issues.length > MAX_FAULTS) faults.push('and more');
   throw new FormatError(faults.join('; '));
 }
 

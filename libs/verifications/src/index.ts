@@ -1,4 +1,4 @@
-export * from './examine';
+export * from './doctor';
 export * from './signing-keys';
 export * from './store';
 export * from './verification';

@@ -1,4 +1,4 @@
-import type { DecryptionJwk, Sealed, Sealer } from '@svc-trust/crypto';
+import type { DecryptionJwk, Encrypted, StorageCipher } from '@svc-trust/crypto';
 import {
   emptyOutbox,
   NOTHING_TO_ANNOUNCE,
@@ -14,10 +14,10 @@ import type { Evidence, Outcome, State, VerificationRequest, WalletResponse } fr
 export interface StoredVerification extends WithOutbox {
   state: State;
   expiresAt: Date;
-  /** Sealed, because a query's values can be personal data. Erasure removes it and all that follows. */
-  request?: Sealed<{ request: VerificationRequest; decryptionKey?: DecryptionJwk }>;
-  walletResponse?: Sealed<WalletResponse>;
-  evidence?: Sealed<Evidence>;
+  /** Encrypted, because a query's values can be personal data. Erasure removes it and all that follows. */
+  request?: Encrypted<{ request: VerificationRequest; decryptionKey?: DecryptionJwk }>;
+  walletResponse?: Encrypted<WalletResponse>;
+  evidence?: Encrypted<Evidence>;
   responseCodeHash?: string;
 }
 
@@ -48,22 +48,22 @@ export class VerificationStore {
 
   private constructor(
     readonly collection: Collection<StoredVerification>,
-    private readonly sealer: Sealer,
+    private readonly cipher: StorageCipher,
   ) {
     this.add = batchedInserts(collection);
     this.lookUp = batchedLookups(collection, '_id', { projection: { evidence: 0, outbox: 0 } });
   }
 
-  static async open(db: Db, sealer: Sealer): Promise<VerificationStore> {
+  static async open(db: Db, cipher: StorageCipher): Promise<VerificationStore> {
     const collection = await openCollection<StoredVerification>(db, 'verifications', [
       { key: { expiresAt: 1 }, expireAfterSeconds: 0, partialFilterExpression: NOTHING_TO_ANNOUNCE },
       OUTBOX_INDEX,
     ]);
-    return new VerificationStore(collection, sealer);
+    return new VerificationStore(collection, cipher);
   }
 
   async insert({ id, state, expiresAt, request, decryptionKey }: Verification): Promise<void> {
-    const sealed = this.sealer.seal(
+    const encrypted = this.cipher.encrypt(
       { request, ...(decryptionKey && { decryptionKey }) },
       placeOf(id, 'request'),
     );
@@ -72,7 +72,7 @@ export class VerificationStore {
       formatVersion: 1,
       state,
       expiresAt,
-      request: sealed,
+      request: encrypted,
       ...emptyOutbox(),
     });
   }
@@ -86,9 +86,9 @@ export class VerificationStore {
       id,
       state,
       expiresAt,
-      ...this.sealer.open(stored.request, placeOf(id, 'request')),
-      walletResponse: walletResponse && this.sealer.open(walletResponse, placeOf(id, 'walletResponse')),
-      evidence: evidence && this.sealer.open(evidence, placeOf(id, 'evidence')),
+      ...this.cipher.decrypt(stored.request, placeOf(id, 'request')),
+      walletResponse: walletResponse && this.cipher.decrypt(walletResponse, placeOf(id, 'walletResponse')),
+      evidence: evidence && this.cipher.decrypt(evidence, placeOf(id, 'evidence')),
       responseCodeHash,
     };
   }
@@ -111,10 +111,10 @@ export class VerificationStore {
       state,
       expiresAt,
       responseCodeHash,
-      walletResponse: this.sealer.seal(walletResponse, placeOf(id, 'walletResponse')),
-      evidence: evidence && this.sealer.seal(evidence, placeOf(id, 'evidence')),
+      walletResponse: this.cipher.encrypt(walletResponse, placeOf(id, 'walletResponse')),
+      evidence: evidence && this.cipher.encrypt(evidence, placeOf(id, 'evidence')),
       // The ephemeral key has done its work, and must not open a recorded response later.
-      request: decryptionKey && this.sealer.seal({ request }, placeOf(id, 'request')),
+      request: decryptionKey && this.cipher.encrypt({ request }, placeOf(id, 'request')),
     };
     const change = { type: 'verification.completed', verification_id: id, state } as const;
     return outbox.update(id, { state: 'PENDING', ...unexpired() }, { $set }, change, trace);

@@ -35,7 +35,7 @@ export async function openIssuer(context: ServiceContext<Config>): Promise<Issue
     ...accessTo(offers),
     outbox: await Outbox.open(context, offers),
     nonces: new Nonces(context.redis),
-    encryptionKeys: await EncryptionKeys.open(db, context.sealer),
+    encryptionKeys: await EncryptionKeys.open(db, context.cipher),
     ...(await openStatusLists(context, {
       db,
       prefix: 'issuer',

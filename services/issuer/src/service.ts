@@ -1,7 +1,7 @@
-import { examineBroker } from '@svc-trust/events';
-import { examineIdentity, KeyRing } from '@svc-trust/identities';
-import { documentWith, examineExternalUrl, type Service } from '@svc-trust/service';
-import { examineRegistryAccess } from '@svc-trust/status-lists';
+import { checkBroker } from '@svc-trust/events';
+import { checkIdentity, KeyRing } from '@svc-trust/identities';
+import { documentWith, checkExternalUrl, type Service } from '@svc-trust/service';
+import { checkRegistryAccess } from '@svc-trust/status-lists';
 import { createApp } from './app';
 import { schema } from './config';
 import { openIssuer } from './issuer';
@@ -17,20 +17,20 @@ export const service: Service<typeof schema.settings> = {
   schema,
   warnings: (settings) =>
     resolveMetadata(settings).warnings.map((warning) => `METADATA_CONFIG_FILE: ${warning}`),
-  examine: async (examination) => {
-    const { settings } = examination;
+  doctor: async (context) => {
+    const { settings } = context;
     const { origin, pathname } = new URL(settings.EXTERNAL_URL);
     const metadataUrl = `${origin}/.well-known/openid-credential-issuer${pathname.replace(/\/$/, '')}`;
     const findings = await Promise.all([
-      examineBroker(settings),
-      examineExternalUrl(examination, {
+      checkBroker(settings),
+      checkExternalUrl(context, {
         routing: '/oid4vci and /.well-known to this service',
         ...documentWith(metadataUrl, 'credential_issuer', settings.EXTERNAL_URL),
       }),
-      examineIdentity(examination, ['ISSUER_ID', settings.ISSUER_ID], async () =>
+      checkIdentity(context, ['ISSUER_ID', settings.ISSUER_ID], async () =>
         configuredKeys(settings, await KeyRing.open(settings)),
       ),
-      examineRegistryAccess(examination),
+      checkRegistryAccess(context),
     ]);
     return findings.flat();
   },

@@ -1,13 +1,13 @@
 import type { Service } from '@svc-trust/service';
 import { createApp } from './app';
 import { schema } from './config';
-import { examineRegistry } from './examine';
+import { checkRegistry } from './doctor';
 import { openRegistry } from './registry';
 
 export const service: Service<typeof schema.settings> = {
   name: 'registry-authoring',
   dataOwner: 'registry',
   schema,
-  examine: examineRegistry,
+  doctor: checkRegistry,
   create: async (context) => createApp(await openRegistry(context)),
 };

@@ -1,6 +1,6 @@
-import { examineIdentity } from '@svc-trust/identities';
+import { checkIdentity } from '@svc-trust/identities';
 import type { Service } from '@svc-trust/service';
-import { examineRegistryAccess } from '@svc-trust/status-lists';
+import { checkRegistryAccess } from '@svc-trust/status-lists';
 import { createApp } from './app';
 import { schema } from './config';
 import { openKey, openTrustList } from './trust-list';
@@ -9,13 +9,13 @@ export const service: Service<typeof schema.settings> = {
   name: 'trust-list',
   dataOwner: 'trust-list',
   schema,
-  examine: async (examination) => {
-    const { settings } = examination;
+  doctor: async (context) => {
+    const { settings } = context;
     const findings = await Promise.all([
-      examineIdentity(examination, ['TRUST_ANCHOR_DID', settings.TRUST_ANCHOR_DID], async () => [
+      checkIdentity(context, ['TRUST_ANCHOR_DID', settings.TRUST_ANCHOR_DID], async () => [
         await openKey(settings),
       ]),
-      examineRegistryAccess(examination),
+      checkRegistryAccess(context),
     ]);
     return findings.flat();
   },

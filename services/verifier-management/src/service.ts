@@ -2,17 +2,17 @@ import type { Service } from '@svc-trust/service';
 import { openSigningKeys, VerificationStore } from '@svc-trust/verifications';
 import { createApp } from './app';
 import { schema } from './config';
-import { examineManagement } from './examine';
+import { checkManagement } from './doctor';
 import { CompletionWatch } from './verifications/completion-watch';
 
 export const service: Service<typeof schema.settings> = {
   name: 'verifier-management',
   dataOwner: 'verifier',
   schema,
-  examine: examineManagement,
+  doctor: checkManagement,
   create: async (context) => {
     const db = await context.openDatabase();
-    const store = await VerificationStore.open(db, context.sealer);
+    const store = await VerificationStore.open(db, context.cipher);
     return createApp({
       ...context,
       store,

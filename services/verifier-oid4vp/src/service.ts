@@ -1,7 +1,7 @@
-import { examineBroker } from '@svc-trust/events';
-import { examineIdentity, KeyRing } from '@svc-trust/identities';
+import { checkBroker } from '@svc-trust/events';
+import { checkIdentity, KeyRing } from '@svc-trust/identities';
 import type { Service } from '@svc-trust/service';
-import { examineWalletRoutes } from '@svc-trust/verifications';
+import { checkWalletRoutes } from '@svc-trust/verifications';
 import { createApp } from './app';
 import { schema } from './config';
 import { configuredKey, openVerifier } from './verifier';
@@ -12,13 +12,13 @@ export const service: Service<typeof schema.settings> = {
   schema,
   warnings: ({ OPENID_CLIENT_METADATA_FILE: metadata }) =>
     metadata?.warnings.map((warning) => `OPENID_CLIENT_METADATA_FILE: ${warning}`) ?? [],
-  examine: async (examination) => {
-    const { settings } = examination;
+  doctor: async (context) => {
+    const { settings } = context;
     const { EXTERNAL_URL, VERIFIER_DID } = settings;
     const findings = await Promise.all([
-      examineBroker(settings),
-      EXTERNAL_URL ? examineWalletRoutes(examination, EXTERNAL_URL, VERIFIER_DID) : [],
-      examineIdentity(examination, ['VERIFIER_DID', VERIFIER_DID], async () => [
+      checkBroker(settings),
+      EXTERNAL_URL ? checkWalletRoutes(context, EXTERNAL_URL, VERIFIER_DID) : [],
+      checkIdentity(context, ['VERIFIER_DID', VERIFIER_DID], async () => [
         configuredKey(settings, await KeyRing.open(settings)),
       ]),
     ]);

@@ -41,7 +41,7 @@ export async function openVerifier(context: ServiceContext<Config>): Promise<Ver
 
   const db = await context.openDatabase();
   await shareSigningKeys(db, identity, keyRing);
-  const store = await VerificationStore.open(db, context.sealer);
+  const store = await VerificationStore.open(db, context.cipher);
   const resolver = new DidResolver(registries);
   const sources = { fetch: registries.fetch, resolver, clock: registries };
   const statuses = new StatusChecker({ ...sources, maxAgeMs: settings.STATUS_LIST_CACHE_TTL_MILLI });

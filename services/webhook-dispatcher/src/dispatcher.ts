@@ -1,7 +1,7 @@
 import type { ServiceContext } from '@svc-trust/service';
 import type { Collection } from 'mongodb';
 import type { Config } from './config';
-import type { Courier } from './deliveries/courier';
+import type { DeliveryWorker } from './deliveries/worker';
 import type { Delivery } from './deliveries/store';
 import type { Endpoints } from './endpoints/endpoints';
 
@@ -9,5 +9,5 @@ import type { Endpoints } from './endpoints/endpoints';
 export interface Dispatcher extends ServiceContext<Config> {
   endpoints: Endpoints;
   deliveries: Collection<Delivery>;
-  courier: Courier;
+  worker: DeliveryWorker;
 }

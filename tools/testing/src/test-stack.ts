@@ -23,7 +23,7 @@ export class TestStack {
   namespace = `test-${randomBytes(5).toString('hex')}`;
   stores = testRun().stores;
   ports = new Ports();
-  #sealingKey = randomBytes(32).toString('base64');
+  #storageKey = randomBytes(32).toString('base64');
   #crashes = new Set();
   #names = [];
   #supervisor = new Supervisor({
@@ -43,7 +43,7 @@ export class TestStack {
       ...this.stores,
       STORE_NAMESPACE: this.namespace,
       MONGODB_DATABASE: this.namespace,
-      DATA_ENCRYPTION_KEYS: this.#sealingKey,
+      DATA_ENCRYPTION_KEYS: this.#storageKey,
       ALLOW_INSECURE_LOOPBACK: 'true',
       RATE_LIMIT_PER_MINUTE: '0',
     };

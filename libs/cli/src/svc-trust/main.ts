@@ -11,7 +11,7 @@ import { stackCommands } from './stack';
 import { walletCommand } from './wallet';
 
 const program = new Command('svc-trust')
-  .description('Runs, sets up and examines SVC Trust. Exits with 0 on success, and with 1 otherwise.')
+  .description('Runs, sets up and checks SVC Trust. Exits with 0 on success, and with 1 otherwise.')
   .version(manifest.version)
   .addHelpText(
     'after',

@@ -21,7 +21,7 @@ export type VerifierClient = ReturnType<typeof operations.verifierOperations> & 
 };
 
 const WAIT_SEC = 25;
-const MOST_FAILURES_IN_A_ROW = 10;
+const MAX_FAILURES_IN_A_ROW = 10;
 
 const isPassing = (error: unknown): boolean =>
   error instanceof ApiUnreachable ||
@@ -40,7 +40,7 @@ export function verifierClient(options: ClientOptions): VerifierClient {
         if (verification.state !== 'PENDING') return verification;
         failures = 0;
       } catch (error) {
-        if (!isPassing(error) || ++failures === MOST_FAILURES_IN_A_ROW) throw error;
+        if (!isPassing(error) || ++failures === MAX_FAILURES_IN_A_ROW) throw error;
         const seconds = (error instanceof ApiRefusal && error.retryAfterSeconds) || 1;
         await sleep(seconds * 1000, undefined, { signal: call.signal });
       }

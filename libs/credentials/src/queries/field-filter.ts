@@ -18,7 +18,7 @@ export interface FieldFilter {
   exclusiveMaximum?: number;
 }
 
-const LONGEST_PATTERN = 500;
+const MAX_PATTERN_LENGTH = 500;
 const compiled = new LRUCache<string, RE2JS>({
   max: 1000,
   maxSize: 100_000,
@@ -29,8 +29,8 @@ const compiled = new LRUCache<string, RE2JS>({
 export function compilePattern(pattern: string): RE2JS {
   const known = compiled.get(pattern);
   if (known) return known;
-  if (pattern.length > LONGEST_PATTERN) {
-    throw new FormatError(`the pattern exceeds the limit of ${LONGEST_PATTERN} characters`);
+  if (pattern.length > MAX_PATTERN_LENGTH) {
+    throw new FormatError(`the pattern exceeds the limit of ${MAX_PATTERN_LENGTH} characters`);
   }
   try {
     const expression = RE2JS.compile(RE2JS.translateRegExp(pattern));

@@ -3,7 +3,7 @@ import { jsonpath, type JSONPathQuery, type JSONValue } from 'json-p3';
 import { LRUCache } from 'lru-cache';
 import { type ClaimLocation, UNDISCLOSED } from '../sd-jwt/disclosures';
 
-const LONGEST_PATH = 500;
+const MAX_PATH_LENGTH = 500;
 const compiled = new LRUCache<string, JSONPathQuery>({ max: 1000 });
 
 /** Compiles the part of RFC 9535 that runs in linear time: no filters, no unions, and one `..` at most. */
@@ -11,7 +11,7 @@ export function compileJsonPath(path: string): JSONPathQuery {
   const known = compiled.get(path);
   if (known) return known;
   const refuse = (reason: string): FormatError => new FormatError(`the JSONPath ${quote(path)} ${reason}`);
-  if (path.length > LONGEST_PATH) throw refuse(`exceeds the limit of ${LONGEST_PATH} characters`);
+  if (path.length > MAX_PATH_LENGTH) throw refuse(`exceeds the limit of ${MAX_PATH_LENGTH} characters`);
   let query: JSONPathQuery;
   try {
     query = jsonpath.compile(path);

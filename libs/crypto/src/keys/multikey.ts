@@ -6,14 +6,18 @@ import { algorithmOf, exportPublicJwk, importPublicJwk } from './public-key';
 const ED25519_PREFIX = Buffer.from([0xed, 0x01]);
 const P256_PREFIX = Buffer.from([0x80, 0x24]);
 // Base58 decoding is quadratic; keys and signatures are shorter than this.
-const LONGEST_MULTIBASE = 128;
+const MAX_MULTIBASE_LENGTH = 128;
 
 export function encodeMultibase(bytes: Uint8Array): string {
   return `z${base58.encode(bytes)}`;
 }
 
 export function decodeMultibase(text: unknown, what: string): Buffer {
-  if (typeof text !== 'string' || text.length > LONGEST_MULTIBASE || !/^z[1-9A-HJ-NP-Za-km-z]+$/.test(text)) {
+  if (
+    typeof text !== 'string' ||
+    text.length > MAX_MULTIBASE_LENGTH ||
+    !/^z[1-9A-HJ-NP-Za-km-z]+$/.test(text)
+  ) {
     throw new FormatError(`${what} ${quote(text)} is not base58btc multibase`);
   }
   return Buffer.from(base58.decode(text.slice(1)));

@@ -1,9 +1,9 @@
 import { checkFound, type FetchAnswer } from '@svc-trust/did';
 import { quote } from '@svc-trust/encoding';
 import { objectIn } from '@svc-trust/http';
-import { type Examination, examine, type Finding } from './findings';
+import { type DoctorContext, runCheck, type Finding } from './findings';
 
-export const MAX_EXAMINED_BYTES = 1024 * 1024;
+export const MAX_CHECKED_BYTES = 1024 * 1024;
 
 export interface ExternalProbe {
   /** The service that must answer at EXTERNAL_URL, and the paths that it must get. */
@@ -13,12 +13,12 @@ export interface ExternalProbe {
   recognise(answer: FetchAnswer): void;
 }
 
-export function examineExternalUrl({ fetch }: Examination, probe: ExternalProbe): Promise<Finding> {
+export function checkExternalUrl({ fetch }: DoctorContext, probe: ExternalProbe): Promise<Finding> {
   const { routing, url } = probe;
   const remedy = `Start the service, and check DNS, the certificate, and that the proxy sends ${routing} with no redirect.`;
-  return examine('EXTERNAL_URL', remedy, async () => {
+  return runCheck('EXTERNAL_URL', remedy, async () => {
     probe.recognise(
-      await fetch(url, { headers: { accept: 'application/json' }, maxBytes: MAX_EXAMINED_BYTES }),
+      await fetch(url, { headers: { accept: 'application/json' }, maxBytes: MAX_CHECKED_BYTES }),
     );
     return url.startsWith('https:')
       ? 'it is https, and reaches this service'

@@ -12,7 +12,7 @@ import type { Db, MongoClient } from 'mongodb';
 import { NEWER_FORMAT_REMEDY } from '../database';
 import { createLog } from '../log';
 import { readSettings, registryAccess, type Service } from '../start-service';
-import { examine, type Finding } from './findings';
+import { runCheck, type Finding } from './findings';
 
 /** Checks a service's settings against the stores, the registry and the network. The service may be running. */
 export async function diagnose<Group extends typeof commonSettings>(
@@ -26,7 +26,7 @@ export async function diagnose<Group extends typeof commonSettings>(
     if (!(error instanceof SettingsError)) throw error;
     // A fault reads "<name>: <what is wrong>. <what to put there>".
     return error.faults.map((fault) => {
-      const [, detail = fault, remedy = 'Mend this setting.'] = /^(.*?)\. ([A-Z].*)$/s.exec(fault) ?? [];
+      const [, detail = fault, remedy = 'Fix this setting.'] = /^(.*?)\. ([A-Z].*)$/s.exec(fault) ?? [];
       return { check: 'settings', ok: false, detail, remedy };
     });
   }
@@ -38,10 +38,10 @@ export async function diagnose<Group extends typeof commonSettings>(
   try {
     const db = databaseOf(client, common, service.dataOwner);
     const [mongodb, redis] = await Promise.all([
-      examineMongodb(client, db, service.dataOwner),
-      examineRedis(common),
+      checkMongodb(client, db, service.dataOwner),
+      checkRedis(common),
     ]);
-    const own = await service.examine?.({
+    const own = await service.doctor?.({
       settings,
       fetch: outbound.fetchUnder(trustedPolicy),
       registries: registryAccess(common, outbound),
@@ -64,11 +64,11 @@ export async function diagnose<Group extends typeof commonSettings>(
   }
 }
 
-async function examineMongodb(client: MongoClient, db: Db, dataOwner: string): Promise<Finding> {
+async function checkMongodb(client: MongoClient, db: Db, dataOwner: string): Promise<Finding> {
   const remedy =
     'Check that MongoDB runs and has a primary, and the host, user and authSource in MONGODB_URL. The user needs readWrite on the database.';
   const format = new DataFormat(db, dataOwner);
-  const finding = await examine('MongoDB', remedy, async () => {
+  const finding = await runCheck('MongoDB', remedy, async () => {
     await client.connect();
     // It matches nothing, but needs the right to write and a majority.
     await withDeadline(db.collection<{ _id: string }>('doctor').deleteOne({ _id: 'none' }));
@@ -78,10 +78,10 @@ async function examineMongodb(client: MongoClient, db: Db, dataOwner: string): P
   return format.isReadable ? finding : { ...finding, remedy: NEWER_FORMAT_REMEDY };
 }
 
-async function examineRedis({ REDIS_URL, STORE_NAMESPACE }: CommonValues): Promise<Finding[]> {
+async function checkRedis({ REDIS_URL, STORE_NAMESPACE }: CommonValues): Promise<Finding[]> {
   if (!REDIS_URL) return [];
   const remedy = 'Check that Redis runs and is a primary, and the host and password in REDIS_URL.';
-  const finding = await examine('Redis', remedy, async () => {
+  const finding = await runCheck('Redis', remedy, async () => {
     let cause: unknown;
     const redis = await connectRedis(
       REDIS_URL,

@@ -14,7 +14,7 @@ export interface Finding {
 }
 
 /** What a service's checks work with. They change nothing that the service depends on. */
-export interface Examination<Values = unknown> {
+export interface DoctorContext<Values = unknown> {
   settings: CommonValues & Values;
   /** For URLs in the settings. */
   fetch: Fetch;
@@ -25,7 +25,7 @@ export interface Examination<Values = unknown> {
 }
 
 /** Runs a check, which returns what it found or throws what is wrong. */
-export async function examine(
+export async function runCheck(
   check: string,
   remedy: string,
   run: () => string | Promise<string>,

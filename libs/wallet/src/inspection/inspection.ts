@@ -21,5 +21,5 @@ export function judgeUrl({ facts, problems }: Inspection, name: string, url: unk
   else if (LOOPBACK.test(parsed.hostname))
     facts.Reach = 'only a wallet on this machine, because the URL is a loopback one';
   else if (parsed.protocol !== 'https:')
-    problems.push(`${name} ${quote(url)} is not https, which wallets refuse; mend EXTERNAL_URL`);
+    problems.push(`${name} ${quote(url)} is not https, which wallets refuse; fix EXTERNAL_URL`);
 }

@@ -6,8 +6,8 @@ import { collectableUntil, moveOffer } from '../offers/phases';
 import { type Deferral, type Offer, type Order, placeOf, withOthers } from '../offers/store';
 import { denied } from './uncollected';
 
-const orderIn = ({ sealer }: Issuer, { _id }: Offer, { order }: Deferral): Order =>
-  sealer.open(order, placeOf(_id, 'deferral'));
+const orderIn = ({ cipher }: Issuer, { _id }: Offer, { order }: Deferral): Order =>
+  cipher.decrypt(order, placeOf(_id, 'deferral'));
 
 export function findDeferredOrder(issuer: Issuer, offer: Offer, transactionId: string): Order | undefined {
   const deferral = withOthers(offer.deferral).find(({ transactionIdHash }) =>
@@ -34,7 +34,7 @@ export async function deferOrder(
   const transactionId = randomToken();
   const deferral = {
     transactionIdHash: sha256(transactionId),
-    order: issuer.sealer.seal(order, placeOf(_id, 'deferral')),
+    order: issuer.cipher.encrypt(order, placeOf(_id, 'deferral')),
   };
   if (!first)
     return (

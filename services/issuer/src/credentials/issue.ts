@@ -25,7 +25,7 @@ export async function issueCredentials(
   const { configurationId } = order;
   const type = uncollectedType(issuer, offer, configurationId);
   if (!offer.claims) throw denied('the offer has no claims');
-  const subject = issuer.sealer.open(offer.claims, placeOf(offer._id, 'claims'));
+  const subject = issuer.cipher.decrypt(offer.claims, placeOf(offer._id, 'claims'));
   const { plain: typeClaims, disclosable } = claimsOf(type, subject, offer.typeLinks);
   const signer = issuer.signers.credential.signerFor(offer.signing);
   const entries = await takeEntries(issuer, offer, order);

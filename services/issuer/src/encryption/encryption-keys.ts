@@ -1,9 +1,14 @@
-import { type DecryptionJwk, generateDecryptionKey, type Sealed, type Sealer } from '@svc-trust/crypto';
+import {
+  type DecryptionJwk,
+  generateDecryptionKey,
+  type Encrypted,
+  type StorageCipher,
+} from '@svc-trust/crypto';
 import { insertedUnlessPresent, openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 
 interface StoredKey extends StoredDocument {
-  key: Sealed<DecryptionJwk>;
+  key: Encrypted<DecryptionJwk>;
   expiresAt: Date;
 }
 
@@ -18,19 +23,19 @@ export class EncryptionKeys {
 
   private constructor(
     private readonly keys: Collection<StoredKey>,
-    private readonly sealer: Sealer,
+    private readonly cipher: StorageCipher,
   ) {}
 
-  static async open(db: Db, sealer: Sealer): Promise<EncryptionKeys> {
+  static async open(db: Db, cipher: StorageCipher): Promise<EncryptionKeys> {
     const indexes = [{ key: { expiresAt: 1 }, expireAfterSeconds: 0 }];
-    return new EncryptionKeys(await openCollection(db, 'issuer_encryption_keys', indexes), sealer);
+    return new EncryptionKeys(await openCollection(db, 'issuer_encryption_keys', indexes), cipher);
   }
 
   async current(): Promise<DecryptionJwk> {
     const _id = new Date().toISOString().slice(0, 10);
     const known = await this.find(_id);
     if (known) return (this.today = known);
-    const key = this.sealer.seal<DecryptionJwk>({ ...generateDecryptionKey(), kid: _id }, placeOf(_id));
+    const key = this.cipher.encrypt<DecryptionJwk>({ ...generateDecryptionKey(), kid: _id }, placeOf(_id));
     const expiresAt = new Date(Date.parse(_id) + KEPT_DAYS * DAY_MS);
     await insertedUnlessPresent(this.keys.insertOne({ _id, formatVersion: 1, key, expiresAt }));
     return this.current();
@@ -39,6 +44,6 @@ export class EncryptionKeys {
   async find(kid: string): Promise<DecryptionJwk | undefined> {
     if (this.today?.kid === kid) return this.today;
     const stored = await this.keys.findOne({ _id: kid });
-    return stored ? this.sealer.open(stored.key, placeOf(kid)) : undefined;
+    return stored ? this.cipher.decrypt(stored.key, placeOf(kid)) : undefined;
   }
 }

@@ -102,7 +102,7 @@ export function supplyClaims(issuer: Issuer): RequestHandler {
       const types = new Map([...issuer.metadata.types].filter(([id]) => configurationIds.includes(id)));
       warnings = new Warnings();
       checkClaims(given, { types, links }, 'the body', warnings);
-      const claims = issuer.sealer.seal(given, placeOf(_id, 'claims'));
+      const claims = issuer.cipher.encrypt(given, placeOf(_id, 'claims'));
       if (phase === 'DEFERRED') return moveOffer(issuer, before, 'READY', traceOf(res), { claims });
       const { matchedCount } = await issuer.offers.updateOne({ _id, phase }, { $set: { claims } });
       return matchedCount === 1 ? before : undefined;

@@ -25,7 +25,7 @@ export function createOffer(issuer: Issuer): RequestHandler {
 }
 
 async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remember): Promise<JsonObject> {
-  const { settings, sealer } = issuer;
+  const { settings, cipher } = issuer;
   const warnings = new Warnings();
   const claims = checkOfferRequest(request, issuer.metadata, warnings);
   const configurationIds = [...new Set(request.metadata_credential_supported_id)];
@@ -56,7 +56,7 @@ async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remem
     deferred: request.credential_metadata?.deferred ?? false,
     deferralSec: request.deferred_offer_validity_seconds || undefined,
     typeLinks: typeLinksIn(request),
-    claims: claims && sealer.seal(claims, placeOf(_id, 'claims')),
+    claims: claims && cipher.encrypt(claims, placeOf(_id, 'claims')),
     validFrom: request.credential_valid_from,
     validUntil,
     signing,
@@ -72,7 +72,7 @@ async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remem
 
 /** What the wallet gets, and what is stored of it. */
 function createInvitation(
-  { settings, sealer }: Issuer,
+  { settings, cipher }: Issuer,
   id: string,
   configurationIds: string[],
   request: OfferRequest,
@@ -102,7 +102,7 @@ function createInvitation(
       reference:
         reference === undefined
           ? undefined
-          : { hash: sha256(reference), offer: sealer.seal(offer, placeOf(id, 'reference')) },
+          : { hash: sha256(reference), offer: cipher.encrypt(offer, placeOf(id, 'reference')) },
     },
   };
 }

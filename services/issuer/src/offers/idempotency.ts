@@ -26,7 +26,7 @@ export class Idempotency {
     const { keyHash, requestHash } = identity;
     const remember: Remember = (offerId, answer) => ({
       keyHash,
-      exchange: this.issuer.sealer.seal({ requestHash, answer }, placeOf(offerId, 'idempotency')),
+      exchange: this.issuer.cipher.encrypt({ requestHash, answer }, placeOf(offerId, 'idempotency')),
     });
 
     const createUnlessMade = async (): Promise<JsonObject> =>
@@ -49,7 +49,7 @@ export class Idempotency {
   private async earlierAnswer(keyHash: string, requestHash: string): Promise<JsonObject | undefined> {
     const offer = await this.issuer.offers.findOne({ 'idempotency.keyHash': keyHash });
     if (!offer?.idempotency) return undefined;
-    const earlier = this.issuer.sealer.open(offer.idempotency.exchange, placeOf(offer._id, 'idempotency'));
+    const earlier = this.issuer.cipher.decrypt(offer.idempotency.exchange, placeOf(offer._id, 'idempotency'));
     checkSameRequest(earlier.requestHash, requestHash);
     return earlier.answer;
   }

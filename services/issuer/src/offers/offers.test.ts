@@ -130,7 +130,7 @@ describe('the state table', () => {
   });
 });
 
-test('subject data is sealed, never shown or logged, and erased when the offer ends', async () => {
+test('subject data is encrypted at rest, never shown or logged, and erased when the offer ends', async () => {
   const [open, issued, cancelled] = [
     await offerIn('OFFERED'),
     await offerIn('ISSUED'),

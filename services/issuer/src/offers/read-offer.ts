@@ -57,6 +57,6 @@ export function serveOfferByReference(issuer: Issuer): RequestHandler {
     if (offer?.phase !== 'OFFERED' || !offer.reference) {
       throw new ApiError(404, 'not_found', 'this credential offer is unknown, used, cancelled or expired');
     }
-    res.json(issuer.sealer.open(offer.reference.offer, placeOf(offer._id, 'reference')));
+    res.json(issuer.cipher.decrypt(offer.reference.offer, placeOf(offer._id, 'reference')));
   };
 }

@@ -1,4 +1,4 @@
-import type { PublicJwk, Sealed } from '@svc-trust/crypto';
+import type { PublicJwk, Encrypted } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
 import { OUTBOX_INDEX, type WithOutbox } from '@svc-trust/events';
 import { type Signing, UNPUBLISHED_INDEX, type WithStatus } from '@svc-trust/status-lists';
@@ -27,7 +27,7 @@ export interface Order {
 
 export interface Deferral {
   transactionIdHash: string;
-  order: Sealed<Order>;
+  order: Encrypted<Order>;
 }
 
 /** The collection of one type. */
@@ -55,10 +55,10 @@ export interface Offer extends WithOutbox, WithStatus {
   expiresAt: Date;
 
   // Erased when the offer ends.
-  claims?: Sealed<JsonObject>;
+  claims?: Encrypted<JsonObject>;
   codeHash?: string;
   txCode?: { hash: string; tries: number };
-  reference?: { hash: string; offer: Sealed<JsonObject> };
+  reference?: { hash: string; offer: Encrypted<JsonObject> };
   /** That of the first type that the wallet asked for, with those of the other types. */
   deferral?: Deferral & { others?: Deferral[] };
   /** While an ISSUED offer has types left to collect: until when its claims are kept for them. */
@@ -67,7 +67,7 @@ export interface Offer extends WithOutbox, WithStatus {
   access?: { tokenHash: string; expiresAt: Date; dpopThumbprint?: string };
   issued?: Issuance & { others?: Issuance[] };
   notification?: { event: string; at: Date };
-  idempotency?: { keyHash: string; exchange: Sealed<{ requestHash: string; answer: JsonObject }> };
+  idempotency?: { keyHash: string; exchange: Encrypted<{ requestHash: string; answer: JsonObject }> };
 }
 
 /** The first one of an offer's issuances or deferrals holds the others. */

@@ -25,7 +25,7 @@ const newCode = (): string =>
 const hashOf = (code: string): string => sha256(code.toUpperCase().replace(/[^A-Z0-9]/g, ''));
 
 export function invite(portal: Portal): RequestHandler {
-  const { teams, settings, sealer } = portal;
+  const { teams, settings, cipher } = portal;
   return async (req, res) => {
     const membership = await Membership.require(portal, req, res, 'admin');
     const form = await Form.read(req, [body('role', 'Choose a role.').isIn([...ROLES])]);
@@ -36,7 +36,7 @@ export function invite(portal: Portal): RequestHandler {
       form.errors.set('role', `There are ${MAX_OPEN_INVITATIONS} open invitations. Cancel one first.`);
     }
     if (!form.isValid) {
-      sendMembersPage(res.status(400), membership, sealer, { form });
+      sendMembersPage(res.status(400), membership, cipher, { form });
       return;
     }
     const [_id, code, role] = [membership.partnerId, newCode(), form.get('role') as Role];
@@ -99,7 +99,7 @@ export const showJoin: RequestHandler = (_req, res) => {
   sendJoinPage(res, new Form());
 };
 
-export function join({ teams, sealer }: Portal): RequestHandler {
+export function join({ teams, cipher }: Portal): RequestHandler {
   return async (req, res) => {
     const person = signedIn(res);
     const form = await Form.read(req, [requiredText('code', 'Enter the invitation code.')]);
@@ -111,7 +111,7 @@ export function join({ teams, sealer }: Portal): RequestHandler {
       // One write uses the code up and adds the member.
       const { matchedCount } = await teams.updateOne(
         { _id: team._id, ...isOpen, 'members.personId': { $ne: person.id } },
-        { $pull: { invitations: { codeHash } }, $push: { members: newMember(person, role, sealer) } },
+        { $pull: { invitations: { codeHash } }, $push: { members: newMember(person, role, cipher) } },
       );
       if (matchedCount === 1) {
         redirectTo(res, `/partners/${team._id}`, 'joined');

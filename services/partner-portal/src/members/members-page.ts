@@ -1,4 +1,4 @@
-import type { Sealer } from '@svc-trust/crypto';
+import type { StorageCipher } from '@svc-trust/crypto';
 import type { Response } from 'express';
 import { badge, confirmation, date, table } from '../pages/components';
 import { choiceField, Form, postForm } from '../pages/forms';
@@ -16,9 +16,9 @@ function memberRow(
   res: Response,
   membership: Membership,
   { personId, role, profile, joinedAt }: Member,
-  sealer: Sealer,
+  cipher: StorageCipher,
 ): Content[] {
-  const { name, email } = sealer.open(profile, profilePlace(personId));
+  const { name, email } = cipher.decrypt(profile, profilePlace(personId));
   const isSelf = personId === membership.person.id;
   const who = html`${name}${isSelf && ' (you)'}<span class="hint">${email}</span>`;
   if (!membership.may('admin')) return [who, badge(role), date(joinedAt)];
@@ -67,11 +67,11 @@ function invitationSection(res: Response, membership: Membership, form: Form): H
 export function sendMembersPage(
   res: Response,
   membership: Membership,
-  sealer: Sealer,
+  cipher: StorageCipher,
   { form = new Form(), problem = '' } = {},
 ): void {
   const isAdmin = membership.may('admin');
-  const rows = membership.team.members.map((member) => memberRow(res, membership, member, sealer));
+  const rows = membership.team.members.map((member) => memberRow(res, membership, member, cipher));
   const leave = postForm(
     res,
     membership.path(`/members/${membership.person.id}/remove`),

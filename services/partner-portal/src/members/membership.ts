@@ -29,7 +29,7 @@ export class Membership {
 
   /** Read anew for each request, so that a change of role holds at once. A stranger gets 404. */
   static async require(
-    { teams, sealer }: Portal,
+    { teams, cipher }: Portal,
     req: Request,
     res: Response,
     least: Role,
@@ -42,7 +42,7 @@ export class Membership {
       person,
       team,
       role,
-      sealer.open(team.partnerName, namePlace(team._id)),
+      cipher.decrypt(team.partnerName, namePlace(team._id)),
       res,
     );
     if (membership.may(least)) return membership;

@@ -10,7 +10,7 @@ import { type Role, ROLES, type Team } from './store';
 
 export function showMembers(portal: Portal): RequestHandler {
   return async (req, res) =>
-    sendMembersPage(res, await Membership.require(portal, req, res, 'viewer'), portal.sealer);
+    sendMembersPage(res, await Membership.require(portal, req, res, 'viewer'), portal.cipher);
 }
 
 /**
@@ -44,7 +44,7 @@ async function changeMember(
   );
   if (matchedCount === 1) return true;
   const present = await Membership.require(portal, req, res, isLeaving ? 'viewer' : 'admin');
-  sendMembersPage(res.status(400), present, portal.sealer, {
+  sendMembersPage(res.status(400), present, portal.cipher, {
     problem: 'A partner needs an admin. Make someone else an admin first.',
   });
   return false;

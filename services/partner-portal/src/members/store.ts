@@ -1,4 +1,4 @@
-import type { Sealed, Sealer } from '@svc-trust/crypto';
+import type { Encrypted, StorageCipher } from '@svc-trust/crypto';
 import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import type { Person } from '../sign-in/sessions';
@@ -10,7 +10,7 @@ export type Role = (typeof ROLES)[number];
 export interface Member {
   personId: string;
   role: Role;
-  profile: Sealed<{ name: string; email: string }>;
+  profile: Encrypted<{ name: string; email: string }>;
   joinedAt: Date;
 }
 
@@ -25,7 +25,7 @@ export interface Invitation {
 /** A partner's people, under the partner's id. One document, so that joining and leaving are single writes. */
 export interface Team extends StoredDocument {
   /** A copy of the registry's, which never changes. */
-  partnerName: Sealed<string>;
+  partnerName: Encrypted<string>;
   members: Member[];
   invitations: Invitation[];
   createdAt: Date;
@@ -41,11 +41,11 @@ export function openTeams(db: Db): Promise<Collection<Team>> {
 export const namePlace = (partnerId: string): string => `team ${partnerId} name`;
 export const profilePlace = (personId: string): string => `member ${personId}`;
 
-export function newMember({ id, name, email }: Person, role: Role, sealer: Sealer): Member {
+export function newMember({ id, name, email }: Person, role: Role, cipher: StorageCipher): Member {
   return {
     personId: id,
     role,
-    profile: sealer.seal({ name, email }, profilePlace(id)),
+    profile: cipher.encrypt({ name, email }, profilePlace(id)),
     joinedAt: new Date(),
   };
 }

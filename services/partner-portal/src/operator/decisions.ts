@@ -30,13 +30,13 @@ async function move(
 }
 
 function decided(
-  { sealer }: Portal,
+  { cipher }: Portal,
   res: Response,
   { _id }: Participation,
   reason?: string,
 ): Partial<Participation> {
   const decision = { by: signedInOperator(res).subject, ...(reason && { reason }) };
-  return { decision: sealer.seal(decision, decisionPlace(_id)), decidedAt: new Date() };
+  return { decision: cipher.encrypt(decision, decisionPlace(_id)), decidedAt: new Date() };
 }
 
 async function checkDidIsActive({ registry }: Portal, { partnerId, did }: Participation): Promise<void> {

@@ -68,7 +68,7 @@ export async function sendRequestPage(
   request: Participation,
   form: Form,
 ): Promise<void> {
-  const { partnerName, contactEmail } = portal.sealer.open(request.applicant, applicantPlace(request._id));
+  const { partnerName, contactEmail } = portal.cipher.decrypt(request.applicant, applicantPlace(request._id));
   const rows: [string, Content][] = [
     ['State', STATE_BADGES[request.state]],
     ...identityFacts(request),
@@ -76,7 +76,7 @@ export async function sendRequestPage(
     ['Technical contact', contactEmail],
     ['Sent', date(request.createdAt)],
   ];
-  const decision = request.decision && portal.sealer.open(request.decision, decisionPlace(request._id));
+  const decision = request.decision && portal.cipher.decrypt(request.decision, decisionPlace(request._id));
   if (request.decidedAt) rows.push(['Decided', html`${date(request.decidedAt)} by ${decision?.by}`]);
   if (decision?.reason) rows.push(['Reason', decision.reason]);
   sendPage(res, {

@@ -39,10 +39,10 @@ const VIEWS: View[] = [
   },
 ];
 
-export function showQueue({ participations, sealer }: Portal): RequestHandler {
+export function showQueue({ participations, cipher }: Portal): RequestHandler {
   const row = (request: Participation): Content[] => [
     html`<a href="/operator/requests/${request._id}">${nameOf(request)}</a>`,
-    sealer.open(request.applicant, applicantPlace(request._id)).partnerName,
+    cipher.decrypt(request.applicant, applicantPlace(request._id)).partnerName,
     STATE_BADGES[request.state],
     date(request.createdAt),
   ];

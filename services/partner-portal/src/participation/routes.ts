@@ -42,7 +42,7 @@ export function applyForTrust(portal: Portal): RequestHandler {
 
 /** If the DID has a live request, that becomes an error of the form. */
 async function storeRequest(
-  { participations, sealer }: Portal,
+  { participations, cipher }: Portal,
   { partnerId, partnerName }: Membership,
   form: Form,
 ): Promise<void> {
@@ -60,7 +60,7 @@ async function storeRequest(
     ...naming,
     // The preferred name comes first, because the directory is sorted by this text.
     searchText: searchable([nameOf(naming), ...Object.values(names), did].join(' ')),
-    applicant: sealer.seal({ partnerName, contactEmail: form.get('contact_email') }, applicantPlace(_id)),
+    applicant: cipher.encrypt({ partnerName, contactEmail: form.get('contact_email') }, applicantPlace(_id)),
     state: 'PENDING',
     createdAt: new Date(),
   });

@@ -1,4 +1,4 @@
-import type { Sealed } from '@svc-trust/crypto';
+import type { Encrypted } from '@svc-trust/crypto';
 import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 
@@ -19,13 +19,13 @@ export interface Participation extends StoredDocument {
   names: Partial<Record<Language, string>>;
   preferredLanguage: Language;
   searchText: string;
-  applicant: Sealed<{ partnerName: string; contactEmail: string }>;
+  applicant: Encrypted<{ partnerName: string; contactEmail: string }>;
   state: ParticipationState;
   statementId?: string;
   /** Rights to issue that have been asked of the trust list, under these keys, and that it has not confirmed. */
   grantsUnderWay?: { vct: string; key: string }[];
   /** The latest one. `by` is the operator's subject at the sign-in provider. */
-  decision?: Sealed<{ by: string; reason?: string }>;
+  decision?: Encrypted<{ by: string; reason?: string }>;
   decidedAt?: Date;
   createdAt: Date;
 }

@@ -7,9 +7,9 @@ import type { Portal } from '../portal';
 import { decisionPlace, nameOf, type Participation } from './store';
 import { identityFacts, LANGUAGE_LIST, STATE_BADGES } from './views';
 
-async function outcome({ trustList, sealer }: Portal, participation: Participation): Promise<Html> {
+async function outcome({ trustList, cipher }: Portal, participation: Participation): Promise<Html> {
   const { _id, state, decision, did, createdAt } = participation;
-  const reason = decision && sealer.open(decision, decisionPlace(_id)).reason;
+  const reason = decision && cipher.decrypt(decision, decisionPlace(_id)).reason;
   const rows: [string, Content][] = [['State', STATE_BADGES[state]]];
   if (reason) rows.push(["The operator's reason", reason]);
   if (state === 'APPROVED')

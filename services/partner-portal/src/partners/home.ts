@@ -25,7 +25,7 @@ const WELCOME = html`<p class="lead">
     </li>
   </ol>`;
 
-export function showHome({ teams, sealer }: Portal): RequestHandler {
+export function showHome({ teams, cipher }: Portal): RequestHandler {
   return async (_req, res) => {
     const person = sessionOf(res)?.person;
     if (!person) {
@@ -34,7 +34,7 @@ export function showHome({ teams, sealer }: Portal): RequestHandler {
     }
     const found = await teams.find({ 'members.personId': person.id }, { sort: { createdAt: 1 } }).toArray();
     const rows = found.map(({ _id, partnerName, members }) => [
-      html`<a href="/partners/${_id}">${sealer.open(partnerName, namePlace(_id))}</a>`,
+      html`<a href="/partners/${_id}">${cipher.decrypt(partnerName, namePlace(_id))}</a>`,
       badge(members.find(({ personId }) => personId === person.id)?.role ?? ''),
       html`<code>${_id}</code>`,
     ]);

@@ -37,7 +37,7 @@ export const showRegistration: RequestHandler = (_req, res) => {
   sendRegistrationPage(res, new Form({ contact_email: signedIn(res).email }));
 };
 
-export function register({ registry, teams, sealer }: Portal): RequestHandler {
+export function register({ registry, teams, cipher }: Portal): RequestHandler {
   return async (req, res) => {
     const person = signedIn(res);
     const form = await Form.read(req, [
@@ -61,8 +61,8 @@ export function register({ registry, teams, sealer }: Portal): RequestHandler {
     await teams.insertOne({
       _id: id,
       formatVersion: 1,
-      partnerName: sealer.seal(name, namePlace(id)),
-      members: [newMember(person, 'admin', sealer)],
+      partnerName: cipher.encrypt(name, namePlace(id)),
+      members: [newMember(person, 'admin', cipher)],
       invitations: [],
       createdAt: new Date(),
     });

@@ -1,4 +1,4 @@
-import { randomToken, type Sealed, sha256 } from '@svc-trust/crypto';
+import { randomToken, type Encrypted, sha256 } from '@svc-trust/crypto';
 import type { ServiceContext } from '@svc-trust/service';
 import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import { parse as parseCookies } from 'cookie';
@@ -25,7 +25,7 @@ export type Session = Contents['session'];
 
 /** Its `_id` is the hash of the cookie's kind and value. */
 interface StoredSession extends StoredDocument {
-  content: Sealed<unknown>;
+  content: Encrypted<unknown>;
   expiresAt: Date;
 }
 
@@ -61,11 +61,11 @@ export class Sessions {
   ): Promise<void> {
     const token = randomToken();
     const _id = sha256(`${kind} ${token}`);
-    const sealed = this.context.sealer.seal<unknown>(content, `session ${_id}`);
+    const encrypted = this.context.cipher.encrypt<unknown>(content, `session ${_id}`);
     await this.collection.insertOne({
       _id,
       formatVersion: 1,
-      content: sealed,
+      content: encrypted,
       expiresAt: new Date(Date.now() + seconds * 1000),
     });
     res.cookie(this.nameOf(kind), token, this.cookie);
@@ -92,9 +92,9 @@ export class Sessions {
   private contentOf(stored: StoredSession | null): unknown {
     if (!stored || stored.expiresAt <= new Date()) return undefined;
     try {
-      return this.context.sealer.open(stored.content, `session ${stored._id}`);
+      return this.context.cipher.decrypt(stored.content, `session ${stored._id}`);
     } catch {
-      // Its key has been retired. Signing in again mends that.
+      // Its key has been retired. Signing in again fixes that.
       return undefined;
     }
   }

@@ -31,7 +31,7 @@ export interface Upload<Stored extends Entry> {
   verify(text: string, entry: Stored): VerifiedUpload<Stored> | Promise<VerifiedUpload<Stored>>;
 }
 
-const MOST_ATTEMPTS = 10;
+const MAX_ATTEMPTS = 10;
 const OVERTAKEN = unavailable('other uploads to this entry keep overtaking this one');
 
 /** An upload that another one overtakes is checked again against the winner, so none is judged on old facts. */
@@ -74,7 +74,7 @@ export function handleUpload<Stored extends Entry>(
         res.set('etag', etag).type('text/plain').end('OK');
         return;
       } catch (error) {
-        if (error !== OVERTAKEN || attempt === MOST_ATTEMPTS) throw error;
+        if (error !== OVERTAKEN || attempt === MAX_ATTEMPTS) throw error;
         entry = await entryInPath(kind, req, application);
       }
     }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Sealer } from '@svc-trust/crypto';
+import type { StorageCipher } from '@svc-trust/crypto';
 import { findPage, invalidRequest, readJson } from '@svc-trust/http';
 import { displayText, fields } from '@svc-trust/validation';
 import type { RequestHandler } from 'express';
@@ -18,53 +18,53 @@ const partnerChange = fields({ name: displayText.optional(), contact_email: emai
 
 const placeOf = (id: string): string => `partner ${id} profile`;
 
-function showPartner({ _id, profile, createdAt }: Partner, sealer: Sealer): object {
-  return { id: _id, ...sealer.open(profile, placeOf(_id)), created_at: createdAt };
+function showPartner({ _id, profile, createdAt }: Partner, cipher: StorageCipher): object {
+  return { id: _id, ...cipher.decrypt(profile, placeOf(_id)), created_at: createdAt };
 }
 
-export function createPartner({ partners, audit, sealer }: Registry): RequestHandler {
+export function createPartner({ partners, audit, cipher }: Registry): RequestHandler {
   return async (req, res) => {
     const profile = await readJson(req, newPartner);
     const _id = randomUUID();
     const partner: Partner = {
       _id,
       formatVersion: 1,
-      profile: sealer.seal(profile, placeOf(_id)),
+      profile: cipher.encrypt(profile, placeOf(_id)),
       entryCounts: { identifier: 0, status: 0 },
       createdAt: new Date(),
     };
     await audit.record(res, { action: 'partner.created', partnerId: _id, subjectId: _id }, () =>
       partners.insertOne(partner),
     );
-    res.status(201).json(showPartner(partner, sealer));
+    res.status(201).json(showPartner(partner, cipher));
   };
 }
 
-export function listPartners({ partners, sealer }: Registry): RequestHandler {
+export function listPartners({ partners, cipher }: Registry): RequestHandler {
   return async (req, res) => {
-    res.json(await findPage(req, partners, {}, (partner) => showPartner(partner, sealer)));
+    res.json(await findPage(req, partners, {}, (partner) => showPartner(partner, cipher)));
   };
 }
 
-export function getPartner({ partners, sealer }: Registry): RequestHandler {
+export function getPartner({ partners, cipher }: Registry): RequestHandler {
   return async (req, res) => {
-    res.json(showPartner(await partnerInPath(partners, req), sealer));
+    res.json(showPartner(await partnerInPath(partners, req), cipher));
   };
 }
 
-export function changePartner({ partners, audit, sealer }: Registry): RequestHandler {
+export function changePartner({ partners, audit, cipher }: Registry): RequestHandler {
   return async (req, res) => {
     const partner = await partnerInPath(partners, req);
     const { _id } = partner;
-    const before = sealer.open(partner.profile, placeOf(_id));
+    const before = cipher.decrypt(partner.profile, placeOf(_id));
     const after = { ...before, ...(await readJson(req, partnerChange)) };
     if (after.name !== before.name)
       throw invalidRequest("name: a partner's name never changes; register a new partner");
-    const profile = sealer.seal(after, placeOf(_id));
+    const profile = cipher.encrypt(after, placeOf(_id));
     await audit.record(res, { action: 'partner.changed', partnerId: _id, subjectId: _id }, () =>
       partners.updateOne({ _id }, { $set: { profile } }),
     );
-    res.json(showPartner({ ...partner, profile }, sealer));
+    res.json(showPartner({ ...partner, profile }, cipher));
   };
 }
 

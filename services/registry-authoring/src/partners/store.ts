@@ -1,4 +1,4 @@
-import type { Sealed } from '@svc-trust/crypto';
+import type { Encrypted } from '@svc-trust/crypto';
 import { notFound, pathId } from '@svc-trust/http';
 import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Request } from 'express';
@@ -6,8 +6,8 @@ import type { Collection, Db } from 'mongodb';
 import type { Api } from '../applications/store';
 
 export interface Partner extends StoredDocument {
-  /** Sealed, because a partner may be a natural person. */
-  profile: Sealed<{ name: string; contact_email: string }>;
+  /** Encrypted, because a partner may be a natural person. */
+  profile: Encrypted<{ name: string; contact_email: string }>;
   /** How much of each quota is used. */
   entryCounts: Record<Api, number>;
   createdAt: Date;

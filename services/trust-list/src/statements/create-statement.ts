@@ -68,7 +68,7 @@ export function createStatement(trustList: TrustList): RequestHandler {
       createdAt: issuedAt,
       idempotency,
     };
-    await checkRoom(trustList, statement);
+    await checkListSize(trustList, statement);
     const stored = await trustList.statements.insertOne(statement).then(
       () => statement,
       async (error: unknown) => {
@@ -93,7 +93,7 @@ async function madeEarlier(
 }
 
 /** A list that verifiers refuse to read would void all of the subject's statements. */
-async function checkRoom({ statements }: TrustList, { subject, signed }: Statement): Promise<void> {
+async function checkListSize({ statements }: TrustList, { subject, signed }: Statement): Promise<void> {
   const { validFrom, ...notEnded } = activeAt(new Date());
   const others = await statements.find({ subject, ...notEnded }, { projection: { signed: 1 } }).toArray();
   const bytes = [signed, ...others.map((other) => other.signed)].reduce(

@@ -1,13 +1,13 @@
 import { checkAnsweredQueries, matchCredentialQuery, passAll, typesAskedBy } from '@svc-trust/credentials';
 import { type JsonObject, quote } from '@svc-trust/encoding';
 import type { DcqlSubmission } from '../submissions/read-submission';
-import { checkPresentation, type Expectation, type Inquiry } from './check-presentation';
+import { checkPresentation, type Expectation, type SubmissionContext } from './check-presentation';
 import { checkResultSize } from './result-size';
 
 /** Every presentation that is sent must pass, even one for an optional query. Returns the claims by query id. */
 export async function checkDcqlResponse(
   { query, presentations }: DcqlSubmission,
-  inquiry: Inquiry,
+  context: SubmissionContext,
 ): Promise<Record<string, JsonObject[]>> {
   const checkAnswer = async (id: string, tokens: unknown[]): Promise<[string, JsonObject[]][]> => {
     const asked = query.credentials.find((credential) => credential.id === id);
@@ -18,7 +18,7 @@ export async function checkDcqlResponse(
       match: (credential) => asked && matchCredentialQuery(asked, credential),
     });
     const claims = await passAll(
-      tokens.map((token, index) => () => checkPresentation(token, expectationFor(index), inquiry)),
+      tokens.map((token, index) => () => checkPresentation(token, expectationFor(index), context)),
     );
     return [[id, claims]];
   };

@@ -9,7 +9,7 @@ import {
 } from '@svc-trust/credentials';
 import { type JsonObject, quote } from '@svc-trust/encoding';
 import type { ExchangeSubmission } from '../submissions/read-submission';
-import { checkPresentation, type Expectation, type Inquiry } from './check-presentation';
+import { checkPresentation, type Expectation, type SubmissionContext } from './check-presentation';
 import { readDescriptorMap } from './descriptor-map';
 import { checkResultSize } from './result-size';
 
@@ -18,15 +18,15 @@ type Match = [descriptorId: string, claims: JsonObject];
 /** Every input descriptor must be satisfied. Returns the claims by descriptor id. */
 export async function checkExchangeResponse(
   submission: ExchangeSubmission,
-  inquiry: Inquiry,
+  context: SubmissionContext,
 ): Promise<Record<string, JsonObject[]>> {
   const { definition, presentations } = submission;
-  const map = readDescriptorMap(submission, definition.id ?? inquiry.verification.id);
+  const map = readDescriptorMap(submission, definition.id ?? context.verification.id);
 
   // Presentations are checked even under a broken map, because their faults rank higher.
   const checks = presentations.map((token, index) => async (): Promise<Match[]> => {
     const descriptors = map instanceof Refusal ? [] : (map[index] ?? []);
-    const claims = await checkPresentation(token, expectationOf(definition, descriptors, index), inquiry);
+    const claims = await checkPresentation(token, expectationOf(definition, descriptors, index), context);
     return descriptors.map(({ id }) => [id, claims]);
   });
   const checkCompleteness = (): Match[] => {

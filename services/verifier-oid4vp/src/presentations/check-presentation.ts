@@ -17,7 +17,7 @@ import { clientIdOf, type Verification } from '@svc-trust/verifications';
 import type { Verifier } from '../verifier';
 
 /** One submission under way. */
-export interface Inquiry {
+export interface SubmissionContext {
   verifier: Verifier;
   verification: Verification;
   arrivedAt: Instant;
@@ -39,7 +39,7 @@ export interface Expectation {
 export async function checkPresentation(
   token: unknown,
   expectation: Expectation,
-  inquiry: Inquiry,
+  context: SubmissionContext,
 ): Promise<JsonObject> {
   try {
     if (typeof token !== 'string') {
@@ -47,7 +47,7 @@ export async function checkPresentation(
       const hint = isJsonForm ? '; send the compact form, not the JWS JSON serialization' : '';
       throw new Refusal('malformed_credential', `it is not a string${hint}`);
     }
-    const { claims, sdJwt } = await runChecks(token, expectation, inquiry);
+    const { claims, sdJwt } = await runChecks(token, expectation, context);
     const { _sd, _sd_alg } = sdJwt.jwt.payload;
     return { _sd, _sd_alg, ...claims };
   } catch (error) {
@@ -57,8 +57,12 @@ export async function checkPresentation(
   }
 }
 
-async function runChecks(token: string, expectation: Expectation, inquiry: Inquiry): Promise<Credential> {
-  const { verifier, verification, arrivedAt } = inquiry;
+async function runChecks(
+  token: string,
+  expectation: Expectation,
+  context: SubmissionContext,
+): Promise<Credential> {
+  const { verifier, verification, arrivedAt } = context;
   const { clientMetadata, resolver, registries: clock } = verifier;
   const allowed = (list: AlgorithmList): SignatureAlgorithm[] =>
     (expectation.listed?.(list) ?? clientMetadata.algorithms(list)).includes('EdDSA')
@@ -68,7 +72,7 @@ async function runChecks(token: string, expectation: Expectation, inquiry: Inqui
   const credential = readCredential(token, { algorithms: allowed('sd-jwt_alg_values') });
   const { sdJwt, issuer, claims } = credential;
   // Trust comes before any fetch, so that a stranger cannot make us call a URL of their choice.
-  await checkTrust(credential, expectation, inquiry);
+  await checkTrust(credential, expectation, context);
   await checkIssuerSignature(signedJwt(sdJwt.jwt), issuer, resolver, arrivedAt);
 
   const { request } = verification;
@@ -96,7 +100,7 @@ async function runChecks(token: string, expectation: Expectation, inquiry: Inqui
 async function checkTrust(
   credential: Credential,
   { askedTypes }: Expectation,
-  { verifier, verification: { request }, arrivedAt }: Inquiry,
+  { verifier, verification: { request }, arrivedAt }: SubmissionContext,
 ): Promise<void> {
   if (request.acceptedIssuerDids.includes(credential.issuer)) return;
   const { issuer, vct: ownType } = credential;

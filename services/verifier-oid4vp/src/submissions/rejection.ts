@@ -1,6 +1,6 @@
 import type { Outcome } from '@svc-trust/verifications';
 
-const LONGEST_DESCRIPTION = 500;
+const MAX_DESCRIPTION_LENGTH = 500;
 
 /** The codes that are a wallet's to give. With any other, it could forge a verdict such as credential_revoked. */
 const WALLET_CODES = new Set([
@@ -23,7 +23,8 @@ export function rejectionOutcome(error: string, description: string | undefined)
     walletResponse: {
       error_code: WALLET_CODES.has(error) ? error : 'client_rejected',
       // The cut must not leave half of a surrogate pair behind.
-      error_description: description?.slice(0, LONGEST_DESCRIPTION).replace(/[\uD800-\uDBFF]$/, '') ?? null,
+      error_description:
+        description?.slice(0, MAX_DESCRIPTION_LENGTH).replace(/[\uD800-\uDBFF]$/, '') ?? null,
       credential_subject_data: null,
     },
   };

@@ -354,7 +354,7 @@ describe('the submission table', () => {
 });
 
 describe('results', () => {
-  test('evidence is given on request; a result is sealed, and kept for an hour', async () => {
+  test('evidence is given on request; a result is encrypted at rest, and kept for an hour', async () => {
     const { id, submit, read, valid, encrypt, token, request } = await start(ENCRYPTED);
     expect(request.client_metadata.jwks.keys[0].x).not.toBe(
       (await start(ENCRYPTED)).request.client_metadata.jwks.keys[0].x,

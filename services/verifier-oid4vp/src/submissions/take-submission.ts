@@ -1,13 +1,13 @@
 import { Refusal } from '@svc-trust/credentials';
 import { randomToken, sha256 } from '@svc-trust/crypto';
 import { FormatError, quote } from '@svc-trust/encoding';
-import { ApiError, claimRoom, pathId, readForm, tooLarge, traceOf } from '@svc-trust/http';
+import { ApiError, reserveMemoryNow, pathId, readForm, tooLarge, traceOf } from '@svc-trust/http';
 import type { Outcome, Verification } from '@svc-trust/verifications';
 import type { Request, RequestHandler, Response } from 'express';
 import { Counter } from 'prom-client';
 import { checkDcqlResponse } from '../presentations/check-dcql-response';
 import { checkExchangeResponse } from '../presentations/check-exchange-response';
-import type { Inquiry } from '../presentations/check-presentation';
+import type { SubmissionContext } from '../presentations/check-presentation';
 import type { Verifier } from '../verifier';
 import { readSubmission, type Submission } from './read-submission';
 import { rejectionOutcome } from './rejection';
@@ -33,7 +33,7 @@ export function takeSubmission(verifier: Verifier): RequestHandler {
     const submission = await asFields(() =>
       readSubmission(form, req.get(settings.API_VERSION_HEADER), verification, {
         maxInflatedBytes: maxBytes,
-        onGrowth: (bytes) => claimRoom(req, bytes),
+        onGrowth: (bytes) => reserveMemoryNow(req, bytes),
       }),
     );
     const outcome = await decide(submission, { verifier, verification, arrivedAt });
@@ -77,7 +77,7 @@ async function asFields<Result>(read: () => Result | Promise<Result>): Promise<R
   }
 }
 
-async function decide(submission: Submission, inquiry: Inquiry): Promise<Outcome> {
+async function decide(submission: Submission, context: SubmissionContext): Promise<Outcome> {
   if (submission.kind === 'rejection') return rejectionOutcome(submission.error, submission.description);
   const isDcql = submission.kind === 'dcql';
   const evidence = {
@@ -85,13 +85,13 @@ async function decide(submission: Submission, inquiry: Inquiry): Promise<Outcome
     presentation_submission: isDcql ? undefined : submission.presentationSubmission,
   };
   // Written as JSON, a body of odd numbers or control characters grows several times, beyond what can be stored.
-  const { MAX_SUBMISSION_BYTES: maxBytes } = inquiry.verifier.settings;
+  const { MAX_SUBMISSION_BYTES: maxBytes } = context.verifier.settings;
   if (Buffer.byteLength(JSON.stringify(evidence)) > maxBytes + EVIDENCE_SLACK_BYTES)
     throw tooLarge('the submission, written as JSON,', maxBytes);
   try {
     const data = await (isDcql
-      ? checkDcqlResponse(submission, inquiry)
-      : checkExchangeResponse(submission, inquiry));
+      ? checkDcqlResponse(submission, context)
+      : checkExchangeResponse(submission, context));
     return {
       walletResponse: { error_code: null, error_description: null, credential_subject_data: data },
       evidence,

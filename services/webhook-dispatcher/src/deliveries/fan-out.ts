@@ -5,7 +5,7 @@ import type { Dispatcher } from '../dispatcher';
 import { newRound } from './store';
 
 /** Stores a delivery for each endpoint that wants the event. An event that comes again adds none. */
-export function fanOut({ endpoints, deliveries, courier }: Dispatcher): (event: Event) => Promise<void> {
+export function fanOut({ endpoints, deliveries, worker }: Dispatcher): (event: Event) => Promise<void> {
   const insert = batchedInserts(deliveries);
   const endpointsWanting = batched(async (types: string[]) => {
     const enabled = await endpoints.collection
@@ -27,7 +27,7 @@ export function fanOut({ endpoints, deliveries, courier }: Dispatcher): (event: 
           ...newRound(),
         }),
       );
-      courier.wake(endpointId);
+      worker.wake(endpointId);
     };
     await Promise.all((await endpointsWanting(body.type)).map(store));
   };

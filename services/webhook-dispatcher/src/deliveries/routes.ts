@@ -64,7 +64,7 @@ export function replayDelivery(dispatcher: Dispatcher): RequestHandler {
     await checkEnabled(dispatcher, delivery.endpointId);
     const round = newRound();
     await dispatcher.deliveries.updateOne({ _id: delivery._id }, { $set: round });
-    dispatcher.courier.wake(delivery.endpointId);
+    dispatcher.worker.wake(delivery.endpointId);
     res.status(202).json(showDelivery({ ...delivery, ...round }));
   };
 }
@@ -78,7 +78,7 @@ export function replayFailed(dispatcher: Dispatcher): RequestHandler {
       { state: 'failed', endpointId },
       { $set: newRound() },
     );
-    dispatcher.courier.wake(endpointId);
+    dispatcher.worker.wake(endpointId);
     res.status(202).json({ replayed: modifiedCount });
   };
 }

@@ -1,4 +1,4 @@
-import { type Sealed, sha256 } from '@svc-trust/crypto';
+import { type Encrypted, sha256 } from '@svc-trust/crypto';
 import type { Fetch } from '@svc-trust/did';
 import { notFound, type OutboundPolicy, trustedPolicy, webhookPolicy } from '@svc-trust/http';
 import type { ServiceContext } from '@svc-trust/service';
@@ -21,7 +21,7 @@ export interface Address {
 
 export interface Endpoint extends StoredDocument {
   /** The settings' endpoint has none: its URL and secret stay in the settings. */
-  address?: Sealed<Address>;
+  address?: Encrypted<Address>;
   callbackUriHash?: string;
   /** When a replica last had the settings' endpoint in its settings. */
   configuredAt?: Date;
@@ -65,12 +65,12 @@ export class Endpoints {
     return endpoint;
   }
 
-  seal(id: string, address: Address): Sealed<Address> {
-    return this.context.sealer.seal(address, `webhook endpoint ${id}`);
+  encrypt(id: string, address: Address): Encrypted<Address> {
+    return this.context.cipher.encrypt(address, `webhook endpoint ${id}`);
   }
 
   addressOf({ _id, address }: Endpoint): Address | undefined {
-    return address && this.context.sealer.open(address, `webhook endpoint ${_id}`);
+    return address && this.context.cipher.decrypt(address, `webhook endpoint ${_id}`);
   }
 
   /** Undefined for the settings' endpoint on a replica that has no WEBHOOK_CALLBACK_URI. */

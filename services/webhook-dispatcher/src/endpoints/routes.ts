@@ -45,7 +45,7 @@ export function createEndpoint({ endpoints }: Dispatcher): RequestHandler {
       throw invalidRequest(`url: ${messageOf(error)}`);
     }
     const [_id, secret] = [randomUUID(), newSecret()];
-    const address = endpoints.seal(_id, { url, secret });
+    const address = endpoints.encrypt(_id, { url, secret });
     const endpoint: Endpoint = {
       _id,
       formatVersion: 1,
@@ -98,7 +98,7 @@ export function rotateSecret({ endpoints }: Dispatcher): RequestHandler {
     const former = { secret: before.secret, until: new Date(Date.now() + overlap * 1000).toISOString() };
     const { matchedCount } = await endpoints.collection.updateOne(
       { _id: endpoint._id, address: endpoint.address },
-      { $set: { address: endpoints.seal(endpoint._id, { url: before.url, secret, former }) } },
+      { $set: { address: endpoints.encrypt(endpoint._id, { url: before.url, secret, former }) } },
     );
     if (matchedCount === 0)
       throw new ApiError(409, 'conflict', 'the secret was rotated by another request just now');

@@ -8,7 +8,7 @@ import type { Bench } from './section';
 
 const SERVICE = 'verifier-management';
 const SECONDS = 20;
-const MOST_OPEN = 8000;
+const MAX_OPEN_REQUESTS = 8000;
 
 interface Flood {
   offered: number;
@@ -31,7 +31,7 @@ async function flood(url: string, request: Call, perSecond: number): Promise<Flo
   for (const start = performance.now(); performance.now() - start < SECONDS * 1000;) {
     await sleep(2);
     const due = (perSecond * (performance.now() - start)) / 1000;
-    for (; result.offered < due && open.size < MOST_OPEN; result.offered++) {
+    for (; result.offered < due && open.size < MAX_OPEN_REQUESTS; result.offered++) {
       const sent: Promise<void> = send().finally(() => open.delete(sent));
       open.add(sent);
     }

@@ -31,7 +31,7 @@ interface Supervised {
 
 const READY_WITHIN_MS = 120_000;
 const FIRST_PAUSE_MS = 200;
-const LONGEST_PAUSE_MS = 5000;
+const MAX_PAUSE_MS = 5000;
 
 /** Starts processes with their output in a log file, and starts again one that dies. */
 export class Supervisor {
@@ -101,8 +101,8 @@ export class Supervisor {
         supervised.failure = cause;
         return;
       }
-      const diedYoung = Date.now() - startedAt < LONGEST_PAUSE_MS;
-      supervised.pauseMs = diedYoung ? Math.min(2 * supervised.pauseMs, LONGEST_PAUSE_MS) : FIRST_PAUSE_MS;
+      const diedYoung = Date.now() - startedAt < MAX_PAUSE_MS;
+      supervised.pauseMs = diedYoung ? Math.min(2 * supervised.pauseMs, MAX_PAUSE_MS) : FIRST_PAUSE_MS;
       setTimeout(() => {
         if (supervised.phase !== 'running') return;
         this.spawn(supervised);

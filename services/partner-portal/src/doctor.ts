@@ -2,21 +2,21 @@ import { operatorClient, trustListClient } from '@svc-trust/client';
 import { checkFound } from '@svc-trust/did';
 import {
   documentWith,
-  type Examination,
-  examine,
-  examineExternalUrl,
+  type DoctorContext,
+  runCheck,
+  checkExternalUrl,
   type Finding,
-  MAX_EXAMINED_BYTES,
+  MAX_CHECKED_BYTES,
 } from '@svc-trust/service';
 import { transportOver } from './backends/backend';
 import type { Config } from './config';
 
-export function examinePortal(examination: Examination<Config>): Promise<Finding[]> {
-  const { settings, fetch } = examination;
+export function checkPortal(context: DoctorContext<Config>): Promise<Finding[]> {
+  const { settings, fetch } = context;
   const { EXTERNAL_URL: url, OIDC_ISSUER_URL: issuer } = settings;
   const transport = transportOver(fetch);
   return Promise.all([
-    examineExternalUrl(examination, {
+    checkExternalUrl(context, {
       routing: 'every path to this service',
       url,
       recognise: (answer) => {
@@ -25,24 +25,28 @@ export function examinePortal(examination: Examination<Config>): Promise<Finding
           throw new Error(`something else answers at ${url}`);
       },
     }),
-    examine('OIDC_ISSUER_URL', 'Give the issuer exactly as the provider spells it.', async () => {
+    runCheck('OIDC_ISSUER_URL', 'Give the issuer exactly as the provider spells it.', async () => {
       const discovery = documentWith(
         `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`,
         'issuer',
         issuer,
       );
-      discovery.recognise(await fetch(discovery.url, { maxBytes: MAX_EXAMINED_BYTES }));
+      discovery.recognise(await fetch(discovery.url, { maxBytes: MAX_CHECKED_BYTES }));
       return 'it is an OpenID provider';
     }),
-    examine('registry', 'Check REGISTRY_URL, which must reach /management, and OPERATOR_TOKEN.', async () => {
-      const registry = operatorClient({
-        url: settings.REGISTRY_URL,
-        apiKey: settings.OPERATOR_TOKEN[0],
-        transport,
-      });
-      return `it takes the operator token, and has ${(await registry.listPartners({ size: 1 })).page.totalElements} partners`;
-    }),
-    examine(
+    runCheck(
+      'registry',
+      'Check REGISTRY_URL, which must reach /management, and OPERATOR_TOKEN.',
+      async () => {
+        const registry = operatorClient({
+          url: settings.REGISTRY_URL,
+          apiKey: settings.OPERATOR_TOKEN[0],
+          transport,
+        });
+        return `it takes the operator token, and has ${(await registry.listPartners({ size: 1 })).page.totalElements} partners`;
+      },
+    ),
+    runCheck(
       'trust list',
       'Check TRUST_LIST_URL, which must reach /management, and TRUST_LIST_API_KEY.',
       async () => {

@@ -6,7 +6,7 @@ import { takeRandomBytes } from './secrets';
  * A value as it is stored: `plain.<JSON>`, or `v1.<key id>.<base64url of salt, ciphertext and tag>`.
  * The type parameter only remembers what is inside.
  */
-export type Sealed<Value> = string & { readonly sealed: Value };
+export type Encrypted<Value> = string & { readonly encrypted: Value };
 
 const PLAIN = 'plain.';
 const SALT_BYTES = 24;
@@ -17,7 +17,7 @@ const derive = (key: KeyObject, label: Buffer | string): Buffer =>
   createHmac('sha256', key).update(label).digest();
 const idOf = (key: KeyObject): string => derive(key, 'key id').toString('base64url', 0, 6);
 
-export function parseSealingKey(text: string): Buffer {
+export function parseStorageKey(text: string): Buffer {
   if (/^[0-9a-f]{64}$/i.test(text)) return Buffer.from(text, 'hex');
   if (/^[\w+/-]{43}=?$/.test(text)) return Buffer.from(text, 'base64');
   throw new FormatError(
@@ -26,33 +26,34 @@ export function parseSealingKey(text: string): Buffer {
 }
 
 /**
- * Seals with AES-256-GCM. The first key seals and all open; with no key, values are stored as they are.
+ * Encrypts with AES-256-GCM. The first key encrypts, and each can decrypt; with no key, values are stored as they are.
  * Every value has a key of its own, derived from a random salt, so GCM's limit of 2^32 messages a key
- * is never in sight. `place` binds a value to its document and field: a copy elsewhere does not open.
+ * is never in sight. `place` binds a value to its document and field: a copy elsewhere does not decrypt.
  */
-export class Sealer {
+export class StorageCipher {
   private readonly keys: Map<string, KeyObject>;
 
   constructor(keys: readonly Buffer[]) {
     this.keys = new Map(keys.map((bytes) => createSecretKey(bytes)).map((key) => [idOf(key), key]));
   }
 
-  seal<Value>(value: Value, place: string): Sealed<Value> {
+  encrypt<Value>(value: Value, place: string): Encrypted<Value> {
     const json = JSON.stringify(value);
     const [first] = this.keys;
-    if (!first) return `${PLAIN}${json}` as Sealed<Value>;
+    if (!first) return `${PLAIN}${json}` as Encrypted<Value>;
     const [id, key] = first;
     const salt = takeRandomBytes(SALT_BYTES);
     const cipher = createCipheriv('aes-256-gcm', derive(key, salt), IV).setAAD(Buffer.from(place));
     const body = Buffer.concat([salt, cipher.update(json, 'utf8'), cipher.final(), cipher.getAuthTag()]);
-    return `v1.${id}.${body.toString('base64url')}` as Sealed<Value>;
+    return `v1.${id}.${body.toString('base64url')}` as Encrypted<Value>;
   }
 
-  open<Value>(sealed: Sealed<Value>, place: string): Value {
-    if (sealed.startsWith(PLAIN)) return JSON.parse(sealed.slice(PLAIN.length)) as Value;
-    const [, id = '', encoded = ''] = sealed.split('.');
+  decrypt<Value>(encrypted: Encrypted<Value>, place: string): Value {
+    if (encrypted.startsWith(PLAIN)) return JSON.parse(encrypted.slice(PLAIN.length)) as Value;
+    const [, id = '', encoded = ''] = encrypted.split('.');
     const key = this.keys.get(id);
-    if (!key) throw new Error(`${place} was sealed with the key "${id}", which DATA_ENCRYPTION_KEYS lacks`);
+    if (!key)
+      throw new Error(`${place} was encrypted with the key "${id}", which DATA_ENCRYPTION_KEYS lacks`);
     const body = Buffer.from(encoded, 'base64url');
     const decipher = createDecipheriv('aes-256-gcm', derive(key, body.subarray(0, SALT_BYTES)), IV, {
       authTagLength: TAG_BYTES,

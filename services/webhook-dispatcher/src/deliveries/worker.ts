@@ -23,7 +23,7 @@ interface Lane {
 }
 
 /** Makes the attempts. Each endpoint has a lane of its own, so a slow or dead one delays no other. */
-export class Courier {
+export class DeliveryWorker {
   private readonly lanes = new Map<string, Lane>();
   private readonly work = new Set<Promise<void>>();
   private readonly outcomes: Counter<'outcome'>;
@@ -86,14 +86,14 @@ export class Courier {
     try {
       while (lane.woken && lane.underWay < ATTEMPTS_AT_ONCE && !this.context.stopping.aborted) {
         lane.woken = false;
-        const room = ATTEMPTS_AT_ONCE - lane.underWay;
+        const freeSlots = ATTEMPTS_AT_ONCE - lane.underWay;
         const due = await this.deliveries
           .find(
             { state: 'pending', endpointId, dueAt: { $lte: new Date() } },
-            { sort: { dueAt: 1 }, limit: room },
+            { sort: { dueAt: 1 }, limit: freeSlots },
           )
           .toArray();
-        if (due.length === room) lane.woken = true;
+        if (due.length === freeSlots) lane.woken = true;
         const freePlace = (): void => {
           lane.underWay--;
           if (!lane.claiming) this.track(this.fill(endpointId, lane));

@@ -1,11 +1,11 @@
-import { documentWith, type Examination, examineExternalUrl, type Finding } from '@svc-trust/service';
+import { documentWith, type DoctorContext, checkExternalUrl, type Finding } from '@svc-trust/service';
 
-export function examineWalletRoutes(
-  examination: Examination,
+export function checkWalletRoutes(
+  context: DoctorContext,
   externalUrl: string,
   did: string,
 ): Promise<Finding> {
-  return examineExternalUrl(examination, {
+  return checkExternalUrl(context, {
     routing: '/oid4vp to verifier-oid4vp, which has the same VERIFIER_DID,',
     ...documentWith(
       `${externalUrl}/oid4vp/api/openid-client-metadata.json`,

@@ -1,16 +1,16 @@
 import { objectIn } from '@svc-trust/http';
-import { type Examination, examine, type Finding, MAX_EXAMINED_BYTES } from '@svc-trust/service';
+import { type DoctorContext, runCheck, type Finding, MAX_CHECKED_BYTES } from '@svc-trust/service';
 import { describeRefusal } from './registry-answers';
 import { requestTokens } from './registry-tokens';
 import { statusEntriesUrl, type StatusListValues } from './settings';
 
 /** It uses client credentials, so the refresh token that the service holds stays unspent. */
-export async function examineRegistryAccess({
+export async function checkRegistryAccess({
   settings,
   fetch,
-}: Examination<StatusListValues>): Promise<Finding[]> {
+}: DoctorContext<StatusListValues>): Promise<Finding[]> {
   let token: unknown;
-  const credentials = await examine(
+  const credentials = await runCheck(
     'registry credentials',
     'Check SVC_STATUS_REGISTRY_TOKEN_URL, _CUSTOMER_KEY and _CUSTOMER_SECRET. The portal makes new credentials.',
     async () => {
@@ -22,13 +22,13 @@ export async function examineRegistryAccess({
     },
   );
   if (!credentials.ok) return [credentials];
-  const api = await examine(
+  const api = await runCheck(
     'status API',
     'Check SVC_STATUS_REGISTRY_API_URL and SVC_PARTNER_ID, and that the application is subscribed to the status API.',
     async () => {
       const answer = await fetch(`${statusEntriesUrl(settings)}?size=1`, {
         headers: { authorization: `Bearer ${String(token)}` },
-        maxBytes: MAX_EXAMINED_BYTES,
+        maxBytes: MAX_CHECKED_BYTES,
       });
       if (!objectIn(answer).content) throw new Error(`it lists no entries (${describeRefusal(answer)})`);
       return "it takes the token for this partner's lists";

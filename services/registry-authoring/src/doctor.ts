@@ -1,19 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { objectIn } from '@svc-trust/http';
-import { type Examination, examineExternalUrl, type Finding } from '@svc-trust/service';
+import { type DoctorContext, checkExternalUrl, type Finding } from '@svc-trust/service';
 import type { Config } from './config';
 import { IDENTIFIERS } from './identifiers/store';
 
 /** It asks for a log that this database holds. While there is none, any registry's 404 has to do. */
-export async function examineRegistry(examination: Examination<Config>): Promise<Finding[]> {
-  const { settings, db } = examination;
+export async function checkRegistry(context: DoctorContext<Config>): Promise<Finding[]> {
+  const { settings, db } = context;
   const entry = await db
     ?.collection<{ _id: string }>(IDENTIFIERS)
     .findOne({ did: { $exists: true } })
     .catch(() => null);
   const id = entry?._id ?? randomUUID();
   const url = `${settings.EXTERNAL_URL}/api/v1/did/${id}/did.jsonl`;
-  const finding = await examineExternalUrl(examination, {
+  const finding = await checkExternalUrl(context, {
     routing: '/api/v1/did and /api/v1/statuslist to this service',
     url,
     recognise: (answer) => {
