@@ -31,19 +31,20 @@ async function socketTo({ url }) {
 
 const create = (body = BODY) => management.api.post(VERIFICATIONS).type('json').send(body);
 
-test('a burst of 1,000 requests is served whole', async () => {
-  const post = () =>
-    fetch(management.url + VERIFICATIONS, {
+test('of a burst of 1,000 requests, each is served unless it has waited for 3 s', async () => {
+  const answers = await times(1000, async () => {
+    const sentAt = performance.now();
+    const { status } = await fetch(management.url + VERIFICATIONS, {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify(BODY),
     });
-  const burst = async () => tally(await times(1000, async () => (await post()).status));
-  // A request that a stall of the machine has kept waiting for 3 s is rightly shed.
-  let statuses = await burst();
-  for (let again = 0; again < 2 && Object.keys(statuses).join() === '200,503'; again++)
-    statuses = await burst();
-  expect(statuses).toEqual({ 200: 1000 });
+    return { status, waitedMs: performance.now() - sentAt };
+  });
+  // A lower bound, so a slow machine cannot fail it.
+  const isRightlyShed = ({ status, waitedMs }) => status === 503 && waitedMs >= 3000;
+  const others = answers.filter((answer) => !isRightlyShed(answer));
+  expect(Object.keys(tally(others.map(({ status }) => status)))).toEqual(['200']);
 });
 
 test('beyond 4,096 requests at once it sheds with 503 and Retry-After, and recovers when the callers leave', async () => {

@@ -9,6 +9,7 @@ import { lists, stored } from './sections/growth';
 import { latency } from './sections/latency';
 import { limits } from './sections/limits';
 import { memory, soak } from './sections/memory';
+import { outages } from './sections/outages';
 import { overload } from './sections/overload';
 import type { Bench } from './sections/section';
 
@@ -21,6 +22,7 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   stored,
   limits,
   overload,
+  outages,
 };
 
 /** `npm run bench -- [section…] [--rounds <n>] [--profile <folder>]`. Returns the exit code. */
