@@ -13,6 +13,8 @@ const { metafile } = await build({
   outfile,
   // A native addon cannot be bundled.
   external: ['pkcs11js'],
+  // Its main file is UMD, whose imports a bundler cannot follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // The CommonJS packages among them still require Node's own modules.
   banner: {
     js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
@@ -29,16 +31,20 @@ const { metafile } = await build({
 const escape = (/** @type {string} */ unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 writeFileSync(outfile, readFileSync(outfile, 'utf8').replace(/[\u0080-\uffff]/g, escape));
 
+// The build also reads files that it then leaves out as unused, which `sideEffects` in package.json allows.
+const included = Object.values(metafile.outputs)
+  .flatMap(({ inputs }) => Object.entries(inputs))
+  .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
+  .map(([path]) => path);
+
 // The API page reads these from disk.
-if (Object.keys(metafile.inputs).some((path) => path.endsWith('/openapi.json'))) {
+if (included.some((path) => path.endsWith('/openapi.json'))) {
   for (const file of ['package.json', 'LICENSE', 'NOTICE', 'swagger-ui.css', 'swagger-ui-bundle.js'])
     cpSync(join('node_modules/swagger-ui-dist', file), join(folder, 'node_modules/swagger-ui-dist', file));
 }
 
 // Each package's licence goes with its code, and its manifest lets scanners and SBOM tools see what is inside.
-const packages = Object.keys(metafile.inputs).flatMap(
-  (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
-);
+const packages = included.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
 for (const path of new Set(packages)) {
   for (const file of readdirSync(path).filter((name) => /^(package\.json$|licen[cs]e|notice)/i.test(name)))
     cpSync(join(path, file), join(folder, 'third-party', path, file), { recursive: true });

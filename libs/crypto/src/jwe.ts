@@ -3,7 +3,7 @@ import { inflateRawSync } from 'node:zlib';
 import {
   decodeBase64url,
   decodeBase64urlJson,
-  decodeText,
+  decodeUtf8,
   FormatError,
   isObject,
   type JsonObject,
@@ -82,7 +82,7 @@ export function decryptJson(
   }
   // Before the content is parsed, which is what takes memory.
   if (plaintext.length > jwe.length) onGrowth?.(plaintext.length - jwe.length);
-  return parseJsonObject(decodeText(plaintext, 'the content of the JWE'), 'the content of the JWE');
+  return parseJsonObject(decodeUtf8(plaintext, 'the content of the JWE'), 'the content of the JWE');
 }
 
 /** RFC 7516 section 5.2, for direct key agreement. */

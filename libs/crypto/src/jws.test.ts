@@ -29,12 +29,19 @@ test.each([
   [`${part({})}.${part({})}.a b`, /not base64url/],
   [`${part({ crit: ['b64'] })}.${part({})}.`, /crit/],
   [`${part({})}._w.`, /UTF-8/],
+  [
+    `${Buffer.from('\uFEFF{"alg":"ES256"}', 'utf16le').toString('base64url')}.${part({})}.`,
+    /not valid UTF-8/,
+  ],
 ])('%s is refused as a JWT', (token, cause) => {
   expect(() => parseJwt(token, 'it')).toThrow(cause);
 });
 
 test.each([
   ['{\n  "a": 1\n  "b": 2\n}', 'at line 3, column 3'],
+  ['{\r\n  "a": oops\r\n}', 'at line 2, column 8'],
+  ['[1,\n2,]', 'at line 2, column 3'],
+  ['{"a": [', 'at line 1, column 8'],
   ['```json\n{}\n```', 'Markdown fence'],
   [' \n', 'it is empty'],
 ])('broken JSON %j is reported with its place or cause', (text, cause) => {
@@ -43,9 +50,10 @@ test.each([
 
 test('JSON may nest 32 levels and no more, and its errors do not repeat it', () => {
   const nested = (levels) => '['.repeat(levels) + ']'.repeat(levels);
+  expect(() => parseJson('['.repeat(1_000_000), 'it')).toThrow('nesting limit');
   expect(parseJson(nested(32), 'it')).toBeDefined();
   expect(() => parseJson(nested(33), 'it')).toThrow(/nesting limit of 32/);
   expect(() => parseJson(nested(400_000), 'it')).toThrow(/nesting limit of 32/);
   expect(() => parseJson('{"a": 1e999}', 'it')).toThrow(/out of range/);
-  expect(() => parseJson('secret-text', 'it')).toThrow(/^it is not valid JSON$/);
+  expect(() => parseJson('secret-text', 'it')).toThrow(/^it is not valid JSON \(at line 1, column 1\)$/);
 });

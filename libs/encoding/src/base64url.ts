@@ -1,6 +1,6 @@
 import { FormatError, quote } from './errors';
 import { parseJson } from './json';
-import { decodeText } from './text';
+import { decodeUtf8 } from './text';
 
 const BASE64URL = /^[\w-]*$/;
 
@@ -23,7 +23,7 @@ function whyNotBase64url(text: string): string {
 }
 
 export function decodeBase64urlJson(text: string, what: string): unknown {
-  return parseJson(decodeText(decodeBase64url(text, what), what), what);
+  return parseJson(decodeUtf8(decodeBase64url(text, what), what), what);
 }
 
 export function encodeBase64urlJson(value: unknown): string {

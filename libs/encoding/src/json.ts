@@ -1,3 +1,4 @@
+import { type JSONVisitor, visit } from 'jsonc-parser';
 import { FormatError } from './errors';
 
 export type JsonObject = Record<string, unknown>;
@@ -21,8 +22,8 @@ export function parseJson(text: string, what: string): unknown {
   let value: unknown;
   try {
     value = JSON.parse(text);
-  } catch (error) {
-    throw new FormatError(`${what} is not valid JSON${locateFault(text, String(error))}`);
+  } catch {
+    refuseInvalidJson(text, what);
   }
   checkLimits(value, MAX_JSON_NESTING, what);
   return value;
@@ -34,13 +35,32 @@ export function parseJsonObject(text: string, what: string): JsonObject {
   return value;
 }
 
-function locateFault(text: string, engineMessage: string): string {
-  if (text.trim() === '') return ' (it is empty)';
-  if (text.trimStart().startsWith('```')) return ' (remove the Markdown fence around it)';
-  const position = /at position (\d+)/.exec(engineMessage)?.[1];
-  if (position === undefined) return '';
-  const lines = text.slice(0, Number(position)).split('\n');
-  return ` (at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1})`;
+/** JSON.parse gives the place of a fault only in its wording, so a second parser looks for it. */
+function refuseInvalidJson(text: string, what: string): never {
+  const invalid = (hint: string): FormatError => new FormatError(`${what} is not valid JSON${hint}`);
+  if (text.trim() === '') throw invalid(' (it is empty)');
+  if (text.trimStart().startsWith('```')) throw invalid(' (remove the Markdown fence around it)');
+  let depth = 0;
+  // That parser is recursive.
+  const enter = (): void => {
+    if (++depth > MAX_JSON_NESTING) throw nestedTooDeep(what);
+  };
+  const leave = (): void => void depth--;
+  const visitor: JSONVisitor = {
+    onObjectBegin: enter,
+    onArrayBegin: enter,
+    onObjectEnd: leave,
+    onArrayEnd: leave,
+    onError: (_code, _offset, _length, line, column) => {
+      throw invalid(` (at line ${line + 1}, column ${column + 1})`);
+    },
+  };
+  visit(text, visitor, { disallowComments: true });
+  throw invalid('');
+}
+
+function nestedTooDeep(what: string): FormatError {
+  return new FormatError(`${what} exceeds the JSON nesting limit of ${MAX_JSON_NESTING} levels`);
 }
 
 function checkLimits(value: unknown, levelsLeft: number, what: string): void {
@@ -49,9 +69,7 @@ function checkLimits(value: unknown, levelsLeft: number, what: string): void {
     throw new FormatError(`${what} holds a number that is out of range`);
   }
   if (typeof value !== 'object' || value === null) return;
-  if (levelsLeft === 0) {
-    throw new FormatError(`${what} exceeds the JSON nesting limit of ${MAX_JSON_NESTING} levels`);
-  }
+  if (levelsLeft === 0) throw nestedTooDeep(what);
   for (const member of isArray(value) ? value : Object.values(value))
     checkLimits(member, levelsLeft - 1, what);
 }

@@ -1,17 +1,23 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { FormatError } from './errors';
+
+/** For files and bodies: UTF-8, or UTF-16 with a byte order mark as PowerShell writes it. The mark is dropped. */
+export function decodeText(bytes: Uint8Array, what: string): string {
+  try {
+    return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new FormatError(`${what} is not valid UTF-8 text; save it as UTF-8`);
+  }
+}
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-/** Decodes UTF-8, or UTF-16 with a byte order mark as PowerShell writes it. The mark is dropped. */
-export function decodeText(bytes: Uint8Array, what: string): string {
+/** For the parts of a token, whose standards allow UTF-8 alone. */
+export function decodeUtf8(bytes: Uint8Array, what: string): string {
   try {
-    if (bytes[0] === 0xff && bytes[1] === 0xfe)
-      return new TextDecoder('utf-16le', { fatal: true }).decode(bytes);
-    if (bytes[0] === 0xfe && bytes[1] === 0xff)
-      return new TextDecoder('utf-16be', { fatal: true }).decode(bytes);
     return utf8.decode(bytes);
   } catch {
-    throw new FormatError(`${what} is not valid UTF-8 text; save it as UTF-8`);
+    throw new FormatError(`${what} is not valid UTF-8`);
   }
 }
 

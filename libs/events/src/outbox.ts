@@ -23,7 +23,10 @@ type OutboxValues = ValuesOf<typeof outboxSettings>;
 export const outboxRule: Rule<OutboxValues> = ({ EVENTS_ENABLED }, isGiven) =>
   EVENTS_ENABLED && !isGiven('AMQP_URL')
     ? [
-        `AMQP_URL: not set. ${outboxSettings.AMQP_URL.help} To run without webhooks, set EVENTS_ENABLED=false.`,
+        {
+          detail: 'AMQP_URL: not set',
+          remedy: `${outboxSettings.AMQP_URL.help} To run without webhooks, set EVENTS_ENABLED=false.`,
+        },
       ]
     : [];
 

@@ -40,7 +40,10 @@ export const managementRule: Rule<ManagementValues> = ({ NODE_ENV, MANAGEMENT_AU
   if (mode) {
     return NEEDED[mode]
       .filter((name) => !isGiven(name))
-      .map((name) => `${name}: not set, but MANAGEMENT_AUTH is ${mode}. ${managementSettings[name].help}`);
+      .map((name) => ({
+        detail: `${name}: not set, but MANAGEMENT_AUTH is ${mode}`,
+        remedy: managementSettings[name].help,
+      }));
   }
   if (isGiven('MANAGEMENT_AUTH')) return [];
   // Keys without a mode would leave the API open while its operator believes it is closed.
@@ -49,7 +52,12 @@ export const managementRule: Rule<ManagementValues> = ({ NODE_ENV, MANAGEMENT_AU
       ? 'NODE_ENV is production'
       : Object.values(NEEDED).flat().find(isGiven)?.concat(' is');
   return hint
-    ? [`MANAGEMENT_AUTH: not set, but ${hint}. Choose api-key or oauth, or none for an open API.`]
+    ? [
+        {
+          detail: `MANAGEMENT_AUTH: not set, but ${hint}`,
+          remedy: 'Choose api-key or oauth, or none for an open API.',
+        },
+      ]
     : [];
 };
 

@@ -1,7 +1,7 @@
 import { fetchLogState } from '@svc-trust/did';
 import { messageOf } from '@svc-trust/encoding';
 import { type DoctorContext, runCheck, type Finding } from '@svc-trust/service';
-import { SettingsError } from '@svc-trust/settings';
+import { describeFault, SettingsError } from '@svc-trust/settings';
 import { type ConfiguredKey, findKeyMismatch, toDidSigner } from './published-keys';
 
 export function checkDid({ registries }: DoctorContext, setting: string, did: string): Promise<Finding> {
@@ -29,7 +29,7 @@ export async function checkIdentity(
       {
         check: 'HSM',
         ok: false,
-        detail: error instanceof SettingsError ? error.faults.join(' ') : messageOf(error),
+        detail: error instanceof SettingsError ? error.faults.map(describeFault).join(' ') : messageOf(error),
         remedy: 'Check the HSM_* settings.',
       },
     ];

@@ -53,13 +53,14 @@ export function signingRule<Name extends string>(
     if (method === 'pkcs11') {
       return (['HSM_MODULE_PATH', 'HSM_USER_PIN', 'HSM_KEY_ID'] as const)
         .filter((name) => !isGiven(name))
-        .map((name) => `${name}: not set. ${signingSettings[name].help}`);
+        .map((name) => ({ detail: `${name}: not set`, remedy: signingSettings[name].help }));
     }
     return pemSettings
       .filter((name) => method === 'key' && !isGiven(name))
-      .map(
-        (name) => `${name}: not set. Give a P-256 private key as PEM or JWK, or its path in ${name}_FILE.`,
-      );
+      .map((name) => ({
+        detail: `${name}: not set`,
+        remedy: `Give a P-256 private key as PEM or JWK, or its path in ${name}_FILE.`,
+      }));
   };
 }
 
@@ -71,7 +72,10 @@ export function methodBelongsTo<Method extends string, Did extends string>(
     const [kid, did]: (string | undefined)[] = [values[methodSetting], values[didSetting]];
     if (!kid || !did || didOfKid(absoluteKid(kid, did)) === did) return [];
     return [
-      `${methodSetting}: ${quote(kid)} is not a key of ${didSetting}. It must be <${didSetting}>#<key name>.`,
+      {
+        detail: `${methodSetting}: ${quote(kid)} is not a key of ${didSetting}`,
+        remedy: `It must be <${didSetting}>#<key name>.`,
+      },
     ];
   };
 }
@@ -97,7 +101,10 @@ export class KeyRing {
       return new KeyRing(await openPkcs11Keys({ modulePath, tokenLabel, pin }), true);
     } catch (error) {
       throw new SettingsError([
-        `HSM_*: ${messageOf(error)}. Check HSM_MODULE_PATH, HSM_TOKEN_LABEL and HSM_USER_PIN.`,
+        {
+          detail: `HSM_*: ${messageOf(error)}`,
+          remedy: 'Check HSM_MODULE_PATH, HSM_TOKEN_LABEL and HSM_USER_PIN.',
+        },
       ]);
     }
   }
@@ -114,7 +121,10 @@ export class KeyRing {
     if (signer) return { setting, signer };
     const labels = quote([...this.signers.keys()]);
     throw new SettingsError([
-      `${setting}: the token has no P-256 key pair labelled ${quote(label)}. It has ${labels}.`,
+      {
+        detail: `${setting}: the token has no P-256 key pair labelled ${quote(label)}`,
+        remedy: `It has ${labels}.`,
+      },
     ]);
   }
 }

@@ -12,7 +12,7 @@ import {
 import { FormatError, quote } from '@svc-trust/encoding';
 import { type ApiError, invalidRequest } from '@svc-trust/http';
 import type { ServiceContext } from '@svc-trust/service';
-import { SettingsError } from '@svc-trust/settings';
+import { describeFault, type SettingFault, SettingsError } from '@svc-trust/settings';
 import type { NamedSigner } from './key-ring';
 
 export interface ClaimedKey {
@@ -64,12 +64,12 @@ export async function checkPublishedKeys(
   context: Pick<ServiceContext, 'registries' | 'log' | 'watch' | 'repeat'>,
   keys: readonly ConfiguredKey[],
 ): Promise<void> {
-  const findFaults = async (): Promise<string[]> => {
+  const findFaults = async (): Promise<SettingFault[]> => {
     const faults = keys.map(async (key) => {
       const claimed = { ...toDidSigner(key), publicKey: key.signer.publicKey, purposes: key.purposes };
       const mismatch = await findKeyMismatch(claimed, context.registries);
       const remedy = `Give the private key of the method that ${key.methodSetting} names, or publish this key.`;
-      return mismatch ? [`${key.setting}: ${mismatch}. ${remedy}`] : [];
+      return mismatch ? [{ detail: `${key.setting}: ${mismatch}`, remedy }] : [];
     });
     return (await Promise.all(faults)).flat();
   };
@@ -84,7 +84,7 @@ export async function checkPublishedKeys(
     context.repeat('comparing the signing keys with the published DID', RECHECK_MS, async () => {
       if (faults?.length === 0) return;
       const reported = faults?.join();
-      faults = await findFaults();
+      faults = (await findFaults()).map(describeFault);
       if (faults.join() !== reported) for (const fault of faults) context.log.error(fault);
     });
   }

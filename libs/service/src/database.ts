@@ -31,7 +31,7 @@ export function databaseAccess(
       await connectMongodb(client, lifetime.log, lifetime.stopping);
       await format.announce().catch((error: unknown) => {
         if (!(error instanceof NewerFormatError)) throw error;
-        throw new SettingsError([`MONGODB_URL: ${error.message}. ${NEWER_FORMAT_REMEDY}`]);
+        throw new SettingsError([{ detail: `MONGODB_URL: ${error.message}`, remedy: NEWER_FORMAT_REMEDY }]);
       });
       lifetime.repeat('checking the format of the stored data', ANNOUNCE_PAUSE_MS, () => format.announce());
       const isUp = async (): Promise<boolean> =>

@@ -74,7 +74,10 @@ export async function listen(
     await once(server.listen({ port, host: address, backlog: MAX_CONNECTIONS }), 'listening');
   } catch (error) {
     throw new SettingsError([
-      `${setting}: cannot listen on ${address}:${port} (${messageOf(error)}). Choose a free port.`,
+      {
+        detail: `${setting}: cannot listen on ${address}:${port} (${messageOf(error)})`,
+        remedy: 'Choose a free port.',
+      },
     ]);
   }
   const releaseClients = (): void => {

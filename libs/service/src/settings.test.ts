@@ -5,6 +5,7 @@ import * as z from 'zod';
 import {
   commonSettings,
   defineSettings,
+  describeFault,
   loadSettings,
   mustBeHttps,
   optional,
@@ -28,7 +29,7 @@ function faultsOf(changes) {
   try {
     return load(changes) && [];
   } catch (error) {
-    return error.faults;
+    return error.faults.map(describeFault);
   }
 }
 

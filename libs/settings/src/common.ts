@@ -141,7 +141,10 @@ export function mustBeHttps<Name extends string>(name: Name): Rule<CommonValues 
     const url: string | undefined = values[name];
     if (url === undefined || isSecureUrl(url, values.ALLOW_INSECURE_LOOPBACK)) return [];
     return [
-      `${name}: ${quote(url)} is not https. Use https, or for loopback set ALLOW_INSECURE_LOOPBACK=true.`,
+      {
+        detail: `${name}: ${quote(url)} is not https`,
+        remedy: 'Use https, or for loopback set ALLOW_INSECURE_LOOPBACK=true.',
+      },
     ];
   };
 }

@@ -5,6 +5,7 @@ import { readTextFile } from './files';
 import {
   type Environment,
   type Setting,
+  type SettingFault,
   type Settings,
   SettingsError,
   type SettingsSchema,
@@ -17,13 +18,13 @@ export function loadSettings<Group extends Settings>(
   environment: Environment,
   warn?: (warning: string) => void,
 ): ValuesOf<Group> {
-  const faults: string[] = [];
+  const faults: SettingFault[] = [];
   const collect = (name: string, help: string, read: () => void): void => {
     try {
       read();
     } catch (error) {
       if (!(error instanceof FormatError)) throw error;
-      faults.push(`${name}: ${error.message}. ${help}`);
+      faults.push({ detail: `${name}: ${error.message}`, remedy: help });
     }
   };
 

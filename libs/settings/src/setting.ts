@@ -30,7 +30,7 @@ export type ValuesOf<Group extends Settings> = {
 export type Rule<Values> = (
   values: Partial<Values>,
   isGiven: (name: keyof Values & string) => boolean,
-) => string[];
+) => SettingFault[];
 
 export interface SettingsSchema<Group extends Settings> {
   readonly settings: Group;
@@ -72,11 +72,19 @@ export function describeSettings(settings: Settings): string {
   return lines.join('\n');
 }
 
+export interface SettingFault {
+  /** Starts with the setting's name, and has no full stop. */
+  detail: string;
+  remedy: string;
+}
+
+export const describeFault = ({ detail, remedy }: SettingFault): string => `${detail}. ${remedy}`;
+
 /** Everything that stops a start, each with its remedy. */
 export class SettingsError extends Error {
   override readonly name = 'SettingsError';
 
-  constructor(readonly faults: readonly string[]) {
-    super(faults.map((fault) => `  - ${fault}`).join('\n'));
+  constructor(readonly faults: readonly SettingFault[]) {
+    super(faults.map((fault) => `  - ${describeFault(fault)}`).join('\n'));
   }
 }

@@ -113,7 +113,10 @@ export async function connectMongodb(client: MongoClient, log: Logger, signal: A
     } catch (error) {
       if (error instanceof MongoServerError && error.code === AUTHENTICATION_FAILED) {
         throw new SettingsError([
-          'MONGODB_URL: MongoDB refuses the user or password. Check them, and authSource.',
+          {
+            detail: 'MONGODB_URL: MongoDB refuses the user or password',
+            remedy: 'Check them, and authSource.',
+          },
         ]);
       }
       log.warn('waiting for MongoDB at MONGODB_URL', { error: messageOf(error) });

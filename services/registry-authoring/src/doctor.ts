@@ -17,9 +17,11 @@ export async function checkRegistry(context: DoctorContext<Config>): Promise<Fin
     routing: '/api/v1/did and /api/v1/statuslist to this service',
     url,
     recognise: (answer) => {
+      // Every service has a 404, but only a public route sets one of these for browsers.
+      const isRouted = answer.headers['access-control-allow-origin'] ?? answer.headers.vary;
       const isOurs = entry
         ? answer.status === 200 && answer.body.includes(id)
-        : String(objectIn(answer).detail).startsWith('the identifier entry');
+        : objectIn(answer).error === 'not_found' && isRouted;
       if (!isOurs) throw new Error(`something else answers at ${url}, with HTTP ${answer.status}`);
     },
   });

@@ -74,9 +74,10 @@ const NEEDS = [
 export const schema = defineSettings(settings, [
   managementRule,
   (_values, isGiven) =>
-    NEEDS.filter(([given, needed]) => isGiven(given) && !isGiven(needed)).map(
-      ([given, needed]) => `${needed}: not set, but ${given} is. ${settings[needed].help}`,
-    ),
+    NEEDS.filter(([given, needed]) => isGiven(given) && !isGiven(needed)).map(([given, needed]) => ({
+      detail: `${needed}: not set, but ${given} is`,
+      remedy: settings[needed].help,
+    })),
 ]);
 
 export type Config = ValuesOf<typeof settings>;

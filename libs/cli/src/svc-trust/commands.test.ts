@@ -279,6 +279,13 @@ describe('doctor', () => {
     ]);
   });
 
+  test('tells a registry from another service while it holds no DID', async () => {
+    const empty = { MONGODB_DATABASE: `${stack.namespace}-empty` };
+    expect((await doctor('registry-authoring', empty)).code).toBe(0);
+    const { stdout } = await doctor('registry-authoring', { ...empty, EXTERNAL_URL: issuer.url });
+    expect(stdout).toMatch(/FAIL +EXTERNAL_URL: something else answers/);
+  });
+
   test("checks the portal's provider and backends, in words, and repeats no secret", async () => {
     const { settings } = await stack.portal({ TRUST_LIST_URL: trustList.url });
     const { code, stdout } = await doctor('partner-portal', {

@@ -24,11 +24,7 @@ export async function diagnose<Group extends typeof commonSettings>(
     ({ settings, warnings } = readSettings(service, environment));
   } catch (error) {
     if (!(error instanceof SettingsError)) throw error;
-    // A fault reads "<name>: <what is wrong>. <what to put there>".
-    return error.faults.map((fault) => {
-      const [, detail = fault, remedy = 'Fix this setting.'] = /^(.*?)\. ([A-Z].*)$/s.exec(fault) ?? [];
-      return { check: 'settings', ok: false, detail, remedy };
-    });
+    return error.faults.map((fault) => ({ check: 'settings', ok: false, ...fault }));
   }
   const common: CommonValues = settings;
   const [client, outbound] = [

@@ -1,6 +1,6 @@
 import type { Fetch, ResolverOptions } from '@svc-trust/did';
 import { messageOf } from '@svc-trust/encoding';
-import { type CommonValues, SettingsError } from '@svc-trust/settings';
+import { type CommonValues, describeFault, SettingsError } from '@svc-trust/settings';
 import type { Db } from 'mongodb';
 
 export interface Finding {
@@ -33,7 +33,8 @@ export async function runCheck(
   try {
     return { check, ok: true, detail: await run() };
   } catch (error) {
-    const detail = error instanceof SettingsError ? error.faults.join(' ') : messageOf(error);
+    const detail =
+      error instanceof SettingsError ? error.faults.map(describeFault).join(' ') : messageOf(error);
     return { check, ok: false, detail, remedy };
   }
 }

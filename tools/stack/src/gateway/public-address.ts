@@ -18,7 +18,7 @@ const schema = defineSettings(
   [
     (_, isGiven) =>
       isGiven('PUBLIC_PORT') && !isGiven('PUBLIC_URL')
-        ? ['PUBLIC_PORT: it has no effect without PUBLIC_URL.']
+        ? [{ detail: 'PUBLIC_PORT: it has no effect without PUBLIC_URL', remedy: 'Set both, or neither.' }]
         : [],
   ],
 );
@@ -36,7 +36,10 @@ export function readPublicAddress(environment: NodeJS.ProcessEnv): PublicAddress
     const { MONGODB_DATABASE, MONGODB_URL = '' } = environment;
     if (MONGODB_DATABASE || /^mongodb[^/]*\/\/[^/]+\/[^?]/.test(MONGODB_URL)) {
       throw new SettingsError([
-        'PUBLIC_URL: such a stack has databases of its own. Unset MONGODB_DATABASE, and name no database in MONGODB_URL.',
+        {
+          detail: 'PUBLIC_URL: such a stack has databases of its own',
+          remedy: 'Unset MONGODB_DATABASE, and name no database in MONGODB_URL.',
+        },
       ]);
     }
     return { url, port };
