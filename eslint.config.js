@@ -65,6 +65,11 @@ export default defineConfig(
       '@typescript-eslint/explicit-function-return-type': 'off',
     },
   },
+  {
+    // They work on any format.
+    files: ['libs/credentials/src/{credential,queries,status}/**'],
+    rules: { 'no-restricted-imports': ['error', { patterns: ['**/formats/*/*'] }] },
+  },
   // tsc checks the JavaScript too, and knows Node's globals.
   { files: ['**/*.{js,mjs}'], rules: { 'no-undef': 'off' } },
 );

@@ -45,7 +45,9 @@ function refuseInvalidJson(text: string, what: string): never {
   const enter = (): void => {
     if (++depth > MAX_JSON_NESTING) throw nestedTooDeep(what);
   };
-  const leave = (): void => void depth--;
+  const leave = (): void => {
+    depth--;
+  };
   const visitor: JSONVisitor = {
     onObjectBegin: enter,
     onArrayBegin: enter,

@@ -1,10 +1,4 @@
-import {
-  checkIssuerSignature,
-  checkValidity,
-  type Clock,
-  Refusal,
-  type StatusChecker,
-} from '@svc-trust/credentials';
+import { checkValidity, type Clock, didIssuer, Refusal, type StatusChecker } from '@svc-trust/credentials';
 import {
   DID_CACHE_MS,
   type DidResolver,
@@ -105,12 +99,13 @@ export class AnchorChecker {
     askedAt: Instant,
   ): Promise<string[] | undefined> {
     const { resolver, statuses, clock } = this.options;
+    const signer = didIssuer(anchor.did, resolver);
     const faults: string[] = [];
     for (const statement of statements.filter((candidate) => wouldVouch(candidate, anchor, claimant))) {
       try {
-        await checkIssuerSignature(statement, anchor.did, resolver, askedAt);
+        await signer.checkSignature(statement, askedAt);
         checkValidity(statement.times, 'it', clock);
-        await statuses.check(statement.status, anchor.did, askedAt);
+        await statuses.check(statement.status, signer, askedAt);
         return undefined;
       } catch (error) {
         faults.push(`one does not count: ${reasonOf(error)}`);

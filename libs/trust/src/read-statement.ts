@@ -36,7 +36,7 @@ export function readTrustStatement(item: unknown): TrustStatement {
 }
 
 function readSdJwtStatement(token: string): TrustStatement {
-  const { sdJwt, issuer, vct, claims } = readCredential(token, { algorithms: ['ES256'] });
+  const { sdJwt, issuer, type: vct, claims } = readCredential(token, { algorithms: ['ES256'] });
   return {
     ...signedJwt(sdJwt.jwt),
     type: vct,

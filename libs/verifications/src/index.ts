@@ -1,4 +1,5 @@
 export * from './doctor';
+export * from './profiles';
 export * from './signing-keys';
 export * from './store';
 export * from './verification';

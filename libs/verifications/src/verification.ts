@@ -1,9 +1,7 @@
 import type { DcqlQuery, PresentationDefinition } from '@svc-trust/credentials';
 import type { JsonObject } from '@svc-trust/encoding';
 import type { TrustAnchor } from '@svc-trust/trust';
-
-export const PROFILES = ['svc', 'oid4vp-1.0'] as const;
-export type Profile = (typeof PROFILES)[number];
+import { type Profile, PROFILES } from './profiles';
 
 export const RESPONSE_MODES = ['direct_post', 'direct_post.jwt'] as const;
 
@@ -50,7 +48,7 @@ export interface Outcome {
 }
 
 export function clientIdOf({ profile, verifierDid }: VerificationRequest): string {
-  return profile === 'svc' ? verifierDid : `decentralized_identifier:${verifierDid}`;
+  return PROFILES[profile].clientIdPrefix + verifierDid;
 }
 
 export function requestObjectUrl(id: string, { externalUrl }: VerificationRequest): string {

@@ -9,7 +9,7 @@ import {
   required,
   type ValuesOf,
 } from '@svc-trust/settings';
-import { PROFILES } from '@svc-trust/verifications';
+import { PROFILE_NAMES } from '@svc-trust/verifications';
 
 export const schema = defineSettings(
   {
@@ -21,7 +21,7 @@ export const schema = defineSettings(
     ),
     VERIFIER_DID: required(parse.did, "The verifier's DID."),
     VERIFIER_PROFILE: defaulted(
-      parse.oneOf(PROFILES),
+      parse.oneOf(PROFILE_NAMES),
       'svc',
       'The wire profile of a request that names none: svc, or oid4vp-1.0, which strict OpenID4VP 1.0 wallets need.',
     ),

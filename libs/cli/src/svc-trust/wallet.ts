@@ -48,7 +48,7 @@ interface Listed {
   token: string;
 }
 
-function list({ token, credential: { vct, issuer, claims, disclosures } }: HeldCredential): Listed {
+function list({ token, credential: { type: vct, issuer, claims, disclosures } }: HeldCredential): Listed {
   const disclosable = [...new Set(disclosures.map(({ location }) => String(location[0])))].sort();
   return { vct, issuer, disclosable, claims, token };
 }

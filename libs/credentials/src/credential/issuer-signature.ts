@@ -4,7 +4,7 @@ import { absoluteKid, didOfKid, DidResolutionError, type DidResolver, type Insta
 import { quote } from '@svc-trust/encoding';
 import { Refusal, refuseAs } from '../errors';
 
-/** Something that a DID claims to have signed. */
+/** Something that an issuer claims to have signed. */
 export interface Signed {
   readonly kid: unknown;
   isSignedBy(key: KeyObject): boolean;
@@ -31,8 +31,18 @@ export function verifiedOnce(kid: unknown, verify: (key: KeyObject) => boolean):
   };
 }
 
+/** An issuer with the way to its keys. It signs its credentials and their status lists. */
+export interface TrustedIssuer {
+  readonly id: string;
+  checkSignature(signed: Signed, askedAt: Instant): Promise<void>;
+}
+
+export function didIssuer(did: string, resolver: DidResolver): TrustedIssuer {
+  return { id: did, checkSignature: (signed, askedAt) => checkDidSignature(signed, did, resolver, askedAt) };
+}
+
 /** The key is always looked up in the DID that is trusted, whatever DID the `kid` names. */
-export async function checkIssuerSignature(
+async function checkDidSignature(
   signed: Signed,
   issuer: string,
   resolver: DidResolver,

@@ -1,5 +1,5 @@
 import { getMember, isArray, isObject } from '@svc-trust/encoding';
-import { type ClaimLocation, UNDISCLOSED } from '../sd-jwt/disclosures';
+import { type ClaimLocation, UNDISCLOSED } from '../credential/credential';
 
 /** OpenID4VP section 7: a name selects a member, a number an item, and null every item. */
 export type ClaimsPath = readonly (string | number | null)[];

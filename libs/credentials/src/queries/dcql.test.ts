@@ -58,7 +58,9 @@ test('the dcql package agrees on which claims satisfy a query', () => {
       const satisfied = DcqlQuery.query(DcqlQuery.parse({ credentials: [query] }), [
         credential,
       ]).can_be_satisfied;
-      const match = expect(() => matchCredentialQuery(query, { vct: 'v', indexedClaims: credential.claims }));
+      const match = expect(() =>
+        matchCredentialQuery(query, { type: 'v', indexedClaims: credential.claims }),
+      );
       (satisfied ? match.not : match).toThrow(Refusal);
       verdicts.add(satisfied);
     }),

@@ -1,6 +1,7 @@
 import { quote } from '@svc-trust/encoding';
-import type { Credential } from '../credential/read-credential';
 import { Refusal } from '../errors';
+import type { Credential } from '../credential/credential';
+import type { FormatName } from '../formats/names';
 import { type ClaimsPath, selectClaims } from './claims-path';
 
 // The Digital Credentials Query Language, OpenID4VP 1.0 section 6, for SD-JWT VCs.
@@ -13,7 +14,7 @@ export interface ClaimQuery {
 
 export interface CredentialQuery {
   id: string;
-  format: string;
+  format: FormatName;
   multiple?: boolean;
   meta: { vct_values: string[] };
   claims?: ClaimQuery[];
@@ -31,13 +32,13 @@ export interface DcqlQuery {
 const unsatisfied = (reason: string): Refusal => new Refusal('invalid_presentation_submission', reason);
 
 /** The types as which a credential answers the query: its own, or else those of its other types that are asked for. */
-function matchingTypes({ meta }: CredentialQuery, { vct, otherTypes }: Credential): string[] {
-  return meta.vct_values.includes(vct) ? [vct] : meta.vct_values.filter((type) => otherTypes.includes(type));
+function matchingTypes({ meta }: CredentialQuery, { type: own, otherTypes }: Credential): string[] {
+  return meta.vct_values.includes(own) ? [own] : meta.vct_values.filter((type) => otherTypes.includes(type));
 }
 
 /** The types of a credential that the query asks for, in `vct_values` or as the value of a claim. */
 export function typesAskedBy(query: CredentialQuery, credential: Credential): string[] {
-  const types = { vct: credential.vct, aka_vcts: credential.otherTypes };
+  const types = { vct: credential.type, aka_vcts: credential.otherTypes };
   const asValues = (query.claims ?? []).flatMap(({ path, values = [] }) =>
     selectClaims(types, path).filter((type): type is string => values.some((value) => value === type)),
   );
@@ -46,9 +47,9 @@ export function typesAskedBy(query: CredentialQuery, credential: Credential): st
 
 /** Refuses a credential that does not satisfy the query. Returns the claims that it was asked for and has. */
 export function matchCredentialQuery(query: CredentialQuery, credential: Credential): ClaimQuery[] {
-  const { vct, issuer } = credential;
+  const { type, issuer } = credential;
   if (matchingTypes(query, credential).length === 0) {
-    throw unsatisfied(`its vct ${quote(vct)} is not one of ${quote(query.meta.vct_values)}`);
+    throw unsatisfied(`its vct ${quote(type)} is not one of ${quote(query.meta.vct_values)}`);
   }
   if (query.trusted_authorities?.every(({ values }) => !values.includes(issuer))) {
     throw unsatisfied(`its issuer ${quote(issuer)} is not among the query's trusted_authorities`);

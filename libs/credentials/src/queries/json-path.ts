@@ -1,7 +1,7 @@
 import { FormatError, messageOf, quote } from '@svc-trust/encoding';
 import { jsonpath, type JSONPathQuery, type JSONValue } from 'json-p3';
 import { LRUCache } from 'lru-cache';
-import { type ClaimLocation, UNDISCLOSED } from '../sd-jwt/disclosures';
+import { type ClaimLocation, UNDISCLOSED } from '../credential/credential';
 
 const MAX_PATH_LENGTH = 500;
 const compiled = new LRUCache<string, JSONPathQuery>({ max: 1000 });

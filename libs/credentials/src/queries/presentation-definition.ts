@@ -1,8 +1,8 @@
 import { type SignatureAlgorithm, signatureAlgorithm } from '@svc-trust/crypto';
 import { quote } from '@svc-trust/encoding';
-import type { Credential, SdJwtVcFormat } from '../credential/read-credential';
+import type { ClaimLocation, Credential } from '../credential/credential';
 import { Refusal } from '../errors';
-import type { ClaimLocation } from '../sd-jwt/disclosures';
+import type { SdJwtVcFormat } from '../formats/names';
 import { isOnPath } from './claims-path';
 import { type FieldFilter, passesFilter } from './field-filter';
 import { selectByJsonPath } from './json-path';
@@ -92,7 +92,7 @@ export function matchFields(
 /** The types of a credential that the descriptors' filters ask for, in `vct` or in `aka_vcts`. */
 export function typesFilteredBy(
   descriptors: readonly InputDescriptor[],
-  { vct, otherTypes }: Credential,
+  { type: vct, otherTypes }: Credential,
 ): string[] {
   if (otherTypes.length === 0) return [vct];
   const types = descriptors

@@ -1,6 +1,6 @@
-import { type DidResolver, type Fetch, FetchError, FreshCache, type Instant, textOf } from '@svc-trust/did';
+import { type Fetch, FetchError, FreshCache, type Instant, textOf } from '@svc-trust/did';
 import { FormatError, isObject, quote } from '@svc-trust/encoding';
-import { checkIssuerSignature } from '../credential/issuer-signature';
+import type { TrustedIssuer } from '../credential/issuer-signature';
 import { checkValidity, type Clock } from '../credential/validity';
 import { Refusal } from '../errors';
 import { Status } from './status-list';
@@ -14,7 +14,6 @@ import {
 
 export interface StatusCheckerOptions {
   fetch: Fetch;
-  resolver: DidResolver;
   clock: Clock;
   /** How old a list may be when a check is asked for. With 0, every check sees the source's present list. */
   maxAgeMs: number;
@@ -45,7 +44,7 @@ export class StatusChecker {
   }
 
   /** Refuses unless the `status` claim points at a valid entry, in a list that `issuer` signed. */
-  async check(status: unknown, issuer: string, askedAt: Instant): Promise<void> {
+  async check(status: unknown, issuer: TrustedIssuer, askedAt: Instant): Promise<void> {
     const entry = readStatusEntry(status);
     const value = await this.read(entry, issuer, askedAt).catch((error: unknown) => {
       if (!(error instanceof Refusal || error instanceof FormatError || error instanceof FetchError))
@@ -62,12 +61,12 @@ export class StatusChecker {
     throw new Refusal('credential_invalid', `it has the unknown status value ${value} (${place})`);
   }
 
-  private async read({ uri, idx }: StatusEntry, issuer: string, askedAt: Instant): Promise<number> {
+  private async read({ uri, idx }: StatusEntry, issuer: TrustedIssuer, askedAt: Instant): Promise<number> {
     const token = await this.freshToken(uri, askedAt);
-    if (token.iss !== undefined && token.iss !== issuer) {
-      throw new FormatError(`its iss is ${quote(token.iss)}, not ${issuer}`);
+    if (token.iss !== undefined && token.iss !== issuer.id) {
+      throw new FormatError(`its iss is ${quote(token.iss)}, not ${issuer.id}`);
     }
-    await checkIssuerSignature(token, issuer, this.options.resolver, askedAt);
+    await issuer.checkSignature(token, askedAt);
     checkValidity(token, 'it', this.options.clock);
     return token.list().get(idx);
   }

@@ -1,6 +1,6 @@
 import type { KeyObject } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Credential, readCredential, readHolderKey } from '@svc-trust/credentials';
+import { readCredential, readHolderKey, type SdJwtVc } from '@svc-trust/credentials';
 import { createKeySigner, generatePrivateKey, isSameKey } from '@svc-trust/crypto';
 import { FormatError, isObject } from '@svc-trust/encoding';
 import * as z from 'zod';
@@ -10,7 +10,7 @@ import { readOffer } from './read-offer';
 /** A credential and the key that it is bound to. */
 export interface HeldCredential {
   token: string;
-  credential: Credential;
+  credential: SdJwtVc;
   privateKey: KeyObject;
 }
 

@@ -2,7 +2,7 @@ import {
   addKeyBinding,
   checkAnsweredQueries,
   type ClaimsPath,
-  type Credential,
+  type SdJwtVc,
   type DcqlQuery,
   isOnPath,
   joinSdJwt,
@@ -51,7 +51,7 @@ export function selectPresentations(
 async function presentFirstMatch(
   request: AuthorizationRequest,
   held: readonly HeldCredential[],
-  match: (credential: Credential) => readonly ClaimsPath[],
+  match: (credential: SdJwtVc) => readonly ClaimsPath[],
 ): Promise<string | undefined> {
   for (const candidate of held) {
     try {

@@ -451,7 +451,7 @@ test('an issuer under a path, with two types, that requires DPoP and encryption'
     code: 'invalid_encryption_parameters',
   });
   const [{ credential }] = await collect(await link());
-  expect(await (await fetch(credential.vct)).json()).toEqual({
+  expect(await (await fetch(credential.type)).json()).toEqual({
     vct: `${strict.url}/city/hall/oid4vci/vct/boat`,
   });
 });

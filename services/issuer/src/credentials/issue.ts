@@ -1,4 +1,4 @@
-import { issueSdJwt, statusReference } from '@svc-trust/credentials';
+import { FORMATS } from '@svc-trust/credentials';
 import { randomToken, sha256 } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
 import type { Trace } from '@svc-trust/http';
@@ -26,26 +26,23 @@ export async function issueCredentials(
   const type = uncollectedType(issuer, offer, configurationId);
   if (!offer.claims) throw denied('the offer has no claims');
   const subject = issuer.cipher.decrypt(offer.claims, placeOf(offer._id, 'claims'));
-  const { plain: typeClaims, disclosable } = claimsOf(type, subject, offer.typeLinks);
+  const claims = claimsOf(type, subject, offer.typeLinks);
   const signer = issuer.signers.credential.signerFor(offer.signing);
   const entries = await takeEntries(issuer, offer, order);
 
   const at = new Date();
   const holderKeys = order.holderKeys.slice(0, entries?.indexes.length);
   const shared = {
-    iss: signer.did,
-    vct: type.vct,
-    ...typeClaims,
-    ...validityOf(offer, holderKeys.length, at),
+    format: type.format,
+    type: type.vct,
+    ...claims,
+    validity: validityOf(offer, holderKeys.length, at),
   };
-  const statuses = entries?.indexes.map((idx) => ({
-    status_list: statusReference({ uri: entries.used.url, idx }),
-  }));
+  const statuses = entries?.indexes.map((idx) => ({ uri: entries.used.url, idx }));
   const credentials = await Promise.all(
     holderKeys.map(async (jwk, index) => {
-      const kid = order.holderKids?.[index];
-      const plain = { ...shared, cnf: kid ? { kid } : { jwk }, status: statuses?.[index] };
-      return { credential: await issueSdJwt({ typ: type.format, plain, disclosable }, signer) };
+      const own = { holder: { jwk, kid: order.holderKids?.[index] }, status: statuses?.[index] };
+      return { credential: await FORMATS[type.format].issue({ ...shared, ...own }, signer) };
     }),
   );
 

@@ -2,7 +2,7 @@ import { FormatError, messageOf, quote } from '@svc-trust/encoding';
 import { admit, type OutboundPolicy, registryPolicy } from '@svc-trust/http';
 import { isSecureUrl, parse } from '@svc-trust/settings';
 import { didText, fields, isLanguageTag, parsed } from '@svc-trust/validation';
-import { PROFILES, RESPONSE_MODES } from '@svc-trust/verifications';
+import { PROFILE_NAMES, RESPONSE_MODES } from '@svc-trust/verifications';
 import * as z from 'zod';
 import type { Config } from '../config';
 import { dcqlQuery } from '../queries/dcql-query';
@@ -60,7 +60,7 @@ export function createRequestSchema(settings: Config) {
   return fields({
     accepted_issuer_dids: z.array(didText).optional(),
     trust_anchors: z.array(trustAnchor).max(MAX_TRUST_ANCHORS).optional(),
-    profile: z.enum(PROFILES).optional(),
+    profile: z.enum(PROFILE_NAMES).optional(),
     jwt_secured_authorization_request: z.boolean().optional(),
     response_mode: z.enum(RESPONSE_MODES).optional(),
     presentation_definition: presentationDefinition.optional(),

@@ -2,7 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { generateDecryptionKey, importPublicJwk, randomToken } from '@svc-trust/crypto';
 import { invalidRequest, readJson, unavailable } from '@svc-trust/http';
 import { checkOverriddenKey, overrideIdentity, unknownKeyId } from '@svc-trust/identities';
-import type { Profile, Verification, VerificationRequest } from '@svc-trust/verifications';
+import {
+  type Profile,
+  PROFILES,
+  type Verification,
+  type VerificationRequest,
+} from '@svc-trust/verifications';
 import type { RequestHandler } from 'express';
 import type { Management } from '../management';
 import { type CreateRequest, createRequestSchema } from './create-request';
@@ -17,7 +22,7 @@ export function createVerification(management: Management): RequestHandler {
     const profile = body.profile ?? settings.VERIFIER_PROFILE;
     checkTrustAndQuery(body, profile);
     const override = body.configuration_override ?? {};
-    const isSigned = body.jwt_secured_authorization_request ?? profile === 'oid4vp-1.0';
+    const isSigned = body.jwt_secured_authorization_request ?? PROFILES[profile].alwaysSigned;
     const warnings = reviewRequest(body, isSigned, settings);
     const request: VerificationRequest = {
       profile,
@@ -56,12 +61,12 @@ function checkTrustAndQuery(body: CreateRequest, profile: Profile): void {
       'dcql_query, presentation_definition: at least one of them must say what to ask for',
     );
   }
-  if (profile !== 'oid4vp-1.0') return;
-  if (body.presentation_definition)
-    throw invalidRequest('presentation_definition: the profile oid4vp-1.0 takes only dcql_query');
-  if (body.jwt_secured_authorization_request === false) {
+  const { takesPresentationExchange, alwaysSigned } = PROFILES[profile];
+  if (body.presentation_definition && !takesPresentationExchange)
+    throw invalidRequest(`presentation_definition: the profile ${profile} takes only dcql_query`);
+  if (body.jwt_secured_authorization_request === false && alwaysSigned) {
     throw invalidRequest(
-      'jwt_secured_authorization_request: the profile oid4vp-1.0 always signs its requests',
+      `jwt_secured_authorization_request: the profile ${profile} always signs its requests`,
     );
   }
 }

@@ -1,14 +1,12 @@
-import { clientIdOf, requestObjectUrl, type Verification } from '@svc-trust/verifications';
+import { clientIdOf, PROFILES, requestObjectUrl, type Verification } from '@svc-trust/verifications';
 import type { Config } from '../config';
-
-const DEEPLINK_SCHEMES = { svc: 'svc-verify', 'oid4vp-1.0': 'openid4vp' };
 
 export function showVerification(
   { id, state, request, walletResponse, evidence }: Verification,
   settings: Config,
 ): object {
   const url = requestObjectUrl(id, request);
-  const scheme = settings.DEEPLINK_SCHEMA ?? DEEPLINK_SCHEMES[request.profile];
+  const scheme = settings.DEEPLINK_SCHEMA ?? PROFILES[request.profile].deeplinkScheme;
   return {
     id,
     request_nonce: request.nonce,

@@ -13,6 +13,8 @@ export async function checkDcqlResponse(
     const asked = query.credentials.find((credential) => credential.id === id);
     const expectationFor = (index: number): Expectation => ({
       label: `credential ${quote(id)}${tokens.length > 1 ? `[${index}]` : ''}`,
+      // An answer to no query is refused anyway, but a fault in it ranks higher.
+      format: asked?.format ?? 'dc+sd-jwt',
       bindingRequired: asked?.require_cryptographic_holder_binding ?? true,
       askedTypes: (credential) => (asked ? typesAskedBy(asked, credential) : []),
       match: (credential) => asked && matchCredentialQuery(asked, credential),

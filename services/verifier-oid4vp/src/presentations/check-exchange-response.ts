@@ -62,6 +62,7 @@ function expectationOf(
       descriptors.length > 0
         ? `credential ${descriptors.map(({ id }) => quote(id)).join(', ')}`
         : `presentation ${index}`,
+    format: 'dc+sd-jwt',
     bindingRequired: true,
     listed: (list) => {
       const lists = governing.map((descriptor) => descriptorAlgorithms(definition, descriptor, list));

@@ -6,7 +6,7 @@ import {
   type SignatureAlgorithm,
 } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
-import type { VerificationRequest } from '@svc-trust/verifications';
+import { PROFILES, type VerificationRequest } from '@svc-trust/verifications';
 import { type ClientMetadataFile, DID_PLACEHOLDERS } from './client-metadata-file';
 
 const PLACEHOLDER = new RegExp(`\\$\\{(${DID_PLACEHOLDERS.join('|')})\\}`, 'g');
@@ -43,7 +43,9 @@ export class ClientMetadata {
     encryptionKey: EncryptionJwk | undefined,
   ): JsonObject {
     return {
-      ...(profile === 'svc' ? this.documentFor(verifierDid) : { vp_formats_supported: this.supported }),
+      ...(PROFILES[profile].clientMetadata === 'whole file'
+        ? this.documentFor(verifierDid)
+        : { vp_formats_supported: this.supported }),
       ...(encryptionKey && {
         jwks: { keys: [publishEncryptionKey(encryptionKey)] },
         encrypted_response_enc_values_supported:

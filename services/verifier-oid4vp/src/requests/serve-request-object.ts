@@ -3,7 +3,7 @@ import { epochSeconds, signJwt } from '@svc-trust/crypto';
 import { type JsonObject, quote } from '@svc-trust/encoding';
 import { ApiError, pathId, sendExactly, unavailable } from '@svc-trust/http';
 import { overrideIdentity } from '@svc-trust/identities';
-import { clientIdOf, requestObjectUrl, type Verification } from '@svc-trust/verifications';
+import { clientIdOf, PROFILES, requestObjectUrl, type Verification } from '@svc-trust/verifications';
 import type { RequestHandler } from 'express';
 import type { Verifier } from '../verifier';
 
@@ -30,7 +30,7 @@ function buildRequestObject(
 ): JsonObject {
   return {
     client_id: clientIdOf(request),
-    client_id_scheme: request.profile === 'svc' ? 'did' : undefined,
+    client_id_scheme: PROFILES[request.profile].clientIdScheme,
     response_type: 'vp_token',
     response_mode: request.responseMode,
     response_uri: `${requestObjectUrl(id, request)}/response-data`,
@@ -57,7 +57,7 @@ function sign(
   if (!signer) throw unavailable(`the key ${quote(keyId)} is not in this replica's key ring`);
   const { kid } = overrideIdentity(identity, { did: request.verifierDid, kid: chosenKid });
   const claims = {
-    // The bare DID in both profiles: wallet libraries compare it with the DID in the kid.
+    // The bare DID in every profile: wallet libraries compare it with the DID in the kid.
     iss: request.verifierDid,
     aud: ANY_WALLET,
     iat: epochSeconds(new Date()),

@@ -2,7 +2,7 @@ import { Refusal } from '@svc-trust/credentials';
 import { randomToken, sha256 } from '@svc-trust/crypto';
 import { FormatError, quote } from '@svc-trust/encoding';
 import { ApiError, reserveMemoryNow, pathId, readForm, tooLarge, traceOf } from '@svc-trust/http';
-import type { Outcome, Verification } from '@svc-trust/verifications';
+import { PROFILES, type Outcome, type Verification } from '@svc-trust/verifications';
 import type { Request, RequestHandler, Response } from 'express';
 import { Counter } from 'prom-client';
 import { checkDcqlResponse } from '../presentations/check-dcql-response';
@@ -115,6 +115,6 @@ function acknowledge(res: Response, { request }: Verification, responseCode: str
     const url = new URL(request.redirectUri);
     url.search += `${url.search ? '&' : ''}response_code=${responseCode}`;
     res.json({ redirect_uri: url.href });
-  } else if (request.profile === 'oid4vp-1.0') res.json({});
+  } else if (PROFILES[request.profile].acknowledgement === 'JSON object') res.json({});
   else res.end();
 }

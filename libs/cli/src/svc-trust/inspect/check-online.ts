@@ -1,5 +1,5 @@
 import { directAccess } from '@svc-trust/client';
-import { checkIssuerSignature, Refusal, signedJwt, StatusChecker } from '@svc-trust/credentials';
+import { didIssuer, Refusal, signedJwt, StatusChecker } from '@svc-trust/credentials';
 import { parseJwt } from '@svc-trust/crypto';
 import { didOfKid, DidResolver } from '@svc-trust/did';
 import type { Inspection } from '@svc-trust/wallet';
@@ -19,11 +19,11 @@ export async function checkOnline(
   const access = directAccess(allowInsecureLoopback);
   const resolver = new DidResolver(access);
   try {
-    await checkIssuerSignature(signedJwt(jwt), issuer, resolver, performance.now());
+    await didIssuer(issuer, resolver).checkSignature(signedJwt(jwt), performance.now());
     facts.Signature = "matches the key in the issuer's DID";
     if (status === undefined) return;
-    const statuses = new StatusChecker({ fetch: access.fetch, resolver, clock: access, maxAgeMs: 0 });
-    await statuses.check(status, issuer, performance.now());
+    const statuses = new StatusChecker({ fetch: access.fetch, clock: access, maxAgeMs: 0 });
+    await statuses.check(status, didIssuer(issuer, resolver), performance.now());
     facts['Status now'] = 'valid';
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -9,18 +9,12 @@ import {
   quote,
   setMember,
 } from '@svc-trust/encoding';
+import { type ClaimLocation, type Credential, UNDISCLOSED } from '../../credential/credential';
 import type { SdJwt } from './parse';
 
-/** Stands in for an array item that was not disclosed, so that the others keep their indexes. */
-export const UNDISCLOSED = Symbol('undisclosed');
-
-export type ClaimLocation = readonly (string | number)[];
-
-export interface DisclosedClaims {
+export interface DisclosedClaims extends Pick<Credential, 'indexedClaims'> {
   /** The processed payload of RFC 9901 section 7.1. */
   readonly claims: JsonObject;
-  /** The same with UNDISCLOSED in arrays. Queries use it: a holder must not pass item 1 off as item 0. */
-  readonly indexedClaims: JsonObject;
   readonly disclosures: readonly { encoded: string; location: ClaimLocation }[];
 }
 

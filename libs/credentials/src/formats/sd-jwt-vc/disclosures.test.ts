@@ -25,7 +25,7 @@ import {
   parseSdJwt,
   readCredential,
   selectClaims,
-} from '../index';
+} from '../../index';
 
 const unsigned = (payload, disclosures) =>
   joinSdJwt(`${encodeBase64urlJson({})}.${encodeBase64urlJson(payload)}.`, disclosures);
@@ -42,7 +42,7 @@ describeVectors('sd-jwt', ({ json }) => {
       keyBound ? 'ES256' : undefined,
     );
     if (typ === 'dc+sd-jwt')
-      expect(readCredential(token, { algorithms: ['ES256'] }).vct).toBe(expectedClaims.vct);
+      expect(readCredential(token, { algorithms: ['ES256'] }).type).toBe(expectedClaims.vct);
   });
 });
 

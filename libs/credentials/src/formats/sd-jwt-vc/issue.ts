@@ -7,7 +7,7 @@ import {
   type JsonObject,
   quote,
 } from '@svc-trust/encoding';
-import type { ClaimLocation } from './disclosures';
+import type { ClaimLocation } from '../../credential/credential';
 import { joinSdJwt, MAX_DISCLOSURES } from './parse';
 
 export interface NewSdJwt {

@@ -13,21 +13,15 @@ import {
   signJwt,
 } from '@svc-trust/crypto';
 import { FormatError, isArray, isObject, quote } from '@svc-trust/encoding';
-import { checkValidity, type Clock } from '../credential/validity';
-import { Refusal, refuseAs } from '../errors';
+import { checkValidity, type Clock } from '../../credential/validity';
+import { Refusal, refuseAs } from '../../errors';
+import type { BindingPolicy, Challenge } from '../format';
 import { readHolderKey } from './holder-key';
 import { parseSdJwt, type SdJwt } from './parse';
 
 const KEY_BINDING_WINDOW_SEC = 120;
 
-export interface KeyBindingChallenge {
-  audience: string;
-  nonce: string;
-}
-
-export interface KeyBindingPolicy extends KeyBindingChallenge {
-  required: boolean;
-  algorithms: readonly SignatureAlgorithm[];
+export interface KeyBindingPolicy extends BindingPolicy {
   /** What `fetchHolderKey` gave. */
   fetchedKey?: KeyObject;
 }
@@ -35,7 +29,7 @@ export interface KeyBindingPolicy extends KeyBindingChallenge {
 /** Appends a key binding JWT to an SD-JWT that holds just the disclosures to present. */
 export async function addKeyBinding(
   token: string,
-  { audience, nonce }: KeyBindingChallenge,
+  { audience, nonce }: Challenge,
   holder: Signer,
   now: Date,
 ): Promise<string> {
@@ -92,7 +86,7 @@ function checkSignature(
   throw mismatch(`is not signed by the holder key in the credential's cnf${signatureHint(jwt, key)}`);
 }
 
-function checkBoundValues({ payload }: Jwt, sdJwt: SdJwt, { audience, nonce }: KeyBindingChallenge): void {
+function checkBoundValues({ payload }: Jwt, sdJwt: SdJwt, { audience, nonce }: Challenge): void {
   const aud = isArray(payload.aud) && payload.aud.length === 1 ? payload.aud[0] : payload.aud;
   if (aud !== audience) {
     const isOtherPrefix = typeof aud === 'string' && withoutPrefix(aud) === withoutPrefix(audience);

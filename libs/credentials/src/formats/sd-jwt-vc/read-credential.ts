@@ -1,17 +1,12 @@
 import { hasType, type Jwt, type SignatureAlgorithm, signatureAlgorithm } from '@svc-trust/crypto';
 import { didOfKid } from '@svc-trust/did';
 import { FormatError, isStringArray, quote } from '@svc-trust/encoding';
-import { refuseAs } from '../errors';
-import { applyDisclosures, type DisclosedClaims } from '../sd-jwt/disclosures';
-import { parseSdJwt, type SdJwt } from '../sd-jwt/parse';
-import { readTimes } from './validity';
-
-/** Two names of one format: the second replaced the first. */
-export const SD_JWT_VC_FORMATS = ['vc+sd-jwt', 'dc+sd-jwt'] as const;
-export type SdJwtVcFormat = (typeof SD_JWT_VC_FORMATS)[number];
-
-export const isSdJwtVcFormat = (name: unknown): name is SdJwtVcFormat =>
-  SD_JWT_VC_FORMATS.some((format) => format === name);
+import { readTimes } from '../../credential/validity';
+import type { Credential } from '../../credential/credential';
+import { refuseAs } from '../../errors';
+import { SD_JWT_VC_FORMATS } from '../names';
+import { applyDisclosures, type DisclosedClaims } from './disclosures';
+import { parseSdJwt, type SdJwt } from './parse';
 
 // A holder could otherwise leave out the expiry or the status.
 const NEVER_DISCLOSED = new Set<unknown>([
@@ -26,20 +21,15 @@ const NEVER_DISCLOSED = new Set<unknown>([
 ]);
 
 /** A well-formed SD-JWT VC. Its signature, times, key binding and status are not checked yet. */
-export interface Credential extends DisclosedClaims {
+export interface SdJwtVc extends DisclosedClaims, Omit<Credential, keyof DisclosedClaims> {
   readonly sdJwt: SdJwt;
-  readonly issuer: string;
-  readonly vct: string;
-  /** `aka_vcts`: the further types that the issuer says it is of, such as the one that its own derives from. */
-  readonly otherTypes: readonly string[];
-  readonly algorithm: SignatureAlgorithm;
 }
 
 export interface ReadCredentialOptions {
   algorithms: readonly SignatureAlgorithm[];
 }
 
-export function readCredential(token: string, { algorithms }: ReadCredentialOptions): Credential {
+export function readCredential(token: string, { algorithms }: ReadCredentialOptions): SdJwtVc {
   return refuseAs('malformed_credential', () => {
     const sdJwt = parseSdJwt(token);
     const { header, payload } = sdJwt.jwt;
@@ -63,7 +53,7 @@ export function readCredential(token: string, { algorithms }: ReadCredentialOpti
     readTimes(disclosed.claims, 'the credential');
     // Queries and results name the issuer in one way, however the credential does.
     disclosed.claims.iss = disclosed.indexedClaims.iss = issuer;
-    return { ...disclosed, sdJwt, issuer, vct, otherTypes, algorithm };
+    return { ...disclosed, sdJwt, issuer, type: vct, otherTypes, algorithm };
   });
 }
 

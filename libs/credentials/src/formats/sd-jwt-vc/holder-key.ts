@@ -12,7 +12,7 @@ import {
   textOf,
 } from '@svc-trust/did';
 import { FormatError, isArray, isObject, type JsonObject, parseJsonObject, quote } from '@svc-trust/encoding';
-import { Refusal } from '../errors';
+import { Refusal } from '../../errors';
 import type { SdJwt } from './parse';
 
 const WHAT = "the holder key in the credential's cnf";

@@ -1,0 +1,9 @@
+/** Two names of one format: the second replaced the first. */
+export const SD_JWT_VC_FORMATS = ['vc+sd-jwt', 'dc+sd-jwt'] as const;
+export type SdJwtVcFormat = (typeof SD_JWT_VC_FORMATS)[number];
+
+export const isSdJwtVcFormat = (name: unknown): name is SdJwtVcFormat =>
+  SD_JWT_VC_FORMATS.some((format) => format === name);
+
+/** A format as queries and issuer metadata name it. */
+export type FormatName = SdJwtVcFormat;
