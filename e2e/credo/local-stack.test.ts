@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { WEBVH } from '@svc-trust/did';
 import {
   createOffer,
   dcql,
@@ -11,7 +12,6 @@ import {
   useScripts,
   useStack,
 } from '@svc-trust/testing';
-import { WEBVH } from '@svc-trust/did';
 import { testFromOfferToRevocation } from './scenarios';
 
 const script = useScripts();

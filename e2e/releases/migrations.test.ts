@@ -1,8 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
-import { DEMO_METADATA } from '@svc-trust/stack';
-import { createOffer, expectRefusal, OFFERS, runProgram, times, useStack } from '@svc-trust/testing';
 import { issuerSettings } from '@svc-trust/client';
+import { DEMO_METADATA } from '@svc-trust/stack';
 import { DataFormat } from '@svc-trust/stores';
+import { createOffer, expectRefusal, OFFERS, runProgram, times, useStack } from '@svc-trust/testing';
 
 const stack = useStack();
 const records = () => stack.db.collection('data_formats');

@@ -3,6 +3,8 @@ import { messageOf } from '@svc-trust/encoding';
 import type { ServiceContext } from '@svc-trust/service';
 import { type ChannelModel, type ConfirmChannel, connect, type Message, type Options } from 'amqplib';
 
+export type BrokerContext = Pick<ServiceContext, 'name' | 'settings' | 'log' | 'watch' | 'onStop'>;
+
 export interface Topology {
   exchange: string;
   queue: string;
@@ -55,7 +57,7 @@ export class Broker {
   private channel: ConfirmChannel | undefined;
   private unconfirmed = 0;
 
-  constructor(private readonly context: ServiceContext) {
+  constructor(private readonly context: BrokerContext) {
     this.topology = topologyOf(context.settings.STORE_NAMESPACE);
   }
 

@@ -2,7 +2,7 @@ import { FormatError, messageOf } from '@svc-trust/encoding';
 import { pause, type ServiceContext, storeGauge } from '@svc-trust/service';
 import type { ConfirmChannel, ConsumeMessage } from 'amqplib';
 import { Counter } from 'prom-client';
-import { Broker } from './broker';
+import { Broker, type BrokerContext } from './broker';
 import { type Event, parseEvent } from './event';
 
 const PREFETCH = 128;
@@ -13,7 +13,7 @@ const RETRY_MS = 1000;
  * once. A message that is no event goes to the dead-letter queue, with the reason in a header.
  */
 export async function consumeEvents(
-  context: ServiceContext,
+  context: BrokerContext & Pick<ServiceContext, 'metrics' | 'stopping'>,
   amqpUrl: string,
   store: (event: Event) => Promise<void>,
 ): Promise<void> {

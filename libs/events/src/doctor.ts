@@ -1,4 +1,4 @@
-import { runCheck, type Finding } from '@svc-trust/service';
+import { type Finding, runCheck } from '@svc-trust/service';
 import { connect } from 'amqplib';
 
 export async function checkBroker(settings: {

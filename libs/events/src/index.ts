@@ -1,5 +1,5 @@
 export * from './broker';
 export * from './consumer';
-export * from './event';
 export * from './doctor';
+export * from './event';
 export * from './outbox';

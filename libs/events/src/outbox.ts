@@ -4,7 +4,7 @@ import { secondsSince, type ServiceContext, storeGauge } from '@svc-trust/servic
 import { defaulted, optional, parse, type Rule, secret, type ValuesOf } from '@svc-trust/settings';
 import { batched, batchedUpdates, type StoredDocument, type Update } from '@svc-trust/stores';
 import type { Collection, Document, Filter, IndexDescription, UpdateFilter } from 'mongodb';
-import { Broker } from './broker';
+import { Broker, type BrokerContext } from './broker';
 import type { Change, Event } from './event';
 
 export const outboxSettings = {
@@ -72,7 +72,8 @@ export class Outbox<Stored extends WithOutbox> {
   }
 
   static async open<Stored extends WithOutbox>(
-    context: ServiceContext<OutboxValues>,
+    context: BrokerContext &
+      Pick<ServiceContext<OutboxValues>, 'settings' | 'metrics' | 'stopping' | 'repeat'>,
     stored: Collection<Stored>,
   ): Promise<Outbox<Stored>> {
     const collection = stored as unknown as Collection<WithOutbox>;

@@ -10,8 +10,8 @@ import express, {
 } from 'express';
 import { Histogram, type Registry } from 'prom-client';
 import type { Logger } from 'winston';
-import { ANSWERED } from './memory-budget';
 import { ApiError, toApiError } from './errors';
+import { ANSWERED } from './memory-budget';
 import { startTrace, traceOf } from './trace';
 
 interface AppOptions {

@@ -2,8 +2,8 @@ import { decodeText, FormatError, parseJson, quote } from '@svc-trust/encoding';
 import { validate } from '@svc-trust/validation';
 import type { Request } from 'express';
 import type * as z from 'zod';
-import { reserveMemory } from './memory-budget';
 import { ApiError } from './errors';
+import { reserveMemory } from './memory-budget';
 import { MAX_BODY_BYTES, readBytes } from './read-bytes';
 
 const MAX_FORM_FIELDS = 1000;

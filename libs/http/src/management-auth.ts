@@ -23,7 +23,7 @@ export const managementSettings = {
   MANAGEMENT_OAUTH_JWKS_URL: optional(parse.url('https', 'http'), "For oauth: the URL of the issuer's keys."),
 };
 
-type ManagementValues = ValuesOf<typeof managementSettings>;
+export type ManagementValues = ValuesOf<typeof managementSettings>;
 
 interface AuthenticationOptions {
   settings: ManagementValues & Pick<CommonValues, 'CLOCK_SKEW_SEC'>;

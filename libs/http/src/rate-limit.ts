@@ -2,8 +2,8 @@ import type { Request, RequestHandler } from 'express';
 import type { Redis } from 'ioredis';
 import ipaddr from 'ipaddr.js';
 import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from 'rate-limiter-flexible';
-import { ANSWERED } from './memory-budget';
 import { ApiError } from './errors';
+import { ANSWERED } from './memory-budget';
 
 // Half of what a replica takes, so that one client whose requests stall cannot shut the others out.
 const MAX_CONCURRENT_REQUESTS = 2048;

@@ -1,6 +1,6 @@
 import { fetchLogState } from '@svc-trust/did';
 import { messageOf } from '@svc-trust/encoding';
-import { type DoctorContext, runCheck, type Finding } from '@svc-trust/service';
+import { type DoctorContext, type Finding, runCheck } from '@svc-trust/service';
 import { describeFault, SettingsError } from '@svc-trust/settings';
 import { type ConfiguredKey, findKeyMismatch, toDidSigner } from './published-keys';
 

@@ -7,7 +7,7 @@ import type { Db } from 'mongodb';
 import type { Registry } from 'prom-client';
 import type { Logger } from './log';
 
-/** What the runtime gives a service to build itself from. */
+/** What a service gets to build itself from. */
 export interface ServiceContext<Values = unknown> {
   readonly name: string;
   readonly settings: CommonValues & Values;

@@ -1,7 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
 import { managementRule, managementSettings } from '@svc-trust/http';
-import { SAVED_FORMS, scratchFile } from '@svc-trust/testing';
-import * as z from 'zod';
 import {
   commonSettings,
   defineSettings,
@@ -12,6 +10,8 @@ import {
   parse,
   required,
 } from '@svc-trust/settings';
+import { SAVED_FORMS, scratchFile } from '@svc-trust/testing';
+import * as z from 'zod';
 
 const schema = defineSettings(
   {

@@ -1,5 +1,5 @@
 import { objectIn } from '@svc-trust/http';
-import { type DoctorContext, runCheck, type Finding, MAX_CHECKED_BYTES } from '@svc-trust/service';
+import { type DoctorContext, type Finding, MAX_CHECKED_BYTES, runCheck } from '@svc-trust/service';
 import { describeRefusal } from './registry-answers';
 import { requestTokens } from './registry-tokens';
 import { statusEntriesUrl, type StatusListValues } from './settings';

@@ -27,7 +27,10 @@ const CATCH_UP_PAUSE_MS = 1000;
 
 /** Needs no registry to start: whatever is unpublished is sent once the registry answers. */
 export async function openStatusLists<Stored extends WithStatus>(
-  context: ServiceContext<StatusListValues>,
+  context: Pick<
+    ServiceContext<StatusListValues>,
+    'settings' | 'cipher' | 'outbound' | 'metrics' | 'stopping' | 'repeat'
+  >,
   owner: StatusListOwner<Stored>,
 ): Promise<{ statusLists: StatusLists; publisher: Publisher }> {
   const { settings, cipher } = context;
@@ -60,7 +63,11 @@ export async function openStatusLists<Stored extends WithStatus>(
   return { statusLists: new StatusLists(lists, contents, uploader, cipher), publisher };
 }
 
-function addMetrics(context: ServiceContext, lists: Collection<List>, records: Collection<WithStatus>): void {
+function addMetrics(
+  context: Pick<ServiceContext, 'metrics'>,
+  lists: Collection<List>,
+  records: Collection<WithStatus>,
+): void {
   const entriesLeft: Gauge = new Gauge({
     name: 'svc_status_list_entries_left',
     help: 'Entries of a status list that have not been handed out',

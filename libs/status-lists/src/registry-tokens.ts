@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Encrypted, type StorageCipher, sha256 } from '@svc-trust/crypto';
+import { type Encrypted, sha256, type StorageCipher } from '@svc-trust/crypto';
 import type { Fetch, FetchAnswer } from '@svc-trust/did';
 import { FORM_MEDIA_TYPE, objectIn, unavailable } from '@svc-trust/http';
 import { insertedUnlessPresent, type StoredDocument } from '@svc-trust/stores';

@@ -1,4 +1,4 @@
-import { documentWith, type DoctorContext, checkExternalUrl, type Finding } from '@svc-trust/service';
+import { checkExternalUrl, type DoctorContext, documentWith, type Finding } from '@svc-trust/service';
 
 export function checkWalletRoutes(
   context: DoctorContext,

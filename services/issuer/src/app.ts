@@ -21,13 +21,13 @@ import { changeStatusListKey, createStatusList, getStatusList, listStatusLists }
 import { grantToken } from './tokens/grant-token';
 
 export function createApp(issuer: Issuer): Express {
-  const { EXTERNAL_URL } = issuer.settings;
+  const { url } = issuer.identity;
   const cors = allowBrowsers(issuer);
   const limit = limitByAddress(issuer, 'wallet');
-  const paths = (route: string): string[] => publicPaths(EXTERNAL_URL, route);
+  const paths = (route: string): string[] => publicPaths(url, route);
   // RFC 8414 puts the issuer's path behind the well-known name; older wallets put it in front.
   const wellKnown = (name: string): string[] => [
-    ...new Set([...paths(`/.well-known/${name}`), `/.well-known/${name}${basePathPattern(EXTERNAL_URL)}`]),
+    ...new Set([...paths(`/.well-known/${name}`), `/.well-known/${name}${basePathPattern(url)}`]),
   ];
 
   return createHttpApp(issuer, (app) => {

@@ -1,5 +1,6 @@
 import assert from 'node:assert';
 import { Outbox } from '@svc-trust/events';
+import type { ManagementValues } from '@svc-trust/http';
 import type { ServiceContext } from '@svc-trust/service';
 import { openStatusLists, type Publisher, type StatusLists } from '@svc-trust/status-lists';
 import type { Collection } from 'mongodb';
@@ -10,10 +11,19 @@ import { Nonces } from './nonces/nonces';
 import { accessTo, type Offer, type OfferAccess, openOffers } from './offers/store';
 import { openSigners, type Signers } from './signers';
 
-/** What the handlers work with. */
-export interface Issuer extends ServiceContext<Config>, OfferAccess {
+/** Whom a handler acts for. */
+export interface IssuerIdentity {
+  /** The `credential_issuer`, under which all its endpoints are. */
+  url: string;
   metadata: Metadata;
   signers: Signers;
+}
+
+type Policy = Pick<Config, 'DEEPLINK_SCHEMA' | 'DPOP_REQUIRED' | 'OFFER_BY_REFERENCE' | 'OFFER_VALIDITY_SEC'>;
+
+/** What the handlers work with. They see no setting that says who the issuer is. */
+export interface Issuer extends ServiceContext<Policy & ManagementValues>, OfferAccess {
+  identity: IssuerIdentity;
   offers: Collection<Offer>;
   outbox: Outbox<Offer>;
   nonces: Nonces;
@@ -29,8 +39,7 @@ export async function openIssuer(context: ServiceContext<Config>): Promise<Issue
   const offers = await openOffers(db);
   return {
     ...context,
-    metadata: resolveMetadata(context.settings),
-    signers,
+    identity: { url: context.settings.EXTERNAL_URL, metadata: resolveMetadata(context.settings), signers },
     offers,
     ...accessTo(offers),
     outbox: await Outbox.open(context, offers),

@@ -1,6 +1,6 @@
 import { checkBroker } from '@svc-trust/events';
 import { checkIdentity, KeyRing } from '@svc-trust/identities';
-import { documentWith, checkExternalUrl, type Service } from '@svc-trust/service';
+import { checkExternalUrl, documentWith, type Service } from '@svc-trust/service';
 import { checkRegistryAccess } from '@svc-trust/status-lists';
 import { createApp } from './app';
 import { schema } from './config';

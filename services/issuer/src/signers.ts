@@ -1,4 +1,5 @@
 import type { DidSigner } from '@svc-trust/crypto';
+import type { ResolverOptions } from '@svc-trust/did';
 import { quote } from '@svc-trust/encoding';
 import { unavailable } from '@svc-trust/http';
 import {
@@ -30,7 +31,7 @@ export class SignerChoice {
   constructor(
     readonly configured: DidSigner,
     private readonly keyRing: KeyRing,
-    private readonly context: ServiceContext,
+    private readonly registries: ResolverOptions,
   ) {}
 
   /** Checks a request's override now, so that a wallet does not meet the mistake later. */
@@ -42,10 +43,7 @@ export class SignerChoice {
     }
     const signing = { ...overrideIdentity(this.configured, { did: givenDid, kid: givenKid }), keyId };
     const { publicKey } = this.signerFor(signing).signer;
-    await checkOverriddenKey(
-      { ...signing, publicKey, purposes: ['assertionMethod'] },
-      this.context.registries,
-    );
+    await checkOverriddenKey({ ...signing, publicKey, purposes: ['assertionMethod'] }, this.registries);
     // Where the key comes from the settings its name must too, or a rotation would part the two.
     const followsSettings = !keyId && signing.kid === this.signerFor({ did: signing.did }).kid;
     return followsSettings ? { did: signing.did } : signing;
@@ -89,7 +87,7 @@ export async function openSigners(context: ServiceContext<Config>): Promise<Sign
   const [credential, statusList] = configuredKeys(context.settings, keyRing);
   await checkPublishedKeys(context, [credential, statusList]);
   return {
-    credential: new SignerChoice(toDidSigner(credential), keyRing, context),
-    statusList: new SignerChoice(toDidSigner(statusList), keyRing, context),
+    credential: new SignerChoice(toDidSigner(credential), keyRing, context.registries),
+    statusList: new SignerChoice(toDidSigner(statusList), keyRing, context.registries),
   };
 }

@@ -1,12 +1,12 @@
 import { operatorClient, trustListClient } from '@svc-trust/client';
 import { checkFound } from '@svc-trust/did';
 import {
-  documentWith,
-  type DoctorContext,
-  runCheck,
   checkExternalUrl,
+  type DoctorContext,
+  documentWith,
   type Finding,
   MAX_CHECKED_BYTES,
+  runCheck,
 } from '@svc-trust/service';
 import { transportOver } from './backends/backend';
 import type { Config } from './config';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { objectIn } from '@svc-trust/http';
-import { type DoctorContext, checkExternalUrl, type Finding } from '@svc-trust/service';
+import { checkExternalUrl, type DoctorContext, type Finding } from '@svc-trust/service';
 import type { Config } from './config';
 import { IDENTIFIERS } from './identifiers/store';
 

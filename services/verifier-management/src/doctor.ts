@@ -1,5 +1,5 @@
 import { checkDid } from '@svc-trust/identities';
-import { type DoctorContext, runCheck, type Finding } from '@svc-trust/service';
+import { type DoctorContext, type Finding, runCheck } from '@svc-trust/service';
 import { checkWalletRoutes, openSigningKeys } from '@svc-trust/verifications';
 import type { Db } from 'mongodb';
 import type { Config } from './config';

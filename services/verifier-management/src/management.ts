@@ -6,6 +6,8 @@ import type { CompletionWatch } from './verifications/completion-watch';
 
 /** What the handlers work with. */
 export interface Management extends ServiceContext<Config> {
+  /** Whom the handlers act for, unless a request overrides it. */
+  identity: { did: string; url: string };
   store: VerificationStore;
   signingKeys: Collection<SigningKeys>;
   completions: CompletionWatch;

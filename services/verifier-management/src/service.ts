@@ -15,6 +15,7 @@ export const service: Service<typeof schema.settings> = {
     const store = await VerificationStore.open(db, context.cipher);
     return createApp({
       ...context,
+      identity: { did: context.settings.VERIFIER_DID, url: context.settings.EXTERNAL_URL },
       store,
       signingKeys: await openSigningKeys(db),
       completions: new CompletionWatch(store, context.stopping),

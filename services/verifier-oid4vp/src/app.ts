@@ -12,7 +12,7 @@ import { takeSubmission } from './submissions/take-submission';
 import type { Verifier } from './verifier';
 
 export function createApp(verifier: Verifier): Express {
-  const { EXTERNAL_URL, VERIFIER_DID } = verifier.settings;
+  const { EXTERNAL_URL } = verifier.settings;
   const cors = allowBrowsers(verifier);
   const limit = limitByAddress(verifier, 'wallet');
 
@@ -25,7 +25,7 @@ export function createApp(verifier: Verifier): Express {
     wallet('get', '/oid4vp/api/request-object/:id', serveRequestObject(verifier));
     wallet('post', '/oid4vp/api/request-object/:id/response-data', takeSubmission(verifier));
     wallet('get', '/oid4vp/api/openid-client-metadata.json', (_req, res) => {
-      res.json(verifier.clientMetadata.documentFor(VERIFIER_DID));
+      res.json(verifier.clientMetadata.documentFor(verifier.identity.did));
     });
     serveApiReference(app, openApi);
   });

@@ -1,10 +1,10 @@
-import { consumeEvents, checkBroker } from '@svc-trust/events';
+import { checkBroker, consumeEvents } from '@svc-trust/events';
 import type { Service } from '@svc-trust/service';
 import { createApp } from './app';
 import { schema } from './config';
-import { DeliveryWorker } from './deliveries/worker';
 import { fanOut } from './deliveries/fan-out';
 import { addBacklogMetrics, openDeliveries } from './deliveries/store';
+import { DeliveryWorker } from './deliveries/worker';
 import { Endpoints } from './endpoints/endpoints';
 
 const SWEEP_PAUSE_MS = 250;

@@ -1,6 +1,6 @@
 import { quote } from '@svc-trust/encoding';
-import { Refusal } from '../errors';
 import type { Credential } from '../credential/credential';
+import { Refusal } from '../errors';
 import type { FormatName } from '../formats/names';
 import { type ClaimsPath, selectClaims } from './claims-path';
 

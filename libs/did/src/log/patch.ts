@@ -1,5 +1,5 @@
 import { FormatError, isObject, type JsonObject, messageOf, parseJsonObject } from '@svc-trust/encoding';
-import { type JSONValue, jsonpatch } from 'json-p3';
+import { jsonpatch, type JSONValue } from 'json-p3';
 
 // A small patch can double a document, or make us hash a large one again. The budget keeps a log's cost linear.
 const PATCH_BUDGET_BYTES = 8 * 1024 * 1024;

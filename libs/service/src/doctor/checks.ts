@@ -1,7 +1,7 @@
 import { checkFound, type FetchAnswer } from '@svc-trust/did';
 import { quote } from '@svc-trust/encoding';
 import { objectIn } from '@svc-trust/http';
-import { type DoctorContext, runCheck, type Finding } from './findings';
+import { type DoctorContext, type Finding, runCheck } from './findings';
 
 export const MAX_CHECKED_BYTES = 1024 * 1024;
 

@@ -12,7 +12,7 @@ import type { Db, MongoClient } from 'mongodb';
 import { NEWER_FORMAT_REMEDY } from '../database';
 import { createLog } from '../log';
 import { readSettings, registryAccess, type Service } from '../start-service';
-import { runCheck, type Finding } from './findings';
+import { type Finding, runCheck } from './findings';
 
 /** Checks a service's settings against the stores, the registry and the network. The service may be running. */
 export async function diagnose<Group extends typeof commonSettings>(

@@ -2,7 +2,6 @@ import {
   addKeyBinding,
   checkAnsweredQueries,
   type ClaimsPath,
-  type SdJwtVc,
   type DcqlQuery,
   isOnPath,
   joinSdJwt,
@@ -10,6 +9,7 @@ import {
   matchFields,
   type PresentationDefinition,
   Refusal,
+  type SdJwtVc,
 } from '@svc-trust/credentials';
 import { createKeySigner, randomToken } from '@svc-trust/crypto';
 import { FormatError, type JsonObject, quote } from '@svc-trust/encoding';

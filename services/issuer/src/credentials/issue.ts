@@ -27,7 +27,7 @@ export async function issueCredentials(
   if (!offer.claims) throw denied('the offer has no claims');
   const subject = issuer.cipher.decrypt(offer.claims, placeOf(offer._id, 'claims'));
   const claims = claimsOf(type, subject, offer.typeLinks);
-  const signer = issuer.signers.credential.signerFor(offer.signing);
+  const signer = issuer.identity.signers.credential.signerFor(offer.signing);
   const entries = await takeEntries(issuer, offer, order);
 
   const at = new Date();

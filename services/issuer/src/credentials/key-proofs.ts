@@ -16,7 +16,7 @@ export async function provenKeys(
   type: CredentialType,
 ): Promise<Pick<Order, 'holderKeys' | 'holderKids'>> {
   const proofs = await failAs('invalid_proof', () => {
-    const read = tokensOf(body, issuer.metadata.batchSize).map((token, index) =>
+    const read = tokensOf(body, issuer.identity.metadata.batchSize).map((token, index) =>
       readProof(issuer, token, `proofs.jwt[${index}]`, type),
     );
     if (new Set(read.map(({ key }) => key.x)).size < read.length) {
@@ -56,7 +56,7 @@ function tokensOf({ proofs, proof }: JsonObject, batchSize: number): string[] {
 }
 
 function readProof(
-  { settings }: Issuer,
+  { settings, identity }: Issuer,
   token: string,
   what: string,
   { proofAlgorithms: algorithms, bindingMethods }: CredentialType,
@@ -70,14 +70,8 @@ function readProof(
     clockSkewSec: settings.CLOCK_SKEW_SEC,
   });
   const { aud, nonce } = jwt.payload;
-  if (
-    ![aud]
-      .flat()
-      .some((audience) => audience === settings.EXTERNAL_URL || audience === `${settings.EXTERNAL_URL}/`)
-  ) {
-    throw new FormatError(
-      `${what} has aud ${quote(aud)}, not the credential_issuer ${quote(settings.EXTERNAL_URL)}`,
-    );
+  if (![aud].flat().some((audience) => audience === identity.url || audience === `${identity.url}/`)) {
+    throw new FormatError(`${what} has aud ${quote(aud)}, not the credential_issuer ${quote(identity.url)}`);
   }
   if (typeof nonce !== 'string') throw new FormatError(`${what} has no nonce; get one at the nonce endpoint`);
   const kid = keyDid && bindingMethods.includes(keyDid.method) ? keyDid.kid : null;

@@ -27,7 +27,11 @@ export function checkCollectable(offer: Offer): void {
 }
 
 /** The type, if the wallet may still collect it. */
-export function uncollectedType({ metadata }: Issuer, offer: Offer, id: string): CredentialType {
+export function uncollectedType(
+  { identity: { metadata } }: Issuer,
+  offer: Offer,
+  id: string,
+): CredentialType {
   const unknown = (reason: string): ApiError =>
     new ApiError(
       400,

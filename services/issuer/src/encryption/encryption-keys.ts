@@ -1,7 +1,7 @@
 import {
   type DecryptionJwk,
-  generateDecryptionKey,
   type Encrypted,
+  generateDecryptionKey,
   type StorageCipher,
 } from '@svc-trust/crypto';
 import { insertedUnlessPresent, openCollection, type StoredDocument } from '@svc-trust/stores';

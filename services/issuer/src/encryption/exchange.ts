@@ -9,7 +9,7 @@ import {
   readJweHeader,
 } from '@svc-trust/crypto';
 import { FormatError, type JsonObject, parseJsonObject, quote } from '@svc-trust/encoding';
-import { reserveMemoryNow, mediaTypeOf, readText, sendExactly } from '@svc-trust/http';
+import { mediaTypeOf, readText, reserveMemoryNow, sendExactly } from '@svc-trust/http';
 import { validate } from '@svc-trust/validation';
 import type { Request, Response } from 'express';
 import * as z from 'zod';
@@ -49,7 +49,7 @@ export async function readWalletRequest(issuer: Issuer, req: Request): Promise<W
     ? await failAs(BAD_PARAMETERS, () => decrypt(issuer, req, text.trim()))
     : await failAs('invalid_credential_request', () => parseJsonObject(text, 'the body'));
   const recipient = await failAs(BAD_PARAMETERS, () => readRecipient(body));
-  const { requestEncryption, responseEncryption } = issuer.metadata;
+  const { requestEncryption, responseEncryption } = issuer.identity.metadata;
   await failAs(BAD_PARAMETERS, () => {
     checkRules(
       requestEncryption,

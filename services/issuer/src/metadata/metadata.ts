@@ -28,8 +28,7 @@ export interface Metadata {
   warnings: string[];
 }
 
-export const endpointUrl = ({ EXTERNAL_URL }: Config, name: string): string =>
-  `${EXTERNAL_URL}/oid4vci/api/${name}`;
+export const endpointUrl = (issuerUrl: string, name: string): string => `${issuerUrl}/oid4vci/api/${name}`;
 
 export function resolveMetadata(settings: Config): Metadata {
   const { METADATA_CONFIG_FILE: file, EXTERNAL_URL, APPLICATION_NAME } = settings;
@@ -43,7 +42,7 @@ export function resolveMetadata(settings: Config): Metadata {
     ...others
   } = file;
   const warnings = new Warnings();
-  const endpoints = ownEndpoints(settings, others, warnings);
+  const endpoints = ownEndpoints(EXTERNAL_URL, others, warnings);
   reviewDisplay(display, warnings.at('display'));
   const isOwnServer = servers?.every((url) => url.replace(/\/$/, '') === EXTERNAL_URL) ?? true;
   if (!isOwnServer)
@@ -90,13 +89,13 @@ export function resolveMetadata(settings: Config): Metadata {
 }
 
 /** The identifier and the endpoints are always the service's own, whatever the file says. */
-function ownEndpoints(settings: Config, members: JsonObject, warnings: Warnings): Record<string, string> {
+function ownEndpoints(url: string, members: JsonObject, warnings: Warnings): Record<string, string> {
   const own: Record<string, string> = {
-    credential_issuer: settings.EXTERNAL_URL,
-    credential_endpoint: endpointUrl(settings, 'credential'),
-    nonce_endpoint: endpointUrl(settings, 'nonce'),
-    deferred_credential_endpoint: endpointUrl(settings, 'deferred_credential'),
-    notification_endpoint: endpointUrl(settings, 'notification'),
+    credential_issuer: url,
+    credential_endpoint: endpointUrl(url, 'credential'),
+    nonce_endpoint: endpointUrl(url, 'nonce'),
+    deferred_credential_endpoint: endpointUrl(url, 'deferred_credential'),
+    notification_endpoint: endpointUrl(url, 'notification'),
   };
   for (const [name, value] of Object.entries(members)) {
     const url = Object.hasOwn(own, name) ? own[name] : undefined;

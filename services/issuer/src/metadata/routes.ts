@@ -12,7 +12,7 @@ const SIGNED_METADATA_TTL_SEC = 86_400;
 
 /** Serves a document as JSON, or as a signed JWT to a wallet that prefers that. */
 function serveMetadata(
-  { settings, signers }: Issuer,
+  { identity: { url, signers } }: Issuer,
   read: () => JsonObject | Promise<JsonObject>,
 ): RequestHandler {
   return async (req, res) => {
@@ -27,7 +27,7 @@ function serveMetadata(
     const claims = {
       ...document,
       iss: did,
-      sub: settings.EXTERNAL_URL,
+      sub: url,
       iat,
       exp: iat + SIGNED_METADATA_TTL_SEC,
     };
@@ -40,7 +40,10 @@ function serveMetadata(
 }
 
 export function serveIssuerMetadata(issuer: Issuer): RequestHandler {
-  const { metadata, encryptionKeys } = issuer;
+  const {
+    identity: { metadata },
+    encryptionKeys,
+  } = issuer;
   return serveMetadata(issuer, async () => ({
     ...metadata.document,
     credential_request_encryption: {
@@ -51,10 +54,10 @@ export function serveIssuerMetadata(issuer: Issuer): RequestHandler {
 }
 
 export function serveAuthorizationServer(issuer: Issuer): RequestHandler {
-  const { settings } = issuer;
+  const { url } = issuer.identity;
   return serveMetadata(issuer, () => ({
-    issuer: settings.EXTERNAL_URL,
-    token_endpoint: endpointUrl(settings, 'token'),
+    issuer: url,
+    token_endpoint: endpointUrl(url, 'token'),
     token_endpoint_auth_methods_supported: ['none'],
     grant_types_supported: [PRE_AUTHORIZED_GRANT],
     response_types_supported: [],
@@ -63,7 +66,7 @@ export function serveAuthorizationServer(issuer: Issuer): RequestHandler {
   }));
 }
 
-export function serveTypeMetadata({ metadata }: Issuer): RequestHandler {
+export function serveTypeMetadata({ identity: { metadata } }: Issuer): RequestHandler {
   return (req, res) => {
     const name = String(req.params.name);
     const document = findTypeMetadata(metadata, name);

@@ -99,7 +99,9 @@ export function supplyClaims(issuer: Issuer): RequestHandler {
         const detail = `claims are taken once the wallet has asked for a deferred credential (phase DEFERRED); this one is ${phase}`;
         throw new ApiError(400, 'invalid_transition', detail);
       }
-      const types = new Map([...issuer.metadata.types].filter(([id]) => configurationIds.includes(id)));
+      const types = new Map(
+        [...issuer.identity.metadata.types].filter(([id]) => configurationIds.includes(id)),
+      );
       warnings = new Warnings();
       checkClaims(given, { types, links }, 'the body', warnings);
       const claims = issuer.cipher.encrypt(given, placeOf(_id, 'claims'));

@@ -27,9 +27,9 @@ export function createOffer(issuer: Issuer): RequestHandler {
 async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remember): Promise<JsonObject> {
   const { settings, cipher } = issuer;
   const warnings = new Warnings();
-  const claims = checkOfferRequest(request, issuer.metadata, warnings);
+  const claims = checkOfferRequest(request, issuer.identity.metadata, warnings);
   const configurationIds = [...new Set(request.metadata_credential_supported_id)];
-  const signing = await issuer.signers.credential.choose(request.configuration_override);
+  const signing = await issuer.identity.signers.credential.choose(request.configuration_override);
   const statusEntries = await reserveEntries(
     issuer.statusLists,
     request.status_lists ?? [],
@@ -72,7 +72,7 @@ async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remem
 
 /** What the wallet gets, and what is stored of it. */
 function createInvitation(
-  { settings, cipher }: Issuer,
+  { settings, cipher, identity }: Issuer,
   id: string,
   configurationIds: string[],
   request: OfferRequest,
@@ -85,13 +85,13 @@ function createInvitation(
   const prompt = request.tx_code && { input_mode: 'numeric', length: TX_CODE_LENGTH, ...request.tx_code };
   const txCode = prompt && Array.from({ length: prompt.length }, () => randomInt(10)).join('');
   const offer: JsonObject = {
-    credential_issuer: settings.EXTERNAL_URL,
+    credential_issuer: identity.url,
     credential_configuration_ids: configurationIds,
     grants: { [PRE_AUTHORIZED_GRANT]: { 'pre-authorized_code': code, tx_code: prompt } },
   };
   const reference = (request.offer_by_reference ?? settings.OFFER_BY_REFERENCE) ? randomToken(24) : undefined;
   const query = reference
-    ? `credential_offer_uri=${encodeURIComponent(endpointUrl(settings, `credential_offer/${reference}`))}`
+    ? `credential_offer_uri=${encodeURIComponent(endpointUrl(identity.url, `credential_offer/${reference}`))}`
     : `credential_offer=${encodeURIComponent(JSON.stringify(offer))}`;
   return {
     deeplink: `${settings.DEEPLINK_SCHEMA}://?${query}`,

@@ -1,4 +1,4 @@
-import type { PublicJwk, Encrypted } from '@svc-trust/crypto';
+import type { Encrypted, PublicJwk } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
 import { OUTBOX_INDEX, type WithOutbox } from '@svc-trust/events';
 import { type Signing, UNPUBLISHED_INDEX, type WithStatus } from '@svc-trust/status-lists';

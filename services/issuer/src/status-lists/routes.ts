@@ -31,7 +31,7 @@ function showList({ _id, url, size, allocated, purpose, bits }: List): object {
   };
 }
 
-export function createStatusList({ statusLists, signers }: Issuer): RequestHandler {
+export function createStatusList({ statusLists, identity: { signers } }: Issuer): RequestHandler {
   return async (req, res) => {
     const { maxLength: size, config, configuration_override: override } = await readJson(req, newList);
     const { bits, purpose = 'revocation' } = config;
@@ -76,7 +76,7 @@ export function changeStatusListKey(issuer: Issuer): RequestHandler {
     }
     await issuer.statusLists.changeSigning(
       list._id,
-      await issuer.signers.statusList.choose({ ...override, issuer_did: list.did }),
+      await issuer.identity.signers.statusList.choose({ ...override, issuer_did: list.did }),
     );
     res.status(202).json(showList(list));
   };

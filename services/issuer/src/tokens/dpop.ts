@@ -41,7 +41,7 @@ export async function verifyDpop(issuer: Issuer, req: Request, res: Response, us
 }
 
 function readProof(
-  { settings }: Issuer,
+  { settings, identity }: Issuer,
   req: Request,
   { endpoint, bound }: DpopUse,
 ): { thumbprint: string; nonce: unknown } {
@@ -60,7 +60,7 @@ function readProof(
   const { jti, htm, htu, ath, nonce } = jwt.payload;
   if (typeof jti !== 'string' || jti === '') throw new FormatError(`${what} has no jti`);
   if (htm !== req.method) throw new FormatError(`${what} has htm ${quote(htm)}, not "${req.method}"`);
-  const url = endpointUrl(settings, endpoint);
+  const url = endpointUrl(identity.url, endpoint);
   const target = typeof htu === 'string' ? URL.parse(htu) : null;
   if (!target || target.origin + target.pathname.replace(/\/$/, '') !== url) {
     throw new FormatError(`${what} has htu ${quote(htu)}, not ${quote(url)}`);

@@ -1,4 +1,4 @@
-import { randomToken, type Encrypted, sha256 } from '@svc-trust/crypto';
+import { type Encrypted, randomToken, sha256 } from '@svc-trust/crypto';
 import type { ServiceContext } from '@svc-trust/service';
 import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import { parse as parseCookies } from 'cookie';
@@ -35,7 +35,7 @@ export class Sessions {
 
   private constructor(
     private readonly collection: Collection<StoredSession>,
-    private readonly context: ServiceContext<Config>,
+    private readonly context: Pick<ServiceContext<Config>, 'settings' | 'cipher'>,
   ) {
     // Lax, because the browser comes back from the provider's site.
     this.cookie = {
@@ -46,7 +46,7 @@ export class Sessions {
     };
   }
 
-  static async open(db: Db, context: ServiceContext<Config>): Promise<Sessions> {
+  static async open(db: Db, context: Pick<ServiceContext<Config>, 'settings' | 'cipher'>): Promise<Sessions> {
     return new Sessions(
       await openCollection(db, 'portal_sessions', [{ key: { expiresAt: 1 }, expireAfterSeconds: 0 }]),
       context,

@@ -15,7 +15,7 @@ import { reviewRequest } from './review-request';
 import { showVerification } from './show-verification';
 
 export function createVerification(management: Management): RequestHandler {
-  const { settings, store } = management;
+  const { settings, identity, store } = management;
   const schema = createRequestSchema(settings);
   return async (req, res) => {
     const body = await readJson(req, schema);
@@ -26,8 +26,8 @@ export function createVerification(management: Management): RequestHandler {
     const warnings = reviewRequest(body, isSigned, settings);
     const request: VerificationRequest = {
       profile,
-      externalUrl: override.external_url ?? settings.EXTERNAL_URL,
-      verifierDid: override.verifier_did ?? settings.VERIFIER_DID,
+      externalUrl: override.external_url ?? identity.url,
+      verifierDid: override.verifier_did ?? identity.did,
       signing: await chooseSigning(management, override, isSigned),
       responseMode: body.response_mode ?? 'direct_post',
       nonce: randomToken(24),
@@ -73,14 +73,14 @@ function checkTrustAndQuery(body: CreateRequest, profile: Profile): void {
 
 /** An override that would give the wallet a request it cannot verify is refused here, where someone reads errors. */
 async function chooseSigning(
-  { settings, signingKeys, registries }: Management,
+  { identity, signingKeys, registries }: Management,
   override: NonNullable<CreateRequest['configuration_override']>,
   isSigned: boolean,
 ): Promise<VerificationRequest['signing']> {
   const { verifier_did: givenDid, verification_method: givenKid, key_id: keyId } = override;
   if (!isSigned && !keyId) return undefined;
   if (!givenDid && !givenKid && !keyId) return {};
-  const keys = await signingKeys.findOne({ _id: settings.VERIFIER_DID });
+  const keys = await signingKeys.findOne({ _id: identity.did });
   if (!keys)
     throw unavailable(
       'configuration_override cannot be checked: verifier-oid4vp has not started with this VERIFIER_DID',
@@ -94,7 +94,7 @@ async function chooseSigning(
   }
   if (!isSigned) return undefined;
   const { did, kid } = overrideIdentity(
-    { did: settings.VERIFIER_DID, kid: keys.kid },
+    { did: identity.did, kid: keys.kid },
     { did: givenDid, kid: givenKid },
   );
   const publicKey = importPublicJwk(jwk, 'the stored key');

@@ -1,8 +1,8 @@
 import { Refusal } from '@svc-trust/credentials';
 import { randomToken, sha256 } from '@svc-trust/crypto';
 import { FormatError, quote } from '@svc-trust/encoding';
-import { ApiError, reserveMemoryNow, pathId, readForm, tooLarge, traceOf } from '@svc-trust/http';
-import { PROFILES, type Outcome, type Verification } from '@svc-trust/verifications';
+import { ApiError, pathId, readForm, reserveMemoryNow, tooLarge, traceOf } from '@svc-trust/http';
+import { type Outcome, PROFILES, type Verification } from '@svc-trust/verifications';
 import type { Request, RequestHandler, Response } from 'express';
 import { Counter } from 'prom-client';
 import { checkDcqlResponse } from '../presentations/check-dcql-response';

@@ -48,7 +48,10 @@ export function openDeliveries(db: Db): Promise<Collection<Delivery>> {
   ]);
 }
 
-export function addBacklogMetrics(context: ServiceContext, deliveries: Collection<Delivery>): void {
+export function addBacklogMetrics(
+  context: Pick<ServiceContext, 'metrics'>,
+  deliveries: Collection<Delivery>,
+): void {
   storeGauge(context, 'svc_webhook_deliveries_pending', 'Deliveries that have not ended', () =>
     deliveries.countDocuments({ state: 'pending' }),
   );

@@ -31,7 +31,7 @@ export class DeliveryWorker {
   private readonly findEndpoint: (id: string) => Promise<Endpoint | undefined>;
 
   constructor(
-    private readonly context: ServiceContext<Config>,
+    private readonly context: Pick<ServiceContext<Config>, 'settings' | 'log' | 'metrics' | 'stopping'>,
     private readonly endpoints: Endpoints,
     private readonly deliveries: Collection<Delivery>,
   ) {

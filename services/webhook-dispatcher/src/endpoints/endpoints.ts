@@ -6,6 +6,8 @@ import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import type { Config } from '../config';
 
+type Context = Pick<ServiceContext<Config>, 'settings' | 'cipher' | 'outbound' | 'repeat'>;
+
 /** The id of the endpoint that WEBHOOK_CALLBACK_URI stands for. */
 export const SETTINGS_ENDPOINT = 'settings';
 
@@ -44,7 +46,7 @@ export class Endpoints {
 
   private constructor(
     readonly collection: Collection<Endpoint>,
-    private readonly context: ServiceContext<Config>,
+    private readonly context: Context,
   ) {
     this.policy = webhookPolicy(
       context.settings.WEBHOOK_ALLOWED_HOSTS ?? [],
@@ -52,7 +54,7 @@ export class Endpoints {
     );
   }
 
-  static async open(db: Db, context: ServiceContext<Config>): Promise<Endpoints> {
+  static async open(db: Db, context: Context): Promise<Endpoints> {
     const endpoints = new Endpoints(await openCollection(db, 'webhook_endpoints'), context);
     await endpoints.adoptSettings();
     context.repeat("keeping the settings' endpoint", CONFIRM_EVERY_MS, () => endpoints.confirmSettings());

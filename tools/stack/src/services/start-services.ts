@@ -16,8 +16,8 @@ import type { Supervisor } from '../processes/supervisor';
 import type { Identities, Installation } from '../state';
 import { allOrFirstError } from '../stores/start-stores';
 import type { StoreUrls } from '../stores/store';
-import { launchService, localUrl, type ServiceName, SERVICES } from './launch';
 import { environmentWith } from './environment';
+import { launchService, localUrl, type ServiceName, SERVICES } from './launch';
 
 export interface RunningServices {
   urls: Record<ServiceName, string>;

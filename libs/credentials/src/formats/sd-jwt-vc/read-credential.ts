@@ -1,8 +1,8 @@
 import { hasType, type Jwt, type SignatureAlgorithm, signatureAlgorithm } from '@svc-trust/crypto';
 import { didOfKid } from '@svc-trust/did';
 import { FormatError, isStringArray, quote } from '@svc-trust/encoding';
-import { readTimes } from '../../credential/validity';
 import type { Credential } from '../../credential/credential';
+import { readTimes } from '../../credential/validity';
 import { refuseAs } from '../../errors';
 import { SD_JWT_VC_FORMATS } from '../names';
 import { applyDisclosures, type DisclosedClaims } from './disclosures';
