@@ -11,6 +11,7 @@ import type { Express, RequestHandler } from 'express';
 import openApi from '../openapi.json' with { type: 'json' };
 import { collectCredential, collectDeferredCredential } from './credentials/collect';
 import { takeNotification } from './credentials/take-notification';
+import { grantToken } from './grants/grant-token';
 import type { Issuer } from './issuer';
 import { serveAuthorizationServer, serveIssuerMetadata, serveTypeMetadata } from './metadata/routes';
 import { grantNonce } from './nonces/grant-nonce';
@@ -18,7 +19,6 @@ import { changeStatus, supplyClaims } from './offers/change-offer';
 import { createOffer } from './offers/create-offer';
 import { getOffer, getStatus, serveOfferByReference } from './offers/read-offer';
 import { changeStatusListKey, createStatusList, getStatusList, listStatusLists } from './status-lists/routes';
-import { grantToken } from './tokens/grant-token';
 
 export function createApp(issuer: Issuer): Express {
   const { url } = issuer.identity;

@@ -2,13 +2,12 @@ import { FORMATS } from '@svc-trust/credentials';
 import { randomToken, sha256 } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
 import type { Trace } from '@svc-trust/http';
-import type { Filter } from 'mongodb';
 import type { Issuer } from '../issuer';
 import { claimsOf } from '../metadata/type-claims';
-import { collectableUntil, moveOffer, SUBJECT_DATA } from '../offers/phases';
-import { type Issuance, type Offer, type Order, placeOf } from '../offers/store';
-import { takeEntries, type TakenEntries } from '../status-lists/take-entries';
-import { denied, uncollectedType, uncollectedTypes } from './uncollected';
+import { type Offer, type Order, placeOf } from '../offers/store';
+import { takeEntries } from '../status-lists/take-entries';
+import { recordIssuance } from './issuance';
+import { denied, uncollectedType } from './uncollected';
 import { validityOf } from './validity';
 
 /**
@@ -55,38 +54,4 @@ export async function issueCredentials(
   };
   const isRecorded = await recordIssuance(issuer, offer, issuance, entries, trace);
   return isRecorded ? { credentials, notification_id: notificationId } : undefined;
-}
-
-/** One write, which loses to any other issuance or change of status since the offer was read. */
-async function recordIssuance(
-  issuer: Issuer,
-  offer: Offer,
-  issuance: Issuance,
-  entries: TakenEntries | undefined,
-  trace: Trace,
-): Promise<boolean> {
-  const { _id, issued, claims, access, validUntil } = offer;
-  const isLast = uncollectedTypes(offer).length === 1;
-  // Before the last type, spare entries stay for the others. A revocation must find the ones given out among them.
-  const set = isLast ? { statusEntries: entries?.used } : {};
-  const holdsEntries: Filter<Offer> =
-    isLast || !entries ? {} : { 'statusEntries.indexes': { $all: entries.indexes } };
-  if (!issued) {
-    const claimsKeptUntil = isLast
-      ? undefined
-      : collectableUntil(access?.expiresAt.getTime() ?? 0, validUntil);
-    const first = { ...set, issued: issuance, claimsKeptUntil };
-    return (await moveOffer(issuer, offer, 'ISSUED', trace, first, holdsEntries)) !== undefined;
-  }
-  const { matchedCount } = await issuer.offers.updateOne(
-    {
-      ...holdsEntries,
-      _id,
-      phase: 'ISSUED',
-      claims,
-      [`issued.others.${issued.others?.length ?? 0}`]: { $exists: false },
-    },
-    { $push: { 'issued.others': issuance }, $set: set, ...(isLast && { $unset: SUBJECT_DATA }) },
-  );
-  return matchedCount === 1;
 }

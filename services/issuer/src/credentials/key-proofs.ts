@@ -3,10 +3,10 @@ import { exportPublicJwk, importPublicJwk, parseJwt, type PublicJwk } from '@svc
 import { type KeyDid, readKeyDid } from '@svc-trust/did';
 import { FormatError, isObject, isStringArray, type JsonObject, quote } from '@svc-trust/encoding';
 import { ApiError } from '@svc-trust/http';
+import { checkPossession } from '../grants/possession';
 import type { Issuer } from '../issuer';
 import type { CredentialType } from '../metadata/credential-type';
 import type { Order } from '../offers/store';
-import { checkPossession } from '../tokens/possession';
 import { failAs } from '../wallet-errors';
 
 /** Verifies a request's key proofs (OpenID4VCI appendix F.1), uses up their nonce, and returns the keys. */

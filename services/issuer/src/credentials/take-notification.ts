@@ -2,9 +2,9 @@ import { matchesHash } from '@svc-trust/crypto';
 import { ApiError, readJson } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import * as z from 'zod';
+import { authenticateWallet } from '../grants/authenticate-wallet';
 import type { Issuer } from '../issuer';
 import { withOthers } from '../offers/store';
-import { authenticateWallet } from '../tokens/authenticate-wallet';
 import { failAs } from '../wallet-errors';
 
 const notification = z.object({

@@ -2,9 +2,9 @@ import { epochSeconds, publishEncryptionKey, signJwt } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
 import { notFound, sendExactly } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
+import { DPOP_ALGORITHMS } from '../grants/dpop';
+import { PRE_AUTHORIZED_GRANT } from '../grants/pre-authorized-code';
 import type { Issuer } from '../issuer';
-import { DPOP_ALGORITHMS } from '../tokens/dpop';
-import { PRE_AUTHORIZED_GRANT } from '../tokens/grant-token';
 import { endpointUrl } from './metadata';
 import { findTypeMetadata } from './type-metadata';
 

@@ -1,9 +1,10 @@
 import { sha256 } from '@svc-trust/crypto';
 import { ApiError, traceOf } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
+import type { Issuance } from '../credentials/issuance';
 import type { Issuer } from '../issuer';
 import { findOffer, offerInPath, statusOf } from './phases';
-import { type Issuance, type Offer, placeOf, withOthers } from './store';
+import { type Offer, placeOf, withOthers } from './store';
 
 export function showStatus({ _id, phase }: Offer): object {
   return { id: _id, status: statusOf(phase), phase };

@@ -4,6 +4,8 @@ import { OUTBOX_INDEX, type WithOutbox } from '@svc-trust/events';
 import { type Signing, UNPUBLISHED_INDEX, type WithStatus } from '@svc-trust/status-lists';
 import { batchedInserts, batchedLookups, openCollection } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
+import type { Issuance } from '../credentials/issuance';
+import type { Grant } from '../grants/grant';
 import type { TypeLinks } from '../metadata/type-claims';
 
 export type Phase =
@@ -30,15 +32,10 @@ export interface Deferral {
   order: Encrypted<Order>;
 }
 
-/** The collection of one type. */
-export interface Issuance {
-  at: Date;
-  configurationId: string;
-  count: number;
-  notificationIdHash: string;
-}
-
-/** An offer, and then the life of the credentials issued from it. Its `_id` is the management id. */
+/**
+ * What the business system offers. Its `_id` is the management id. The wallet's grant and the issuances under it
+ * are stored in the same document, so that each decision is one conditional write.
+ */
 export interface Offer extends WithOutbox, WithStatus {
   phase: Phase;
   configurationIds: string[];
@@ -64,7 +61,7 @@ export interface Offer extends WithOutbox, WithStatus {
   /** While an ISSUED offer has types left to collect: until when its claims are kept for them. */
   claimsKeptUntil?: Date;
 
-  access?: { tokenHash: string; expiresAt: Date; dpopThumbprint?: string };
+  access?: Grant;
   issued?: Issuance & { others?: Issuance[] };
   notification?: { event: string; at: Date };
   idempotency?: { keyHash: string; exchange: Encrypted<{ requestHash: string; answer: JsonObject }> };

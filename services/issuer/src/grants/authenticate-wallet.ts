@@ -1,10 +1,9 @@
-import { sha256 } from '@svc-trust/crypto';
 import { authorizationOf, bearerTokenOf, invalidToken, traceOf } from '@svc-trust/http';
 import type { Request, Response } from 'express';
 import type { Issuer } from '../issuer';
-import { findOffer } from '../offers/phases';
 import type { Offer } from '../offers/store';
 import { verifyDpop } from './dpop';
+import { findGrant } from './grant';
 
 /** The offer that the request's access token belongs to. */
 export async function authenticateWallet(
@@ -16,11 +15,12 @@ export async function authenticateWallet(
   const authorization = authorizationOf(req);
   const saysDpop = authorization?.scheme === 'dpop';
   const accessToken = saysDpop ? authorization.value : bearerTokenOf(req, 'access token');
-  const offer = await findOffer(issuer, 'access.tokenHash', sha256(accessToken), traceOf(res));
-  if (!offer?.access || offer.access.expiresAt <= new Date()) {
+  const found = await findGrant(issuer, accessToken, traceOf(res));
+  if (!found) {
     throw invalidToken('the access token is unknown or has expired', saysDpop ? 'DPoP' : 'Bearer');
   }
-  const thumbprint = offer.access.dpopThumbprint;
+  const { grant, offer } = found;
+  const thumbprint = grant.dpopThumbprint;
   if (thumbprint === undefined) {
     if (saysDpop)
       throw invalidToken('the access token is not bound to a key; send it as Authorization: Bearer');

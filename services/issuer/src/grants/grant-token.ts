@@ -1,0 +1,34 @@
+import { quote } from '@svc-trust/encoding';
+import { ApiError, invalidRequest, readOAuthForm, traceOf } from '@svc-trust/http';
+import type { RequestHandler } from 'express';
+import type { Issuer } from '../issuer';
+import { verifyDpop } from './dpop';
+import { createGrant } from './grant';
+import { codeIsGone, offerForCode, PRE_AUTHORIZED_GRANT } from './pre-authorized-code';
+
+export function grantToken(issuer: Issuer): RequestHandler {
+  return async (req, res) => {
+    const trace = traceOf(res);
+    const form = await readOAuthForm(req, ['grant_type', 'pre-authorized_code', 'tx_code']);
+    if (!form.grant_type) throw invalidRequest(`grant_type: is required; use ${PRE_AUTHORIZED_GRANT}`);
+    if (form.grant_type !== PRE_AUTHORIZED_GRANT) {
+      const detail = `grant_type: ${quote(form.grant_type)} is not supported; use ${PRE_AUTHORIZED_GRANT}`;
+      throw new ApiError(400, 'unsupported_grant_type', detail);
+    }
+    const code = form['pre-authorized_code'];
+    if (!code) throw invalidRequest('pre-authorized_code: is required');
+    // DPoP comes first: a wallet that is only sent back for a nonce must keep its code and its tries.
+    const usesDpop = issuer.settings.DPOP_REQUIRED || req.get('dpop') !== undefined;
+    const dpopThumbprint = usesDpop ? await verifyDpop(issuer, req, res, { endpoint: 'token' }) : undefined;
+
+    const offer = await offerForCode(issuer, code, form.tx_code, trace);
+    const granted = await createGrant(issuer, offer, dpopThumbprint, trace);
+    if (!granted) throw codeIsGone();
+    res.json({
+      access_token: granted.accessToken,
+      // The type is case-insensitive by RFC 6749, but wallets in the field accept this spelling alone.
+      token_type: usesDpop ? 'DPoP' : 'BEARER',
+      expires_in: granted.lifetimeSec,
+    });
+  };
+}
