@@ -22,13 +22,13 @@ test('the first key encrypts, and each can decrypt', () => {
   );
 });
 
-test('what was stored before there were keys still opens', () => {
+test('what was stored before there were keys still decrypts', () => {
   expect(new StorageCipher([older]).decrypt(new StorageCipher([]).encrypt(value, 'here'), 'here')).toEqual(
     value,
   );
 });
 
-test('a value does not open in another place, or after a change', () => {
+test('a value does not decrypt in another place, or after a change', () => {
   const cipher = new StorageCipher([older]);
   const encrypted = cipher.encrypt(value, 'here');
   expect(() => cipher.decrypt(encrypted, 'there')).toThrow();
@@ -40,7 +40,7 @@ test('a value does not open in another place, or after a change', () => {
   ).toThrow();
 });
 
-test('a value in the stored format v1 opens', () => {
+test('a value in the stored format v1 decrypts', () => {
   expect(
     new StorageCipher([Buffer.alloc(32, 7)]).decrypt(
       'v1.kFRdjtTe.LIkmUx3qDnYdlPq_Ucf2UlGvXp95iur8AKo_ujTfR8zTg2XAAXqi8vg9mzyYRy_kNVSQj511LX1iDB1w3Lc',

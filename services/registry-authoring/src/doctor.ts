@@ -18,7 +18,8 @@ export async function checkRegistry(context: DoctorContext<Config>): Promise<Fin
     url,
     recognise: (answer) => {
       // Every service has a 404, but only a public route sets one of these for browsers.
-      const isRouted = answer.headers['access-control-allow-origin'] ?? answer.headers.vary;
+      const isRouted =
+        'access-control-allow-origin' in answer.headers || /\borigin\b/i.test(answer.headers.vary ?? '');
       const isOurs = entry
         ? answer.status === 200 && answer.body.includes(id)
         : objectIn(answer).error === 'not_found' && isRouted;

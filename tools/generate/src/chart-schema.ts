@@ -1,4 +1,5 @@
 import type { ServiceName } from '@svc-trust/stack';
+import { PROFILE_NAMES } from '@svc-trust/verifications';
 import * as z from 'zod';
 import type { ServiceSettings } from './service-settings';
 
@@ -61,7 +62,7 @@ const OWN_VALUES: Record<ServiceName, z.ZodRawShape> = {
   'registry-authoring': { host, exposeAuthoring: flag },
   issuer: { ...signer, metadata: native },
   'trust-list': { ...signer, auth, oauthAudience: text },
-  'verifier-management': { profile: z.enum(['svc', 'oid4vp-1.0']) },
+  'verifier-management': { profile: z.enum(PROFILE_NAMES) },
   'verifier-oid4vp': { ...signer, metadata: native },
   'webhook-dispatcher': {},
   'partner-portal': {
