@@ -213,7 +213,7 @@ test('a message that cannot be read goes to the dead-letter queue, and holds not
   const { content, properties } = await channel.get(deadLetterQueue, { noAck: true });
   expect([content.toString(), properties.headers['x-reason']]).toEqual([
     'not JSON',
-    'the message is not valid JSON',
+    'the message is not valid JSON (at line 1, column 1)',
   ]);
 });
 
