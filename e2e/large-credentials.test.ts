@@ -26,6 +26,15 @@ const encrypted = async ({ client_metadata }, content, zip) => ({
   response: await encryptJson(content, { jwk: client_metadata.jwks.keys[0], enc: 'A256GCM', zip }),
 });
 
+// On a connection that stays open, as an ingress has it, the rest of a refused body is read and dropped.
+// Under supertest's `Connection: close`, an early refusal races with the upload.
+const postForm = (id, form) =>
+  verifier.wallet.api
+    .post(`/oid4vp/api/request-object/${id}/response-data`)
+    .set('connection', 'keep-alive')
+    .type('form')
+    .send(form);
+
 test.each([
   ['plain', 'direct_post', (_, content) => content],
   ['encrypted', 'direct_post.jwt', encrypted],
@@ -57,11 +66,8 @@ test.each([
 test('beyond the limit, as sent, inflated or written as JSON, the refusal names it and the verification stays open', async () => {
   const [plain, withJwe] = [await start(), await start({ response_mode: 'direct_post.jwt' })];
   const limit = '4 MiB (4194304 bytes)';
-  expectRefusal(await plain.submit({ vp_token: 'a'.repeat(4 * MIB) }), 413, 'payload_too_large', limit);
-  const numbers = await verifier.wallet.api
-    .post(`/oid4vp/api/request-object/${plain.id}/response-data`)
-    .type('form')
-    .send(`vp_token={"id":[[${'1e20,'.repeat(800_000)}0]]}`);
+  expectRefusal(await postForm(plain.id, `vp_token=${'a'.repeat(4 * MIB)}`), 413, 'payload_too_large', limit);
+  const numbers = await postForm(plain.id, `vp_token={"id":[[${'1e20,'.repeat(800_000)}0]]}`);
   expectRefusal(numbers, 413, 'payload_too_large', limit);
   const bomb = await encrypted(withJwe.request, { vp_token: 'a'.repeat(4 * MIB) }, 'DEF');
   expectRefusal(await withJwe.submit(bomb), 400, 'AUTHORIZATION_REQUEST_MISSING_ERROR_PARAM', limit);
@@ -79,13 +85,7 @@ test.each([4, 6])(
     );
     const statuses = await times(6, async (index) => {
       const { id } = await start();
-      const path = `/oid4vp/api/request-object/${id}/response-data`;
-      return (
-        await verifier.wallet.api
-          .post(path)
-          .type('form')
-          .send(`vp_token={"id":[[${fillings[index % 2]}0]]}`)
-      ).status;
+      return (await postForm(id, `vp_token={"id":[[${fillings[index % 2]}0]]}`)).status;
     });
     expect(Object.keys(tally(statuses)).filter((status) => status !== '503')).toEqual(['400']);
   },

@@ -3,8 +3,10 @@ import { expect, test } from '@jest/globals';
 import * as credentials from '@svc-trust/credentials';
 import * as crypto from '@svc-trust/crypto';
 import * as did from '@svc-trust/did';
+import { FormatError } from '@svc-trust/encoding';
 import { parse } from '@svc-trust/settings';
 import { bind, ForeignIssuer, Mutator, nowSec, stateOf } from '@svc-trust/testing';
+import { readTrustStatement, signTrustStatement } from '@svc-trust/trust';
 import { isoTime, validate } from '@svc-trust/validation';
 import { inspectToken } from '@svc-trust/wallet';
 
@@ -25,7 +27,7 @@ const listToken = await credentials.signStatusListToken(
   issuer.signerFor(),
 );
 const statement = (format) =>
-  credentials.signTrustStatement(
+  signTrustStatement(
     {
       format,
       type: 'TrustStatementIssuanceV1',
@@ -55,7 +57,7 @@ function readList(token) {
   return [read.isSignedBy(publicKey), read.list().get(1)];
 }
 
-const readStatement = (item) => credentials.readTrustStatement(item).isSignedBy(publicKey);
+const readStatement = (item) => readTrustStatement(item).isSignedBy(publicKey);
 const readDocument = (json) =>
   new did.DidDocument(issuer.did, Object(json)).key('#assert', ['assertionMethod']);
 const proof = JSON.parse(logOf(webvhIssuer).split('\n')[0]).proof;
@@ -106,7 +108,7 @@ test.each([
     try {
       read(damaged);
     } catch (error) {
-      if (!(error instanceof crypto.FormatError || error instanceof credentials.Refusal))
+      if (!(error instanceof FormatError || error instanceof credentials.Refusal))
         throw new Error(`${JSON.stringify(damaged).slice(0, 2000)}\n${error.stack}`, { cause: error });
       refused++;
     }

@@ -179,7 +179,7 @@ test('the age check of the docs tells an adult from a minor, and from one who de
       const { body } = await eventually(() => shop.post('/age-checks').expect(200));
       const [verdict] = await Promise.all([
         shop.get(`/age-checks/${body.id}`),
-        answer(await readRequest(body.deeplink), held),
+        answer(await readRequest(body.deeplink, { allowInsecureLoopback: true }), held),
       ]);
       expect(verdict.body).toEqual({ adult });
     }

@@ -113,6 +113,7 @@ describe('the public port', () => {
   test("passes on a service's refusal of a body that is too large", async () => {
     const answer = await supertest(`http://127.0.0.1:${stack.publicPort}`)
       .post('/oid4vci/api/token')
+      .set('connection', 'keep-alive')
       .type('form')
       .send('a'.repeat(8_000_000));
     expect([answer.status, answer.body.error]).toEqual([413, 'payload_too_large']);
