@@ -8,6 +8,9 @@ import { hold, IssuanceSession, present, readOffer, readRequest } from '@svc-tru
 
 export const WORK = ['issue', 'verify', 'revoke', 'vouch', 'browse'];
 
+// After five minutes a proof is refused for its age, which would say nothing about its nonce.
+const MAX_REPLAY_AGE_MS = 180_000;
+
 export class Traffic {
   /** Each of these has an entry for each answer that promised something. */
   ledger = {
@@ -79,7 +82,7 @@ export class Traffic {
     const { credentials } = await session.request(session.offer.metadata.credential_endpoint, order);
     this.ledger.nonces.push(proof);
     this.ledger.credentials.push({ id, held: hold(credentials[0].credential, [key]) });
-    this.#spent.push({ offer: session.offer, key, proof });
+    this.#spent.push({ offer: session.offer, key, proof, at: Date.now() });
   }
 
   async #open() {
@@ -100,6 +103,7 @@ export class Traffic {
   async issue() {
     const [one, other] = [await this.#open(), await this.#open()];
     if (!one || !other) return false;
+    this.#spent = this.#spent.filter(({ at }) => at > Date.now() - MAX_REPLAY_AGE_MS);
     const old = this.#spent[this.#turn++ % this.#spent.length];
     if (old)
       await this.#race([() => this.#redeem(old.offer), () => this.#collect(one, old)], 'invalid_grant');
