@@ -48,6 +48,12 @@ test.each([
   expect(() => parseJson(text, 'it')).toThrow(cause);
 });
 
+test('JSON may hold as many arrays and objects as fit in 1 MiB, and no more', () => {
+  const json = (count) => `[${'{},'.repeat(count - 2)}[]]`;
+  expect(parseJson(json(2 ** 19), 'it')).toHaveLength(2 ** 19 - 1);
+  expect(() => parseJson(json(2 ** 19 + 1), 'it')).toThrow('limit of 524288 JSON arrays and objects');
+});
+
 test('JSON may nest 32 levels and no more, and its errors do not repeat it', () => {
   const nested = (levels) => '['.repeat(levels) + ']'.repeat(levels);
   expect(() => parseJson('['.repeat(1_000_000), 'it')).toThrow('nesting limit');

@@ -4,6 +4,8 @@ import { FormatError } from './errors';
 export type JsonObject = Record<string, unknown>;
 
 export const MAX_JSON_NESTING = 32;
+// As many as 1 MiB of JSON can hold. Each takes about 60 bytes of heap, so some MiB of them would fill it.
+const MAX_JSON_CONTAINERS = 2 ** 19;
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -19,6 +21,7 @@ export function isStringArray(value: unknown): value is string[] {
 
 /** Parses foreign JSON. `what` names it in the error, which never repeats the text: it may be a secret. */
 export function parseJson(text: string, what: string): unknown {
+  checkContainerCount(text, what);
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -33,6 +36,17 @@ export function parseJsonObject(text: string, what: string): JsonObject {
   const value = parseJson(text, what);
   if (!isObject(value)) throw new FormatError(`${what} must be a JSON object`);
   return value;
+}
+
+/** Before parsing, so brackets in strings count too. */
+function checkContainerCount(text: string, what: string): void {
+  if (text.length <= 2 * MAX_JSON_CONTAINERS) return;
+  let count = 0;
+  for (const bracket of '[{') {
+    for (let at = text.indexOf(bracket); at !== -1; at = text.indexOf(bracket, at + 1)) count++;
+  }
+  if (count > MAX_JSON_CONTAINERS)
+    throw new FormatError(`${what} exceeds the limit of ${MAX_JSON_CONTAINERS} JSON arrays and objects`);
 }
 
 /** JSON.parse gives the place of a fault only in its wording, so a second parser looks for it. */
