@@ -75,6 +75,21 @@ test('uploads that stall are evicted, oldest first, and block no other', async (
   for (const socket of sockets) socket.destroy();
 });
 
+test('uploads that stall in every place give theirs up to other requests', async () => {
+  const sockets = [];
+  while (sockets.length < 4096) {
+    const more = await times(128, () => socketTo(management));
+    // The interim answer shows that the request has arrived.
+    for (const socket of more) socket.write(head(VERIFICATIONS, 'Content-Length: 9\r\nExpect: 100-continue'));
+    await Promise.all(more.map((socket) => once(socket, 'data')));
+    sockets.push(...more);
+  }
+  const refusal = once(sockets[0], 'data');
+  await create().expect(200);
+  expect(String(await refusal)).toMatch(/^HTTP\/1.1 503.*overloaded/s);
+  for (const socket of sockets) socket.destroy();
+});
+
 test('bodies in chunks of one byte are read within the heap', async () => {
   const chunks = `${'1\r\n \r\n'.repeat(1_000_000)}`;
   const sockets = await times(2, () => socketTo(management));

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import type { Express } from 'express';
+import type { Router } from './router';
 
 const POLICY =
   "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
@@ -21,7 +21,7 @@ const PAGE = `<!doctype html>
 <script src="/docs/start.js"></script>`;
 
 /** Serves an OpenAPI document, and a page for it that needs no other server. No ingress exposes these paths. */
-export function serveApiReference(app: Express, document: object): void {
+export function serveApiReference(app: Router, document: object): void {
   app.get('/openapi.json', (_req, res) => void res.json(document));
   app.get('/docs', (_req, res) => void res.set('content-security-policy', POLICY).type('html').send(PAGE));
   app.get('/docs/start.js', (_req, res) => void res.type('js').send(START));

@@ -1,17 +1,10 @@
-import { IncomingMessage, type ServerOptions, ServerResponse } from 'node:http';
-import { messageOf, quote } from '@svc-trust/encoding';
+import { messageOf } from '@svc-trust/encoding';
 import type { CommonValues } from '@svc-trust/settings';
-import express, {
-  type ErrorRequestHandler,
-  type Express,
-  type Request,
-  type RequestHandler,
-  type Response,
-} from 'express';
+import express, { type ErrorRequestHandler, type Express, type RequestHandler, type Response } from 'express';
 import { Histogram, type Registry } from 'prom-client';
 import type { Logger } from 'winston';
-import { ApiError, toApiError } from './errors';
-import { ANSWERED } from './memory-budget';
+import { type ApiError, toApiError } from './errors';
+import { addRoutesTo, type Router } from './router';
 import { startTrace, traceOf } from './trace';
 
 interface AppOptions {
@@ -25,7 +18,7 @@ type RefusalSender = (res: Response, refusal: ApiError) => void;
 /** The shell around a service's routes: tracing, logs and metrics in front, and errors behind. */
 export function createHttpApp(
   { settings, log, metrics }: AppOptions,
-  addRoutes: (app: Express) => void,
+  addRoutes: (router: Router) => void,
   sendRefusal: RefusalSender = (res, refusal) => res.json(refusal.toDto()),
 ): Express {
   const app = express();
@@ -34,27 +27,9 @@ export function createHttpApp(
   app.enable('case sensitive routing');
   app.set('trust proxy', settings.TRUST_PROXY);
   app.use(observe(log, metrics));
-  addRoutes(app);
-  log.debug('routes', { routes: routesOf(app) });
-  app.use((req) => {
-    throw noSuchRoute(app, req);
-  });
+  log.debug('routes', { routes: addRoutesTo(app, addRoutes) });
   app.use(answerError(log, sendRefusal));
   return app;
-}
-
-/** Requests that are born with Express's prototypes. Swapping one in later slows down every use of the object. */
-export function messageClassesOf(app: Express): ServerOptions {
-  class AppRequest extends IncomingMessage {}
-  class AppResponse<Req extends IncomingMessage> extends ServerResponse<Req> {
-    override end(...args: unknown[]): this {
-      this.emit(ANSWERED);
-      return super.end(...(args as []));
-    }
-  }
-  app.request = Object.setPrototypeOf(AppRequest.prototype, app.request) as Express['request'];
-  app.response = Object.setPrototypeOf(AppResponse.prototype, app.response) as Express['response'];
-  return { IncomingMessage: AppRequest, ServerResponse: AppResponse };
 }
 
 /**
@@ -113,30 +88,9 @@ function observe(log: Logger, metrics: Registry): RequestHandler {
   };
 }
 
-interface RouterLayer {
-  route?: { path: string | string[]; methods: Record<string, boolean> };
-  match(path: string): boolean;
-}
-
-function routesOf(app: Express): string[] {
-  return (app.router.stack as unknown as RouterLayer[]).flatMap(({ route }) =>
-    Object.keys(route?.methods ?? {}).map((method) => `${method.toUpperCase()} ${String(route?.path)}`),
-  );
-}
-
-function noSuchRoute(app: Express, { method, path }: Request): ApiError {
-  const allowed = (app.router.stack as unknown as RouterLayer[])
-    .flatMap((layer) => (layer.route && layer.match(path) ? Object.keys(layer.route.methods) : []))
-    .map((name) => name.toUpperCase());
-  if (allowed.length === 0 || allowed.includes(method)) {
-    return new ApiError(404, 'not_found', `this service has no route ${method} ${quote(path)}`);
-  }
-  const allow = [...new Set(allowed)].join(', ');
-  return new ApiError(405, 'method_not_allowed', `${quote(path)} takes ${allow}, not ${method}`, { allow });
-}
-
 function answerError(log: Logger, sendRefusal: RefusalSender): ErrorRequestHandler {
-  return (error: unknown, _req, res, next) => {
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- Express knows an error handler by its four parameters
+  return (error: unknown, _req, res, _next) => {
     const trace = traceOf(res);
     const refusal = toApiError(error, trace.requestId);
     if (refusal.status === 500)
@@ -144,8 +98,8 @@ function answerError(log: Logger, sendRefusal: RefusalSender): ErrorRequestHandl
     if (refusal.status === 503)
       log.warn(refusal.message, { error: refusal.cause && messageOf(refusal.cause), ...trace });
     if (res.headersSent) {
-      res.emit(ANSWERED);
-      next(error);
+      // Half an answer must not pass for a whole one. Ending it all the same returns its ticket.
+      res.destroy().end();
       return;
     }
     res.locals.errorCode = refusal.code;

@@ -2,8 +2,8 @@ import { decodeText, FormatError, parseJson, quote } from '@svc-trust/encoding';
 import { validate } from '@svc-trust/validation';
 import type { Request } from 'express';
 import type * as z from 'zod';
+import { admissionOf } from './admission';
 import { ApiError } from './errors';
-import { reserveMemory } from './memory-budget';
 import { MAX_BODY_BYTES, readBytes } from './read-bytes';
 
 const MAX_FORM_FIELDS = 1000;
@@ -36,7 +36,7 @@ export async function readText(req: Request, rules: BodyRules): Promise<string> 
       `Content-Encoding is not supported; send ${what} uncompressed`,
     );
   }
-  await reserveMemory(req, bytes.length);
+  await admissionOf(req).waitForMemory(req, bytes.length);
   return decodeText(bytes, what);
 }
 

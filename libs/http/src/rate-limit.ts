@@ -2,11 +2,8 @@ import type { Request, RequestHandler } from 'express';
 import type { Redis } from 'ioredis';
 import ipaddr from 'ipaddr.js';
 import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from 'rate-limiter-flexible';
+import { admissionOf } from './admission';
 import { ApiError } from './errors';
-import { ANSWERED } from './memory-budget';
-
-// Half of what a replica takes, so that one client whose requests stall cannot shut the others out.
-const MAX_CONCURRENT_REQUESTS = 2048;
 
 type LimitSetting = 'RATE_LIMIT_PER_MINUTE' | 'PUBLIC_READ_RATE_LIMIT_PER_MINUTE';
 
@@ -53,25 +50,9 @@ export function limitByAddress(
 ): RequestHandler {
   if (context.settings[setting] === 0) return (_req, _res, next) => next();
   const limit = createRateLimit(context, name, setting);
-  const underWay = new Map<string, number>();
-  const count = (client: string, change: number): number => {
-    const total = (underWay.get(client) ?? 0) + change;
-    if (total > 0) underWay.set(client, total);
-    else underWay.delete(client);
-    return total;
-  };
-  return async (req, res, next) => {
+  return async (req, _res, next) => {
     const client = clientOf(req);
-    res.once(ANSWERED, () => count(client, -1));
-    if (count(client, 1) > MAX_CONCURRENT_REQUESTS)
-      throw new ApiError(
-        429,
-        'rate_limited',
-        `the limit of ${MAX_CONCURRENT_REQUESTS} requests at once is used up`,
-        {
-          'retry-after': '2',
-        },
-      );
+    admissionOf(req).countFor(req, client);
     await limit(client);
     next();
   };

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener, type ServerOptions, type ServerResponse } from 'node:http';
+import { createServer, type RequestListener, type ServerResponse } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { messageOf } from '@svc-trust/encoding';
 import { SettingsError } from '@svc-trust/settings';
@@ -14,7 +14,6 @@ export interface Listener {
 
 export interface Application {
   handler: RequestListener;
-  options?: ServerOptions;
   onConnection?: () => void;
 }
 
@@ -28,13 +27,12 @@ const KEEP_ALIVE_MS = 95_000;
 const FIRST_REQUEST_MS = 2000;
 
 export async function listen(
-  { handler, options, onConnection }: Application,
+  { handler, onConnection }: Application,
   address: string,
   port: number,
   setting: string,
 ): Promise<Listener> {
-  // Each connection's last request, until it is answered. Not a Set of requests: the tables that a changing Set
-  // leaves behind keep its members alive through V8's cheap collections, and all would end up in the old heap.
+  // Each connection's last request, until it is answered.
   const unanswered = new Map<Socket, ServerResponse | undefined>();
   let isLeaving = false;
   let lastConnectionAt = -Infinity;
@@ -43,7 +41,6 @@ export async function listen(
   };
   const server = createServer(
     {
-      ...options,
       keepAliveTimeout: KEEP_ALIVE_MS,
       requestTimeout: 30_000,
       headersTimeout: 20_000,
@@ -55,12 +52,6 @@ export async function listen(
       const { socket } = req;
       unanswered.set(socket, res);
       res.on('close', () => unanswered.get(socket) === res && unanswered.set(socket, undefined));
-      // Node never closes a pipelined answer whose turn does not come, and it would count as under way for ever.
-      if (!res.socket) {
-        const abandon = (): boolean => res.emit('close');
-        socket.setMaxListeners(0).once('close', abandon);
-        res.once('socket', () => socket.off('close', abandon));
-      }
       handler(req, res);
     },
   );

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { StorageCipher } from '@svc-trust/crypto';
 import type { ResolverOptions } from '@svc-trust/did';
 import { messageOf } from '@svc-trust/encoding';
-import { Admission, messageClassesOf, Outbound, registryPolicy } from '@svc-trust/http';
+import { Admission, Outbound, registryPolicy } from '@svc-trust/http';
 import {
   type commonSettings,
   type CommonValues,
@@ -111,8 +111,7 @@ async function startOnce<Group extends typeof commonSettings>(
     const context = await createContext(settings, service.dataOwner, lifetime);
     const app = await service.create(context);
     const { admit, noteConnection } = new Admission(app, operations.metrics);
-    const application = { handler: admit, options: messageClassesOf(app), onConnection: noteConnection };
-    const api = await listen(application, LISTEN_ADDRESS, PORT, 'PORT');
+    const api = await listen({ handler: admit, onConnection: noteConnection }, LISTEN_ADDRESS, PORT, 'PORT');
     operations.phase = 'ready';
     log.info('ready', { port: api.port, operationsPort: probes.port });
     return {

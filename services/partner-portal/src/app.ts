@@ -1,4 +1,4 @@
-import { createHttpApp, limitByAddress } from '@svc-trust/http';
+import { createHttpApp, limitByAddress, type Router } from '@svc-trust/http';
 import type { Express } from 'express';
 import * as applications from './applications/routes';
 import { showDirectory, showParticipant } from './directory/routes';
@@ -21,7 +21,7 @@ const REQUEST = '/operator/requests/:id';
 
 export function createApp(portal: Portal): Express {
   const { start, finish } = signIn(portal);
-  const addRoutes = (app: Express): void => {
+  const addRoutes = (app: Router): void => {
     app.use(securePages(portal));
     serveAssets(app);
     app.use(limitByAddress(portal, 'pages'), loadSession(portal), guardForms(portal));
@@ -33,11 +33,14 @@ export function createApp(portal: Portal): Express {
     app.get('/sign-in/callback', finish);
     app.post('/sign-out', signOut(portal));
 
-    app.route('/register').get(partners.showRegistration).post(partners.register(portal));
-    app.route('/join').get(invitations.showJoin).post(invitations.join(portal));
+    app.get('/register', partners.showRegistration);
+    app.post('/register', partners.register(portal));
+    app.get('/join', invitations.showJoin);
+    app.post('/join', invitations.join(portal));
     app.get(PARTNER, partners.showOverview(portal));
     app.get(`${PARTNER}/entries`, showEntries(portal));
-    app.route(`${PARTNER}/trust`).get(showTrust(portal)).post(applyForTrust(portal));
+    app.get(`${PARTNER}/trust`, showTrust(portal));
+    app.post(`${PARTNER}/trust`, applyForTrust(portal));
 
     app.get(`${PARTNER}/members`, members.showMembers(portal));
     app.post(`${PARTNER}/members/:id/role`, members.changeRole(portal));
@@ -45,14 +48,10 @@ export function createApp(portal: Portal): Express {
     app.post(`${PARTNER}/invitations`, invitations.invite(portal));
     app.post(`${PARTNER}/invitations/:id/cancel`, invitations.cancelInvitation(portal));
 
-    app
-      .route(`${PARTNER}/applications`)
-      .get(applications.listApplications(portal))
-      .post(applications.createApplication(portal));
-    app
-      .route(`${PARTNER}/applications/:id`)
-      .get(applications.showApplication(portal))
-      .post(applications.changeSubscriptions(portal));
+    app.get(`${PARTNER}/applications`, applications.listApplications(portal));
+    app.post(`${PARTNER}/applications`, applications.createApplication(portal));
+    app.get(`${PARTNER}/applications/:id`, applications.showApplication(portal));
+    app.post(`${PARTNER}/applications/:id`, applications.changeSubscriptions(portal));
     app.post(`${PARTNER}/applications/:id/credentials`, applications.replaceCredentials(portal));
     app.post(`${PARTNER}/applications/:id/delete`, applications.deleteApplication(portal));
 

@@ -36,7 +36,9 @@ export function createApp(registry: Registry): Express {
 
   return createHttpApp(registry, (app) => {
     const publicRead = (route: string, handler: RequestHandler): void => {
-      app.route(publicPaths(settings.EXTERNAL_URL, route)).options(cors).get(cors, limitReads, handler);
+      const paths = publicPaths(settings.EXTERNAL_URL, route);
+      app.options(paths, cors);
+      app.get(paths, cors, limitReads, handler);
     };
     publicRead('/api/v1/statuslist/:id.jwt', serveFile(statusLists, 'file', STATUS_LIST_MEDIA_TYPE));
     publicRead('/api/v1/did/:id/did.jsonl', serveFile(identifiers, 'file', 'application/jsonl+json'));

@@ -18,10 +18,8 @@ export function createApp(trustList: TrustList): Express {
   const cors = allowBrowsers(trustList);
   const limitReads = limitByAddress(trustList, 'reads', 'PUBLIC_READ_RATE_LIMIT_PER_MINUTE');
   return createHttpApp(trustList, (app) => {
-    app
-      .route('/api/v1/truststatements/:subject')
-      .options(cors)
-      .get(cors, limitReads, serveStatements(trustList));
+    app.options('/api/v1/truststatements/:subject', cors);
+    app.get('/api/v1/truststatements/:subject', cors, limitReads, serveStatements(trustList));
 
     app.use('/management', authenticateManagement(trustList));
     app.post(STATEMENTS, createStatement(trustList));

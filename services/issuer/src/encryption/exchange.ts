@@ -9,7 +9,7 @@ import {
   readJweHeader,
 } from '@svc-trust/crypto';
 import { FormatError, type JsonObject, parseJsonObject, quote } from '@svc-trust/encoding';
-import { mediaTypeOf, readText, reserveMemoryNow, sendExactly } from '@svc-trust/http';
+import { admissionOf, mediaTypeOf, readText, sendExactly } from '@svc-trust/http';
 import { validate } from '@svc-trust/validation';
 import type { Request, Response } from 'express';
 import * as z from 'zod';
@@ -76,7 +76,7 @@ async function decrypt({ encryptionKeys }: Issuer, req: Request, jwe: string): P
     throw new FormatError(
       `the JWE's kid ${quote(kid)} is unknown or too old; read the issuer's metadata again`,
     );
-  return decryptJson(jwe, key, { onGrowth: (bytes) => reserveMemoryNow(req, bytes) });
+  return decryptJson(jwe, key, { onGrowth: (bytes) => admissionOf(req).reserveMemory(req, bytes) });
 }
 
 /** The key is tried here, before anything is used up: a credential that cannot be encrypted would be lost. */

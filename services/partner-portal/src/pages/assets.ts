@@ -1,6 +1,6 @@
 import { sha256 } from '@svc-trust/crypto';
+import type { Router } from '@svc-trust/http';
 import { ICON, STYLES } from '@svc-trust/theme';
-import type { Express } from 'express';
 
 // The pages work without it. It adds the copy buttons, and keeps a reload from repeating a form or a notice.
 const script = `
@@ -24,7 +24,7 @@ const asset = (body: string, type: string): { path: string; body: string; type: 
 
 export const ASSETS = { styles: asset(STYLES, 'css'), script: asset(script, 'js'), icon: asset(ICON, 'svg') };
 
-export function serveAssets(app: Express): void {
+export function serveAssets(app: Router): void {
   for (const { path, body, type } of Object.values(ASSETS)) {
     app.get(
       path,

@@ -6,6 +6,7 @@ const LOOK_EVERY_MS = 50;
 interface Waiter {
   id: string;
   deadline: number;
+  hasLeft: () => boolean;
   resolve: () => void;
   reject: (error: unknown) => void;
 }
@@ -20,10 +21,10 @@ export class CompletionWatch {
     private readonly stopping: AbortSignal,
   ) {}
 
-  /** Resolves when the verification is no longer pending, the time is up, or the service drains. */
-  waitFor(id: string, ms: number): Promise<void> {
+  /** Resolves when the verification is no longer pending, the time is up, the caller has left, or the service drains. */
+  waitFor(id: string, ms: number, hasLeft: () => boolean): Promise<void> {
     return new Promise((resolve, reject) => {
-      this.waiters.add({ id, deadline: performance.now() + ms, resolve, reject });
+      this.waiters.add({ id, deadline: performance.now() + ms, hasLeft, resolve, reject });
       if (!this.watching) void this.watch();
     });
   }
@@ -36,8 +37,8 @@ export class CompletionWatch {
       try {
         const pending = await this.store.stillPending(waiters.map(({ id }) => id));
         for (const waiter of waiters) {
-          if (pending.has(waiter.id) && performance.now() < waiter.deadline && !this.stopping.aborted)
-            continue;
+          const isOver = performance.now() >= waiter.deadline || waiter.hasLeft() || this.stopping.aborted;
+          if (pending.has(waiter.id) && !isOver) continue;
           this.waiters.delete(waiter);
           waiter.resolve();
         }

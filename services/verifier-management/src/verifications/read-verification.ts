@@ -37,7 +37,7 @@ export function getVerification({ store, completions, settings }: Management): R
       store.find(id, { withEvidence: options.include === 'evidence' });
     let verification = await read();
     if (verification?.state === 'PENDING' && options.wait) {
-      await completions.waitFor(id, options.wait * 1000);
+      await completions.waitFor(id, options.wait * 1000, () => req.socket.destroyed);
       verification = await read();
     }
     if (!verification) throw notFound(id);

@@ -1,7 +1,7 @@
 import { Refusal } from '@svc-trust/credentials';
 import { randomToken, sha256 } from '@svc-trust/crypto';
 import { FormatError, quote } from '@svc-trust/encoding';
-import { ApiError, pathId, readForm, reserveMemoryNow, tooLarge, traceOf } from '@svc-trust/http';
+import { admissionOf, ApiError, pathId, readForm, tooLarge, traceOf } from '@svc-trust/http';
 import { type Outcome, PROFILES, type Verification } from '@svc-trust/verifications';
 import type { Request, RequestHandler, Response } from 'express';
 import { Counter } from 'prom-client';
@@ -33,7 +33,7 @@ export function takeSubmission(verifier: Verifier): RequestHandler {
     const submission = await asFields(() =>
       readSubmission(form, req.get(settings.API_VERSION_HEADER), verification, {
         maxInflatedBytes: maxBytes,
-        onGrowth: (bytes) => reserveMemoryNow(req, bytes),
+        onGrowth: (bytes) => admissionOf(req).reserveMemory(req, bytes),
       }),
     );
     const outcome = await decide(submission, { verifier, verification, arrivedAt });
