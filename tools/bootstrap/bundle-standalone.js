@@ -38,7 +38,7 @@ const included = Object.values(metafile.outputs)
   .map(([path]) => path);
 
 // The API page reads these from disk.
-if (included.some((path) => path.endsWith('/openapi.json'))) {
+if (included.some((path) => path.endsWith('/api/reference.ts'))) {
   for (const file of ['package.json', 'LICENSE', 'NOTICE', 'swagger-ui.css', 'swagger-ui-bundle.js'])
     cpSync(join('node_modules/swagger-ui-dist', file), join(folder, 'node_modules/swagger-ui-dist', file));
 }

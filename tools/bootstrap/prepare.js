@@ -20,7 +20,7 @@ function buildFingerprint() {
     .flatMap((folder) =>
       readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => `${folder}/${name}`),
     )
-    .filter((path) => /\.(ts|js|json|css|yaml)$/.test(path) && !/\.test\.ts$|node_modules/.test(path));
+    .filter((path) => /\.(ts|js|json|css)$/.test(path) && !/\.test\.ts$|node_modules/.test(path));
   return digest(
     [...files, 'package.json', 'package-lock.json', 'tsconfig.base.json']
       .map((path) => `${path} ${statSync(path).mtimeMs}`)

@@ -1,14 +1,54 @@
 import { decodeText, parseJson } from '@svc-trust/encoding';
-import type { Trace } from '@svc-trust/http';
+import { time, type Trace, uuid } from '@svc-trust/http';
 import { validate } from '@svc-trust/validation';
 import * as z from 'zod';
 
 export const EVENT_TYPES = ['verification.completed', 'credential.status_changed'] as const;
 
-/** What happened. It holds no personal data. */
-export type Change =
-  | { type: 'verification.completed'; verification_id: string; state: string }
-  | { type: 'credential.status_changed'; management_id: string; status: string; phase: string };
+export const CREDENTIAL_STATUSES = [
+  'OFFERED',
+  'CANCELLED',
+  'READY',
+  'ISSUED',
+  'SUSPENDED',
+  'REVOKED',
+] as const;
+/** The phases that an offer can move to. It starts as OFFERED. */
+export const LATER_PHASES = [
+  'IN_PROGRESS',
+  'DEFERRED',
+  'READY',
+  'ISSUED',
+  'SUSPENDED',
+  'REVOKED',
+  'CANCELLED',
+  'EXPIRED',
+] as const;
+
+/** It holds no personal data. */
+export const webhookEvent = z
+  .discriminatedUnion('type', [
+    z.object({
+      type: z.literal('verification.completed'),
+      timestamp: time,
+      verification_id: uuid,
+      state: z.enum(['SUCCESS', 'FAILED']),
+    }),
+    z.object({
+      type: z.literal('credential.status_changed'),
+      timestamp: time,
+      management_id: uuid,
+      status: z.enum(CREDENTIAL_STATUSES),
+      phase: z.enum(LATER_PHASES),
+    }),
+  ])
+  .meta({ id: 'WebhookEvent' });
+
+export type WebhookEvent = z.output<typeof webhookEvent>;
+
+type Untimed<Of> = Of extends unknown ? Omit<Of, 'timestamp'> : never;
+/** What happened. */
+export type Change = Untimed<WebhookEvent>;
 
 /** An event as it waits in an outbox and travels through RabbitMQ. `body` is what a webhook delivers. */
 export interface Event {

@@ -32,25 +32,6 @@ export function createHttpApp(
   return app;
 }
 
-/**
- * A public route, at the root and under the path of the service's external URL: it works whether or not a
- * proxy strips that path. Management routes are never served under it.
- */
-export function publicPaths(externalUrl: string, route: string): string[] {
-  const base = basePathPattern(externalUrl);
-  return base ? [route, base + route] : [route];
-}
-
-/** The path of a base URL, with the characters that mean something in a route escaped. */
-export function basePathPattern(url: string): string {
-  return new URL(url).pathname.replace(/\/$/, '').replace(/[{}()[\]+?!:*\\]/g, '\\$&');
-}
-
-/** Sends a token with exactly this Content-Type. Express would add a charset, which some wallets refuse. */
-export function sendExactly(res: Response, mediaType: string, body: string | Buffer): void {
-  res.setHeader('content-type', mediaType).setHeader('content-length', Buffer.byteLength(body)).end(body);
-}
-
 function observe(log: Logger, metrics: Registry): RequestHandler {
   const durations = new Histogram({
     name: 'svc_http_request_duration_seconds',

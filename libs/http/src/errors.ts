@@ -1,12 +1,16 @@
 import { SignerUnavailableError } from '@svc-trust/crypto';
 import { FormatError, messageOf, quote, showBytes } from '@svc-trust/encoding';
 import { isMongodbOutage, NewerFormatError } from '@svc-trust/stores';
+import * as z from 'zod';
 
-export interface ApiErrorDto {
-  error: string | null;
-  error_description: string | null;
-  detail: string;
-}
+export const apiErrorDto = z
+  .object({
+    error: z.string().nullable().describe('A stable code.'),
+    error_description: z.string().nullable(),
+    detail: z.string().describe('The field and the cause.'),
+  })
+  .meta({ id: 'ApiErrorDto' });
+export type ApiErrorDto = z.output<typeof apiErrorDto>;
 
 /** A refusal with its HTTP form. The message is for the caller: it names the field and the cause. */
 export class ApiError extends Error {

@@ -1,4 +1,5 @@
 import type { Request } from 'express';
+import type * as z from 'zod';
 import { readForm } from './body';
 import { ApiError, invalidRequest } from './errors';
 
@@ -23,11 +24,15 @@ export function bearerTokenOf(req: Request, what: string): string {
   });
 }
 
-/** Reads a token request. By RFC 6749 section 3.2, an empty field is absent and a repeated one is an error. */
+/**
+ * Reads the schema's fields from a token request. The grant checks their values, because each fault has a code of
+ * its own. By RFC 6749 section 3.2, an empty field is absent and a repeated one is an error.
+ */
 export async function readOAuthForm<Name extends string>(
   req: Request,
-  names: readonly Name[],
+  { shape }: { shape: Record<Name, z.ZodType> },
 ): Promise<Partial<Record<Name, string>>> {
+  const names = Object.keys(shape);
   const form = await readForm(req);
   const repeated = names.filter((name) => form.getAll(name).length > 1);
   if (repeated.length > 0)

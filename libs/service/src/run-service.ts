@@ -1,4 +1,5 @@
 import { messageOf } from '@svc-trust/encoding';
+import { openApiOf } from '@svc-trust/http';
 import { type commonSettings, describeSettings, SettingsError } from '@svc-trust/settings';
 import { migrateDatabase } from './database';
 import { diagnose } from './doctor/diagnose';
@@ -17,6 +18,10 @@ export async function runService<Group extends typeof commonSettings>(
     const { settings } = service.schema;
     const inWords = `${service.name} takes these settings from its environment:\n\n${describeSettings(settings)}`;
     process.stdout.write(`${process.argv.includes('--json') ? JSON.stringify(settings) : inWords}\n`);
+    return;
+  }
+  if (process.argv.includes('--openapi')) {
+    process.stdout.write(`${JSON.stringify(service.api ? openApiOf(service.api) : null)}\n`);
     return;
   }
   if (process.argv.includes('--doctor')) {

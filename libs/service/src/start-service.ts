@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { StorageCipher } from '@svc-trust/crypto';
 import type { ResolverOptions } from '@svc-trust/did';
 import { messageOf } from '@svc-trust/encoding';
-import { Admission, Outbound, registryPolicy } from '@svc-trust/http';
+import { Admission, type Api, Outbound, registryPolicy } from '@svc-trust/http';
 import {
   type commonSettings,
   type CommonValues,
@@ -28,6 +28,8 @@ export interface Service<Group extends typeof commonSettings> {
   /** Names the default database. Services that share their data have the same owner. */
   dataOwner: string;
   schema: SettingsSchema<Group>;
+  /** What `--openapi` prints. */
+  api?: Api;
   /** What `--migrate` does to the owner's data, for each format after the first. */
   migrations?: readonly Migration[];
   /** What is allowed in the settings and their files, but will not do what it seems to say. */

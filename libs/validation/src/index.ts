@@ -1,3 +1,4 @@
+export * from './json-schema';
 export * from './nearest';
 export * from './schemas';
 export * from './validate';

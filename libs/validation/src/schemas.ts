@@ -1,6 +1,7 @@
 import { claimsPathFrom } from '@svc-trust/credentials';
 import { FormatError, isObject, type JsonObject, MAX_JSON_NESTING, quote } from '@svc-trust/encoding';
 import * as z from 'zod';
+import { describedAs } from './json-schema';
 import { misspelt, nearest } from './nearest';
 import { explain, MAX_FAULTS } from './validate';
 
@@ -16,7 +17,7 @@ function objectWith<Of extends Shape>(
 ): Fields<Of> {
   const known = z.looseObject(shape);
   // One step and not a pipe, so that a misspelt name is reported together with the faults of the other fields.
-  return z.unknown().transform((input, context) => {
+  const schema = z.unknown().transform((input, context) => {
     const members = isObject(input) ? Object.entries(input) : [];
     const present = members.filter(([, value]) => value !== null);
     const given = present.length < members.length ? Object.fromEntries(present) : input;
@@ -36,7 +37,8 @@ function objectWith<Of extends Shape>(
     for (const { path, message } of result.error?.issues.slice(0, MAX_FAULTS + 1) ?? [])
       context.addIssue({ code: 'custom', path, message });
     return result.data;
-  }) as Fields<Of>;
+  });
+  return describedAs(schema, z.object(shape)) as Fields<Of>;
 }
 
 /** An object of a management or authoring body: an unknown field is refused. */
@@ -86,9 +88,11 @@ export function parsed<Value>(parser: (text: string) => Value): z.ZodType<Value>
 }
 
 /** Claim data, taken exactly as it is. */
-export const anyObject = z.custom<JsonObject>(isObject, {
-  error: ({ input }) => (input === undefined ? 'is required' : 'must be an object'),
-});
+export const anyObject = z
+  .custom<JsonObject>(isObject, {
+    error: ({ input }) => (input === undefined ? 'is required' : 'must be an object'),
+  })
+  .meta({ id: 'JsonObject', type: 'object', additionalProperties: true });
 
 /** A claims path pointer, as OpenID4VP and OpenID4VCI define it. */
 export const claimsPath = z
@@ -140,7 +144,7 @@ export const isoTime = parsed((text) => {
   if (zonedTime.safeParse(time).success && /^\d{4}-/.test(new Date(time).toISOString()))
     return new Date(time);
   throw new FormatError(`${quote(text)} is not an ISO 8601 date and time up to the year 9999, ${example}`);
-});
+}).meta({ format: 'date-time' });
 
 /** Reports the second use of each value under `path(index)`. */
 export function refuseRepeats(

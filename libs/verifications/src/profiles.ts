@@ -3,7 +3,7 @@ export interface WireOptions {
   /** Stands before the verifier's DID in `client_id`. */
   clientIdPrefix: string;
   /** `client_id_scheme`, which drafts of OpenID4VP have in place of a prefix. */
-  clientIdScheme?: string;
+  clientIdScheme?: 'did';
   deeplinkScheme: string;
   /** Otherwise a request is signed only if the business system asks for that. */
   alwaysSigned: boolean;

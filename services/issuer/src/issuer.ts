@@ -8,6 +8,7 @@ import type { Config } from './config';
 import { EncryptionKeys } from './encryption/encryption-keys';
 import { type Metadata, resolveMetadata } from './metadata/metadata';
 import { Nonces } from './nonces/nonces';
+import { Idempotency } from './offers/idempotency';
 import { accessTo, type Offer, type OfferAccess, openOffers } from './offers/store';
 import { openSigners, type Signers } from './signers';
 
@@ -25,6 +26,7 @@ type Policy = Pick<Config, 'DEEPLINK_SCHEMA' | 'DPOP_REQUIRED' | 'OFFER_BY_REFER
 export interface Issuer extends ServiceContext<Policy & ManagementValues>, OfferAccess {
   identity: IssuerIdentity;
   offers: Collection<Offer>;
+  idempotency: Idempotency;
   outbox: Outbox<Offer>;
   nonces: Nonces;
   encryptionKeys: EncryptionKeys;
@@ -42,6 +44,7 @@ export async function openIssuer(context: ServiceContext<Config>): Promise<Issue
     identity: { url: context.settings.EXTERNAL_URL, metadata: resolveMetadata(context.settings), signers },
     offers,
     ...accessTo(offers),
+    idempotency: new Idempotency(offers, context.cipher),
     outbox: await Outbox.open(context, offers),
     nonces: new Nonces(context.redis),
     encryptionKeys: await EncryptionKeys.open(db, context.cipher),

@@ -2,7 +2,7 @@ import { checkBroker } from '@svc-trust/events';
 import { checkIdentity, KeyRing } from '@svc-trust/identities';
 import { checkExternalUrl, documentWith, type Service } from '@svc-trust/service';
 import { checkRegistryAccess } from '@svc-trust/status-lists';
-import { createApp } from './app';
+import { api, createApp } from './app';
 import { schema } from './config';
 import { openIssuer } from './issuer';
 import { resolveMetadata } from './metadata/metadata';
@@ -15,6 +15,7 @@ export const service: Service<typeof schema.settings> = {
   name: 'issuer',
   dataOwner: 'issuer',
   schema,
+  api,
   warnings: (settings) =>
     resolveMetadata(settings).warnings.map((warning) => `METADATA_CONFIG_FILE: ${warning}`),
   doctor: async (context) => {

@@ -24,7 +24,7 @@ export const overrideFields = {
   key_id: z.string().min(1).optional(),
 };
 
-export const configurationOverride = fields(overrideFields);
+export const configurationOverride = fields(overrideFields).meta({ id: 'SigningOverride' });
 
 /** Signs for one purpose, with the configured key or with the one that an override chose. */
 export class SignerChoice {

@@ -1,7 +1,7 @@
 import { checkIdentity } from '@svc-trust/identities';
 import type { Service } from '@svc-trust/service';
 import { checkRegistryAccess } from '@svc-trust/status-lists';
-import { createApp } from './app';
+import { api, createApp } from './app';
 import { schema } from './config';
 import { openKey, openTrustList } from './trust-list';
 
@@ -9,6 +9,7 @@ export const service: Service<typeof schema.settings> = {
   name: 'trust-list',
   dataOwner: 'trust-list',
   schema,
+  api,
   doctor: async (context) => {
     const { settings } = context;
     const findings = await Promise.all([

@@ -1,16 +1,17 @@
 import type { DidSigner } from '@svc-trust/crypto';
 import { checkPublishedKeys, type ConfiguredKey, KeyRing, toDidSigner } from '@svc-trust/identities';
 import type { ServiceContext } from '@svc-trust/service';
-import { openStatusLists, type Publisher, type StatusLists } from '@svc-trust/status-lists';
+import { type ListEntries, openStatusLists, type Publisher } from '@svc-trust/status-lists';
 import type { Collection } from 'mongodb';
 import type { Config } from './config';
+import { entryAllocator } from './statements/entry-allocator';
 import { openStatements, type Statement } from './statements/store';
 
 /** What the handlers work with. */
 export interface TrustList extends ServiceContext<Config> {
   anchor: DidSigner;
   statements: Collection<Statement>;
-  statusLists: StatusLists;
+  allocateEntry: () => Promise<ListEntries>;
   publisher: Publisher;
 }
 
@@ -32,6 +33,17 @@ export async function openTrustList(context: ServiceContext<Config>): Promise<Tr
   const anchor = toDidSigner(key);
   const db = await context.openDatabase();
   const statements = await openStatements(db);
-  const lists = await openStatusLists(context, { db, prefix: 'trust', records: statements, signer: anchor });
-  return { ...context, anchor, statements, ...lists };
+  const { statusLists, publisher } = await openStatusLists(context, {
+    db,
+    prefix: 'trust',
+    records: statements,
+    signer: anchor,
+  });
+  return {
+    ...context,
+    anchor,
+    statements,
+    publisher,
+    allocateEntry: entryAllocator(statusLists, anchor.did),
+  };
 }

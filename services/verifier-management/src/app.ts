@@ -1,16 +1,27 @@
-import { authenticateManagement, createHttpApp, serveApiReference } from '@svc-trust/http';
+import {
+  addRoutes,
+  type Api,
+  authenticateManagement,
+  createHttpApp,
+  serveApiReference,
+} from '@svc-trust/http';
 import type { Express } from 'express';
-import openApi from '../openapi.json' with { type: 'json' };
 import type { Management } from './management';
 import { createVerification } from './verifications/create-verification';
 import { deleteVerification, getVerification } from './verifications/read-verification';
 
+const ROUTES = [createVerification, getVerification, deleteVerification];
+
+export const api: Api = {
+  title: 'Verifier management',
+  description: 'A business system asks for credentials here, and reads the results.',
+  routes: ROUTES,
+};
+
 export function createApp(management: Management): Express {
-  return createHttpApp(management, (app) => {
-    app.use('/management', authenticateManagement(management));
-    app.post('/management/api/verifications', createVerification(management));
-    app.get('/management/api/verifications/:id', getVerification(management));
-    app.delete('/management/api/verifications/:id', deleteVerification(management));
-    serveApiReference(app, openApi);
+  return createHttpApp(management, (router) => {
+    router.use('/management', authenticateManagement(management));
+    addRoutes(router, management, ROUTES);
+    serveApiReference(router, api);
   });
 }

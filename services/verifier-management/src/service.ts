@@ -1,6 +1,6 @@
 import type { Service } from '@svc-trust/service';
 import { openSigningKeys, VerificationStore } from '@svc-trust/verifications';
-import { createApp } from './app';
+import { api, createApp } from './app';
 import { schema } from './config';
 import { checkManagement } from './doctor';
 import { CompletionWatch } from './verifications/completion-watch';
@@ -9,6 +9,7 @@ export const service: Service<typeof schema.settings> = {
   name: 'verifier-management',
   dataOwner: 'verifier',
   schema,
+  api,
   doctor: checkManagement,
   create: async (context) => {
     const db = await context.openDatabase();

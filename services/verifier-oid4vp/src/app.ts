@@ -1,32 +1,30 @@
 import {
-  allowBrowsers,
+  addPublicRoutes,
+  type Api,
   createHttpApp,
   limitByAddress,
   publicPaths,
   serveApiReference,
 } from '@svc-trust/http';
-import type { Express, RequestHandler } from 'express';
-import openApi from '../openapi.json' with { type: 'json' };
-import { serveRequestObject } from './requests/serve-request-object';
-import { takeSubmission } from './submissions/take-submission';
+import type { Express } from 'express';
+import { getClientMetadata, getRequestObject } from './requests/routes';
+import { submitResponse } from './submissions/take-submission';
 import type { Verifier } from './verifier';
 
-export function createApp(verifier: Verifier): Express {
-  const { EXTERNAL_URL } = verifier.settings;
-  const cors = allowBrowsers(verifier);
-  const limit = limitByAddress(verifier, 'wallet');
+const ROUTES = [getRequestObject, submitResponse, getClientMetadata];
 
-  return createHttpApp(verifier, (app) => {
-    const wallet = (method: 'get' | 'post', route: string, handler: RequestHandler): void => {
-      const routes = EXTERNAL_URL ? publicPaths(EXTERNAL_URL, route) : route;
-      app.options(routes, cors);
-      app[method](routes, cors, limit, handler);
-    };
-    wallet('get', '/oid4vp/api/request-object/:id', serveRequestObject(verifier));
-    wallet('post', '/oid4vp/api/request-object/:id/response-data', takeSubmission(verifier));
-    wallet('get', '/oid4vp/api/openid-client-metadata.json', (_req, res) => {
-      res.json(verifier.clientMetadata.documentFor(verifier.identity.did));
+export const api: Api = {
+  title: 'Verifier for wallets',
+  description: "OpenID4VP. A wallet gets these URLs from a verification's deeplink.",
+  routes: ROUTES,
+};
+
+export function createApp(verifier: Verifier): Express {
+  return createHttpApp(verifier, (router) => {
+    addPublicRoutes(router, verifier, ROUTES, {
+      limit: limitByAddress(verifier, 'wallet'),
+      pathsOf: (path) => publicPaths(verifier.settings.EXTERNAL_URL, path),
     });
-    serveApiReference(app, openApi);
+    serveApiReference(router, api);
   });
 }

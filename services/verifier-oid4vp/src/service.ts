@@ -2,7 +2,7 @@ import { checkBroker } from '@svc-trust/events';
 import { checkIdentity, KeyRing } from '@svc-trust/identities';
 import type { Service } from '@svc-trust/service';
 import { checkWalletRoutes } from '@svc-trust/verifications';
-import { createApp } from './app';
+import { api, createApp } from './app';
 import { schema } from './config';
 import { configuredKey, openVerifier } from './verifier';
 
@@ -10,6 +10,7 @@ export const service: Service<typeof schema.settings> = {
   name: 'verifier-oid4vp',
   dataOwner: 'verifier',
   schema,
+  api,
   warnings: ({ OPENID_CLIENT_METADATA_FILE: metadata }) =>
     metadata?.warnings.map((warning) => `OPENID_CLIENT_METADATA_FILE: ${warning}`) ?? [],
   doctor: async (context) => {

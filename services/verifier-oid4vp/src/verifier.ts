@@ -7,6 +7,7 @@ import type { ServiceContext } from '@svc-trust/service';
 import { AnchorChecker } from '@svc-trust/trust';
 import { openSigningKeys, type StoredVerification, VerificationStore } from '@svc-trust/verifications';
 import type { Db } from 'mongodb';
+import { Counter } from 'prom-client';
 import type { Config } from './config';
 import { ClientMetadata } from './requests/client-metadata';
 
@@ -20,6 +21,7 @@ export interface Verifier extends ServiceContext<Config> {
   resolver: DidResolver;
   statuses: StatusChecker;
   anchors: AnchorChecker;
+  results: Counter<'result'>;
 }
 
 export function configuredKey(settings: Config, keyRing: KeyRing): ConfiguredKey {
@@ -58,6 +60,12 @@ export async function openVerifier(context: ServiceContext<Config>): Promise<Ver
     resolver,
     statuses,
     anchors: new AnchorChecker({ ...sources, statuses }),
+    results: new Counter({
+      name: 'svc_verifications_completed_total',
+      help: 'Finished verifications, by "success" or their error code',
+      labelNames: ['result'],
+      registers: [context.metrics],
+    }),
   };
 }
 

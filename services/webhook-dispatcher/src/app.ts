@@ -1,26 +1,46 @@
-import { authenticateManagement, createHttpApp, serveApiReference } from '@svc-trust/http';
+import { webhookEvent } from '@svc-trust/events';
+import {
+  addRoutes,
+  type Api,
+  authenticateManagement,
+  createHttpApp,
+  serveApiReference,
+} from '@svc-trust/http';
 import type { Express } from 'express';
-import openApi from '../openapi.json' with { type: 'json' };
-import * as deliveries from './deliveries/routes';
+import { getDelivery, listDeliveries, replayDelivery, replayFailed } from './deliveries/routes';
 import type { Dispatcher } from './dispatcher';
 import * as endpoints from './endpoints/routes';
 
-const ENDPOINTS = '/management/api/webhook-endpoints';
-const DELIVERIES = '/management/api/webhook-deliveries';
+const ROUTES = [
+  endpoints.createEndpoint,
+  endpoints.listEndpoints,
+  endpoints.getEndpoint,
+  endpoints.changeEndpoint,
+  endpoints.deleteEndpoint,
+  endpoints.rotateSecret,
+  replayFailed,
+  listDeliveries,
+  getDelivery,
+  replayDelivery,
+];
+
+export const api: Api = {
+  title: 'Webhooks',
+  description: 'Endpoints get each event at least once, in no order, signed as Standard Webhooks says.',
+  routes: ROUTES,
+  webhooks: {
+    event: {
+      summary: 'What an endpoint gets. It holds no personal data',
+      body: webhookEvent,
+      answers: { '2XX': 'Delivered', 410: 'Disables the endpoint', default: 'Tried again later' },
+    },
+  },
+};
 
 export function createApp(dispatcher: Dispatcher): Express {
-  return createHttpApp(dispatcher, (app) => {
-    app.use('/management', authenticateManagement(dispatcher));
-    app.post(ENDPOINTS, endpoints.createEndpoint(dispatcher));
-    app.get(ENDPOINTS, endpoints.listEndpoints(dispatcher));
-    app.get(`${ENDPOINTS}/:id`, endpoints.getEndpoint(dispatcher));
-    app.patch(`${ENDPOINTS}/:id`, endpoints.changeEndpoint(dispatcher));
-    app.delete(`${ENDPOINTS}/:id`, endpoints.deleteEndpoint(dispatcher));
-    app.post(`${ENDPOINTS}/:id/rotate-secret`, endpoints.rotateSecret(dispatcher));
-    app.post(`${ENDPOINTS}/:id/replay`, deliveries.replayFailed(dispatcher));
-    app.get(DELIVERIES, deliveries.listDeliveries(dispatcher));
-    app.get(`${DELIVERIES}/:id`, deliveries.getDelivery(dispatcher));
-    app.post(`${DELIVERIES}/:id/replay`, deliveries.replayDelivery(dispatcher));
-    serveApiReference(app, openApi);
+  return createHttpApp(dispatcher, (router) => {
+    router.use('/management', authenticateManagement(dispatcher));
+    addRoutes(router, dispatcher, ROUTES);
+    serveApiReference(router, api);
   });
 }

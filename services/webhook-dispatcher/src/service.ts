@@ -1,6 +1,6 @@
 import { checkBroker, consumeEvents } from '@svc-trust/events';
 import type { Service } from '@svc-trust/service';
-import { createApp } from './app';
+import { api, createApp } from './app';
 import { schema } from './config';
 import { fanOut } from './deliveries/fan-out';
 import { addBacklogMetrics, openDeliveries } from './deliveries/store';
@@ -13,6 +13,7 @@ export const service: Service<typeof schema.settings> = {
   name: 'webhook-dispatcher',
   dataOwner: 'webhooks',
   schema,
+  api,
   doctor: ({ settings }) => checkBroker(settings),
   create: async (context) => {
     const db = await context.openDatabase();

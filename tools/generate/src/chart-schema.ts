@@ -1,7 +1,7 @@
 import type { ServiceName } from '@svc-trust/stack';
 import { PROFILE_NAMES } from '@svc-trust/verifications';
 import * as z from 'zod';
-import type { ServiceSettings } from './service-settings';
+import type { ServiceSettings } from './ask-services';
 
 // The chart sets these from values of its own, or from a Secret, or they have no place in a cluster.
 const NOT_FOR_VALUES = new RegExp(

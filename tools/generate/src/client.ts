@@ -1,7 +1,7 @@
 // Writes the client's types and methods from the OpenAPI documents, so that the two cannot part.
 import type { JsonObject } from '@svc-trust/encoding';
+import type { OpenApi, OpenApiContent, OpenApiOperation } from '@svc-trust/http';
 import { compile } from 'json-schema-to-typescript';
-import type { Content, OpenApi, Operation } from './openapi';
 
 const BANNER = '// `npm run generate` writes this file from the OpenAPI documents.';
 
@@ -48,10 +48,10 @@ function typeOf({ $ref, type, enum: values }: JsonObject): string {
   return type === 'integer' ? 'number' : String(type);
 }
 
-const firstOf = (content: Content = {}): [string, { schema: JsonObject }] | undefined =>
+const firstOf = (content: OpenApiContent = {}): [string, { schema: JsonObject }] | undefined =>
   Object.entries(content)[0];
 
-function methodOf(path: string, method: string, operation: Operation): string {
+function methodOf(path: string, method: string, operation: OpenApiOperation): string {
   const { operationId, summary, parameters, requestBody, responses } = operation;
   const query = parameters.filter((parameter) => parameter.in === 'query');
   const queryType = query.map(

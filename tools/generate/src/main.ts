@@ -1,20 +1,20 @@
 // Writes the files that follow from others. With --check it writes nothing, and fails if one of them is stale.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { SERVICES } from '@svc-trust/stack';
 import { format, resolveConfig } from 'prettier';
+import { readOpenApiDocuments, readServiceSettings } from './ask-services';
 import { chartSchema } from './chart-schema';
 import { clientOperations, clientTypes } from './client';
-import { openApiOf } from './openapi';
-import { readServiceSettings } from './service-settings';
 import { settingsReference } from './settings-reference';
 
 const settings = await readServiceSettings();
-const withApi = SERVICES.filter((service) => existsSync(`services/${service}/api.yaml`));
-const documents = Object.fromEntries(withApi.map((service) => [service, openApiOf(service)]));
+const documents = await readOpenApiDocuments();
 const files = {
   ...Object.fromEntries(
-    withApi.map((service) => [`services/${service}/openapi.json`, JSON.stringify(documents[service])]),
+    Object.entries(documents).map(([service, document]) => [
+      `services/${service}/openapi.json`,
+      JSON.stringify(document),
+    ]),
   ),
   'libs/client/src/api/generated/types.ts': await clientTypes(documents),
   'libs/client/src/api/generated/operations.ts': clientOperations(documents),

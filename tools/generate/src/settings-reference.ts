@@ -1,5 +1,5 @@
 import { SERVICES } from '@svc-trust/stack';
-import type { DescribedSetting, ServiceSettings } from './service-settings';
+import type { DescribedSetting, ServiceSettings } from './ask-services';
 
 const escape = (text: string): string => text.replace(/[|<*_]/g, '\\$&');
 

@@ -1,7 +1,7 @@
+import { encryptJson } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
-import { ApiError, type Trace, traceOf } from '@svc-trust/http';
-import type { RequestHandler } from 'express';
-import { answerWallet, readWalletRequest } from '../encryption/exchange';
+import { type Answered, ApiError, type Call, route, type Trace, traceOf } from '@svc-trust/http';
+import { readWalletRequest, type WalletRequest } from '../encryption/exchange';
 import { authenticateWallet } from '../grants/authenticate-wallet';
 import type { Issuer } from '../issuer';
 import { findOffer } from '../offers/phases';
@@ -9,20 +9,45 @@ import type { Offer, Order } from '../offers/store';
 import { checkNotDeferred, deferOrder, findDeferredOrder } from './defer';
 import { issueCredentials } from './issue';
 import { provenKeys } from './key-proofs';
+import {
+  credentialRequest,
+  credentialResponse,
+  type CredentialResponse,
+  deferredRequest,
+  deferredResponse,
+  type DeferredResponse,
+  plainOrEncrypted,
+} from './schemas';
 import { checkCollectable, denied, uncollectedType, uncollectedTypes } from './uncollected';
 
 const POLL_INTERVAL_SEC = 10;
 
+const ANSWERS = {
+  200: { description: 'The credentials', body: plainOrEncrypted(credentialResponse) },
+  202: { description: 'Not ready yet', body: plainOrEncrypted(deferredResponse) },
+};
+type Answer = CredentialResponse | DeferredResponse;
+
 const invalid = (detail: string): ApiError => new ApiError(400, 'invalid_credential_request', detail);
-const pending = (transactionId: string): JsonObject => ({
+const pending = (transactionId: string): DeferredResponse => ({
   transaction_id: transactionId,
   interval: POLL_INTERVAL_SEC,
 });
 const isHeldBack = ({ deferred, phase }: Offer): boolean =>
   deferred && (phase === 'IN_PROGRESS' || phase === 'DEFERRED');
 
-export function collectCredential(issuer: Issuer): RequestHandler {
-  return async (req, res) => {
+export const collectCredential = route(
+  {
+    id: 'collectCredential',
+    method: 'post',
+    path: '/oid4vci/api/credential',
+    summary: 'Collect the credential, or a batch with one for each key proof',
+    security: 'wallet',
+    body: plainOrEncrypted(credentialRequest),
+    answers: ANSWERS,
+  },
+  async (issuer: Issuer, call) => {
+    const { req, res } = call;
     const offer = await authenticateWallet(issuer, req, res, 'credential');
     const request = await readWalletRequest(issuer, req);
     checkCollectable(offer);
@@ -36,8 +61,19 @@ export function collectCredential(issuer: Issuer): RequestHandler {
     const answer = await untilDecided(issuer, offer, trace, (current) =>
       answerOrder(issuer, current, order, trace),
     );
-    return answerWallet(res, answer.credentials ? 200 : 202, { ...answer, c_nonce: nonce }, request);
-  };
+    return answerWallet(call, { ...answer, c_nonce: nonce }, request);
+  },
+);
+
+async function answerWallet(
+  call: Call<{ answers: typeof ANSWERS }>,
+  answer: Answer,
+  { recipient }: WalletRequest,
+): Promise<Answered> {
+  const isIssued = 'credentials' in answer;
+  if (recipient)
+    return call.answerText(isIssued ? 200 : 202, 'application/jwt', await encryptJson(answer, recipient));
+  return isIssued ? call.answer(200, answer) : call.answer(202, answer);
 }
 
 function configurationIdIn({
@@ -60,7 +96,7 @@ async function answerOrder(
   offer: Offer,
   order: Order,
   trace: Trace,
-): Promise<JsonObject | undefined> {
+): Promise<Answer | undefined> {
   checkNotDeferred(issuer, offer, order.configurationId);
   if (!isHeldBack(offer)) return issueCredentials(issuer, offer, order, trace);
   const transactionId = await deferOrder(issuer, offer, order, trace);
@@ -72,8 +108,8 @@ async function untilDecided(
   issuer: Issuer,
   first: Offer,
   trace: Trace,
-  attempt: (offer: Offer) => Promise<JsonObject | undefined>,
-): Promise<JsonObject> {
+  attempt: (offer: Offer) => Promise<Answer | undefined>,
+): Promise<Answer> {
   for (
     let offer: Offer | undefined = first;
     offer;
@@ -86,8 +122,18 @@ async function untilDecided(
   throw denied('the offer is gone');
 }
 
-export function collectDeferredCredential(issuer: Issuer): RequestHandler {
-  return async (req, res) => {
+export const collectDeferredCredential = route(
+  {
+    id: 'collectDeferredCredential',
+    method: 'post',
+    path: '/oid4vci/api/deferred_credential',
+    summary: 'Collect a credential that was not ready',
+    security: 'wallet',
+    body: plainOrEncrypted(deferredRequest),
+    answers: ANSWERS,
+  },
+  async (issuer: Issuer, call) => {
+    const { req, res } = call;
     const offer = await authenticateWallet(issuer, req, res, 'deferred_credential');
     const request = await readWalletRequest(issuer, req);
     const { transaction_id: transactionId } = request.body;
@@ -105,10 +151,10 @@ export function collectDeferredCredential(issuer: Issuer): RequestHandler {
         'transaction_id: it is unknown, or its credential has been collected',
       );
     }
-    if (isHeldBack(offer)) return answerWallet(res, 202, pending(transactionId), request);
+    if (isHeldBack(offer)) return answerWallet(call, pending(transactionId), request);
     const answer = await untilDecided(issuer, offer, trace, (current) =>
       issueCredentials(issuer, current, order, trace),
     );
-    return answerWallet(res, 200, answer, request);
-  };
-}
+    return answerWallet(call, answer, request);
+  },
+);

@@ -1,26 +1,26 @@
 import { FORMATS } from '@svc-trust/credentials';
 import { randomToken, sha256 } from '@svc-trust/crypto';
-import type { JsonObject } from '@svc-trust/encoding';
 import type { Trace } from '@svc-trust/http';
 import type { Issuer } from '../issuer';
 import { claimsOf } from '../metadata/type-claims';
 import { type Offer, type Order, placeOf } from '../offers/store';
 import { takeEntries } from '../status-lists/take-entries';
 import { recordIssuance } from './issuance';
+import type { CredentialResponse } from './schemas';
 import { denied, uncollectedType } from './uncollected';
 import { validityOf } from './validity';
 
 /**
  * Signs the credentials and then records them. They leave only if that write wins, so a cancellation either
  * comes first or finds every entry to revoke, and a signer that fails costs the wallet nothing.
- * Returns the credential response, or undefined if the offer changed in the meantime.
+ * Returns undefined if the offer changed in the meantime.
  */
 export async function issueCredentials(
   issuer: Issuer,
   offer: Offer,
   order: Order,
   trace: Trace,
-): Promise<JsonObject | undefined> {
+): Promise<CredentialResponse | undefined> {
   const { configurationId } = order;
   const type = uncollectedType(issuer, offer, configurationId);
   if (!offer.claims) throw denied('the offer has no claims');

@@ -1,7 +1,6 @@
 import {
   CONTENT_ENCRYPTIONS,
   decryptJson,
-  encryptJson,
   exportPublicJwk,
   importPublicJwk,
   type JweRecipient,
@@ -9,9 +8,9 @@ import {
   readJweHeader,
 } from '@svc-trust/crypto';
 import { FormatError, type JsonObject, parseJsonObject, quote } from '@svc-trust/encoding';
-import { admissionOf, mediaTypeOf, readText, sendExactly } from '@svc-trust/http';
+import { admissionOf, mediaTypeOf, readText } from '@svc-trust/http';
 import { validate } from '@svc-trust/validation';
-import type { Request, Response } from 'express';
+import type { Request } from 'express';
 import * as z from 'zod';
 import type { Issuer } from '../issuer';
 import type { EncryptionRules } from '../metadata/metadata';
@@ -86,14 +85,4 @@ function readRecipient(body: JsonObject): JweRecipient | undefined {
   const { jwk, enc, zip } = validate(responseEncryption, body, 'the body').credential_response_encryption;
   const { x, y = '' } = exportPublicJwk(importPublicJwk(jwk, 'credential_response_encryption.jwk'));
   return { jwk: { kty: jwk.kty, crv: jwk.crv, x, y, kid: jwk.kid ?? undefined }, enc, zip: zip ?? undefined };
-}
-
-export async function answerWallet(
-  res: Response,
-  status: number,
-  body: JsonObject,
-  { recipient }: WalletRequest,
-): Promise<void> {
-  if (recipient) sendExactly(res.status(status), JWT, await encryptJson(body, recipient));
-  else res.status(status).json(body);
 }

@@ -1,15 +1,34 @@
 import { quote } from '@svc-trust/encoding';
-import { ApiError, invalidRequest, readOAuthForm, traceOf } from '@svc-trust/http';
-import type { RequestHandler } from 'express';
+import { ApiError, FORM_MEDIA_TYPE, invalidRequest, readOAuthForm, route, traceOf } from '@svc-trust/http';
+import * as z from 'zod';
 import type { Issuer } from '../issuer';
 import { verifyDpop } from './dpop';
 import { createGrant } from './grant';
 import { codeIsGone, offerForCode, PRE_AUTHORIZED_GRANT } from './pre-authorized-code';
 
-export function grantToken(issuer: Issuer): RequestHandler {
-  return async (req, res) => {
+const tokenRequest = z.object({
+  grant_type: z.literal(PRE_AUTHORIZED_GRANT),
+  'pre-authorized_code': z.string(),
+  tx_code: z.string().optional(),
+});
+
+const walletToken = z
+  .object({ access_token: z.string(), token_type: z.enum(['BEARER', 'DPoP']), expires_in: z.int() })
+  .meta({ id: 'WalletToken' });
+
+export const grantToken = route(
+  {
+    id: 'grantToken',
+    method: 'post',
+    path: '/oid4vci/api/token',
+    summary: 'Trade the pre-authorized code for an access token, once',
+    headers: { DPoP: z.string() },
+    body: { [FORM_MEDIA_TYPE]: tokenRequest },
+    answers: { 200: { description: 'The token', body: walletToken } },
+  },
+  async (issuer: Issuer, { req, res, answer }) => {
     const trace = traceOf(res);
-    const form = await readOAuthForm(req, ['grant_type', 'pre-authorized_code', 'tx_code']);
+    const form = await readOAuthForm(req, tokenRequest);
     if (!form.grant_type) throw invalidRequest(`grant_type: is required; use ${PRE_AUTHORIZED_GRANT}`);
     if (form.grant_type !== PRE_AUTHORIZED_GRANT) {
       const detail = `grant_type: ${quote(form.grant_type)} is not supported; use ${PRE_AUTHORIZED_GRANT}`;
@@ -24,11 +43,11 @@ export function grantToken(issuer: Issuer): RequestHandler {
     const offer = await offerForCode(issuer, code, form.tx_code, trace);
     const granted = await createGrant(issuer, offer, dpopThumbprint, trace);
     if (!granted) throw codeIsGone();
-    res.json({
+    return answer(200, {
       access_token: granted.accessToken,
       // The type is case-insensitive by RFC 6749, but wallets in the field accept this spelling alone.
       token_type: usesDpop ? 'DPoP' : 'BEARER',
       expires_in: granted.lifetimeSec,
     });
-  };
-}
+  },
+);

@@ -1,7 +1,8 @@
 import { epochSeconds, publishEncryptionKey, signJwt } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
-import { notFound, sendExactly } from '@svc-trust/http';
-import type { RequestHandler } from 'express';
+import { notFound, route, type Route } from '@svc-trust/http';
+import { anyObject } from '@svc-trust/validation';
+import * as z from 'zod';
 import { DPOP_ALGORITHMS } from '../grants/dpop';
 import { PRE_AUTHORIZED_GRANT } from '../grants/pre-authorized-code';
 import type { Issuer } from '../issuer';
@@ -11,66 +12,89 @@ import { findTypeMetadata } from './type-metadata';
 const SIGNED_METADATA_TTL_SEC = 86_400;
 
 /** Serves a document as JSON, or as a signed JWT to a wallet that prefers that. */
-function serveMetadata(
-  { identity: { url, signers } }: Issuer,
-  read: () => JsonObject | Promise<JsonObject>,
-): RequestHandler {
-  return async (req, res) => {
-    const document = await read();
-    res.vary('Accept');
-    if (req.accepts(['application/json', 'application/jwt']) !== 'application/jwt') {
-      res.json(document);
-      return;
-    }
-    const { did, kid, signer } = signers.credential.configured;
-    const iat = epochSeconds(new Date());
-    const claims = {
-      ...document,
-      iss: did,
-      sub: url,
-      iat,
-      exp: iat + SIGNED_METADATA_TTL_SEC,
-    };
-    sendExactly(
-      res,
-      'application/jwt',
-      await signJwt({ typ: 'openidvci-issuer-metadata+jwt', kid }, claims, signer),
-    );
-  };
+function metadataRoute(
+  { id, name, summary }: { id: string; name: string; summary: string },
+  read: (issuer: Issuer) => JsonObject | Promise<JsonObject>,
+): Route<Issuer> {
+  return route(
+    {
+      id,
+      method: 'get',
+      path: `/.well-known/${name}`,
+      summary,
+      answers: {
+        200: {
+          description: 'The metadata, signed if Accept asks for a JWT',
+          body: { 'application/json': anyObject, 'application/jwt': z.string() },
+        },
+      },
+    },
+    async (issuer: Issuer, { req, res, answer, answerText }) => {
+      const document = await read(issuer);
+      res.vary('Accept');
+      if (req.accepts(['application/json', 'application/jwt']) !== 'application/jwt')
+        return answer(200, document);
+      const { url, signers } = issuer.identity;
+      const { did, kid, signer } = signers.credential.configured;
+      const iat = epochSeconds(new Date());
+      const claims = { ...document, iss: did, sub: url, iat, exp: iat + SIGNED_METADATA_TTL_SEC };
+      const jwt = await signJwt({ typ: 'openidvci-issuer-metadata+jwt', kid }, claims, signer);
+      return answerText(200, 'application/jwt', jwt);
+    },
+  );
 }
 
-export function serveIssuerMetadata(issuer: Issuer): RequestHandler {
-  const {
-    identity: { metadata },
-    encryptionKeys,
-  } = issuer;
-  return serveMetadata(issuer, async () => ({
+export const getIssuerMetadata = metadataRoute(
+  { id: 'getIssuerMetadata', name: 'openid-credential-issuer', summary: "Read the issuer's metadata" },
+  async ({ identity: { metadata }, encryptionKeys }) => ({
     ...metadata.document,
     credential_request_encryption: {
       jwks: { keys: [publishEncryptionKey(await encryptionKeys.current())] },
       ...metadata.requestEncryption,
     },
-  }));
-}
+  }),
+);
 
-export function serveAuthorizationServer(issuer: Issuer): RequestHandler {
-  const { url } = issuer.identity;
-  return serveMetadata(issuer, () => ({
-    issuer: url,
-    token_endpoint: endpointUrl(url, 'token'),
-    token_endpoint_auth_methods_supported: ['none'],
-    grant_types_supported: [PRE_AUTHORIZED_GRANT],
-    response_types_supported: [],
-    'pre-authorized_grant_anonymous_access_supported': true,
-    dpop_signing_alg_values_supported: DPOP_ALGORITHMS,
-  }));
-}
+const authorizationServer = ({ identity: { url } }: Issuer): JsonObject => ({
+  issuer: url,
+  token_endpoint: endpointUrl(url, 'token'),
+  token_endpoint_auth_methods_supported: ['none'],
+  grant_types_supported: [PRE_AUTHORIZED_GRANT],
+  response_types_supported: [],
+  'pre-authorized_grant_anonymous_access_supported': true,
+  dpop_signing_alg_values_supported: DPOP_ALGORITHMS,
+});
 
-export function serveTypeMetadata({ identity: { metadata } }: Issuer): RequestHandler {
-  return (req, res) => {
+export const getAuthorizationServer = metadataRoute(
+  {
+    id: 'getAuthorizationServer',
+    name: 'oauth-authorization-server',
+    summary: "Read the authorization server's metadata",
+  },
+  authorizationServer,
+);
+
+export const getOpenidConfiguration = metadataRoute(
+  {
+    id: 'getOpenidConfiguration',
+    name: 'openid-configuration',
+    summary: 'Read the same under the name that older wallets use',
+  },
+  authorizationServer,
+);
+
+export const getTypeMetadata = route(
+  {
+    id: 'getTypeMetadata',
+    method: 'get',
+    path: '/oid4vci/vct/:name',
+    summary: "Read a credential type's SD-JWT VC metadata",
+    answers: { 200: { description: 'The type metadata', body: anyObject } },
+  },
+  ({ identity: { metadata } }: Issuer, { req, answer }) => {
     const name = String(req.params.name);
     const document = findTypeMetadata(metadata, name);
     if (!document) throw notFound('credential type', name);
-    res.json(document);
-  };
-}
+    return answer(200, document);
+  },
+);

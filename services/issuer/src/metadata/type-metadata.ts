@@ -1,3 +1,4 @@
+import type { JsonObject } from '@svc-trust/encoding';
 // SD-JWT VC type metadata, which the issuer makes from a credential configuration.
 import { hash } from 'node:crypto';
 import { unescape } from 'node:querystring';
@@ -9,7 +10,7 @@ import type { TypeLinks } from './type-claims';
 type Types = Pick<Metadata, 'types' | 'typeMetadataUrl'>;
 
 /** By the type's `vct`, by the end of a `vct` or `vct_metadata_uri` that is this route's URL, or by its id. */
-export function findTypeMetadata({ types, typeMetadataUrl }: Types, name: string): object | undefined {
+export function findTypeMetadata({ types, typeMetadataUrl }: Types, name: string): JsonObject | undefined {
   const url = typeMetadataUrl + encodeURIComponent(name);
   const all = [...types.values()];
   const type =
@@ -19,7 +20,7 @@ export function findTypeMetadata({ types, typeMetadataUrl }: Types, name: string
   return type && typeMetadataOf(type);
 }
 
-function typeMetadataOf({ vct, display, claims }: CredentialType): object {
+function typeMetadataOf({ vct, display, claims }: CredentialType): JsonObject {
   return {
     vct,
     name: display?.[0]?.name,

@@ -1,17 +1,21 @@
 import { Status } from '@svc-trust/credentials';
-import { ApiError, readJson, readParameters, traceOf } from '@svc-trust/http';
+import { CREDENTIAL_STATUSES } from '@svc-trust/events';
+import { ApiError, type QueryParameter, route, traceOf } from '@svc-trust/http';
 import { statusChange } from '@svc-trust/status-lists';
 import { anyObject, Warnings } from '@svc-trust/validation';
-import type { Request, RequestHandler, Response } from 'express';
-import { query } from 'express-validator';
+import type { Request, Response } from 'express';
+import { query as inQuery } from 'express-validator';
 import type { Issuer } from '../issuer';
 import { checkClaims } from './claims';
-import { isOpen, moveOffer, offerInPath, type OfferStatus, STATUSES, statusOf } from './phases';
+import { isOpen, moveOffer, offerInPath, type OfferStatus, statusOf } from './phases';
 import { showStatus } from './read-offer';
+import { changedStatus, CREDENTIALS, credentialStatus } from './schemas';
 import { type Offer, type Phase, placeOf } from './store';
 
+type Move = Exclude<OfferStatus, 'OFFERED'>;
+
 /** The moves that a business system may make. The wallet's steps and expiry make the others. */
-const MOVES: Record<Phase, readonly OfferStatus[]> = {
+const MOVES: Record<Phase, readonly Move[]> = {
   OFFERED: ['CANCELLED', 'REVOKED'],
   IN_PROGRESS: ['CANCELLED', 'REVOKED'],
   DEFERRED: ['READY', 'CANCELLED', 'REVOKED'],
@@ -29,11 +33,15 @@ const LIST_VALUES: Partial<Record<OfferStatus, Status>> = {
   SUSPENDED: Status.suspended,
 };
 
-const statusParameter = query('credentialStatus', `must be given once, as one of ${STATUSES.join(', ')}`)
-  .isString()
-  .bail()
-  .toUpperCase()
-  .isIn([...STATUSES]);
+const statusParameter: QueryParameter<OfferStatus> = {
+  schema: credentialStatus,
+  chain: (name) =>
+    inQuery(name, `must be given once, as one of ${CREDENTIAL_STATUSES.join(', ')}`)
+      .isString()
+      .bail()
+      .toUpperCase()
+      .isIn([...CREDENTIAL_STATUSES]),
+};
 
 /** What keeps this offer from a move that its phase allows. */
 function obstacleTo(status: OfferStatus, { phase, claims, statusEntries }: Offer): string | undefined {
@@ -46,10 +54,12 @@ function obstacleTo(status: OfferStatus, { phase, claims, statusEntries }: Offer
     : undefined;
 }
 
-function checkMove(offer: Offer, status: OfferStatus): void {
+function checkMove(offer: Offer, status: OfferStatus): asserts status is Move {
   const allowed = MOVES[offer.phase].filter((move) => !obstacleTo(move, offer));
-  if (allowed.includes(status)) return;
-  const obstacle = MOVES[offer.phase].includes(status) ? `: ${String(obstacleTo(status, offer))}` : '';
+  if (allowed.some((move) => move === status)) return;
+  const obstacle = MOVES[offer.phase].some((move) => move === status)
+    ? `: ${String(obstacleTo(status, offer))}`
+    : '';
   const detail = `credentialStatus: the credential is ${offer.phase} and cannot become ${status}${obstacle}`;
   throw new ApiError(400, 'invalid_transition', `${detail}; allowed moves: ${allowed.join(', ') || 'none'}`);
 }
@@ -67,11 +77,20 @@ async function changeOffer(
   }
 }
 
-export function changeStatus(issuer: Issuer): RequestHandler {
-  return async (req, res) => {
-    const { credentialStatus: status } = await readParameters<{ credentialStatus: OfferStatus }>(req, [
-      statusParameter,
-    ]);
+export const changeStatus = route(
+  {
+    id: 'changeStatus',
+    method: 'patch',
+    path: `${CREDENTIALS}/:id/status`,
+    summary: 'Cancel an offer, or suspend, reinstate or revoke a credential',
+    query: { credentialStatus: statusParameter },
+    answers: {
+      200: { description: 'Stored and published', body: changedStatus },
+      202: { description: 'Stored. Publishing goes on until it succeeds', body: changedStatus },
+    },
+  },
+  async (issuer: Issuer, { req, res, query, answer }) => {
+    const { credentialStatus: status } = await query();
     const offer = await changeOffer(issuer, req, res, async (before) => {
       if (status === statusOf(before.phase)) return before;
       checkMove(before, status);
@@ -85,13 +104,21 @@ export function changeStatus(issuer: Issuer): RequestHandler {
         listValue === undefined ? {} : statusChange(listValue, before),
       );
     });
-    res.status((await issuer.publisher.publishInTime(offer)) ? 200 : 202).json(showStatus(offer));
-  };
-}
+    return answer((await issuer.publisher.publishInTime(offer)) ? 200 : 202, showStatus(offer));
+  },
+);
 
-export function supplyClaims(issuer: Issuer): RequestHandler {
-  return async (req, res) => {
-    const given = await readJson(req, anyObject);
+export const supplyClaims = route(
+  {
+    id: 'supplyClaims',
+    method: 'patch',
+    path: `${CREDENTIALS}/:id`,
+    summary: 'Supply the claims of a deferred offer',
+    body: anyObject,
+    answers: { 200: { description: 'Ready for the wallet', body: changedStatus } },
+  },
+  async (issuer: Issuer, { req, res, body, answer }) => {
+    const given = await body();
     let warnings = new Warnings();
     const offer = await changeOffer(issuer, req, res, async (before) => {
       const { _id, phase, configurationIds, typeLinks: links } = before;
@@ -109,6 +136,6 @@ export function supplyClaims(issuer: Issuer): RequestHandler {
       const { matchedCount } = await issuer.offers.updateOne({ _id, phase }, { $set: { claims } });
       return matchedCount === 1 ? before : undefined;
     });
-    res.json({ ...showStatus(offer), warnings: warnings.forAnswer() });
-  };
-}
+    return answer(200, { ...showStatus(offer), warnings: warnings.forAnswer() });
+  },
+);

@@ -2,29 +2,44 @@ import { randomInt, randomUUID } from 'node:crypto';
 import { randomToken, sha256 } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
 import { emptyOutbox } from '@svc-trust/events';
-import { readJson } from '@svc-trust/http';
+import { IDEMPOTENCY_HEADER, route } from '@svc-trust/http';
 import { Warnings } from '@svc-trust/validation';
-import type { RequestHandler } from 'express';
 import { hashTxCode, PRE_AUTHORIZED_GRANT } from '../grants/pre-authorized-code';
 import type { Issuer } from '../issuer';
 import { endpointUrl } from '../metadata/metadata';
 import { reserveEntries } from '../status-lists/reserve-entries';
-import { Idempotency, type Remember } from './idempotency';
-import { checkOfferRequest, type OfferRequest, offerRequest, typeLinksIn } from './offer-request';
+import type { Remember } from './idempotency';
+import {
+  checkOfferRequest,
+  type OfferRequest,
+  offerRequest,
+  TX_CODE_LENGTH,
+  typeLinksIn,
+} from './offer-request';
 import { collectableUntil } from './phases';
+import { createdOffer, type CreatedOffer, CREDENTIALS } from './schemas';
 import { type Offer, placeOf } from './store';
 
-const TX_CODE_LENGTH = 6;
+export const createOffer = route(
+  {
+    id: 'createOffer',
+    method: 'post',
+    path: CREDENTIALS,
+    summary: 'Offer a credential. Show the deeplink to the person, as a link or a QR code',
+    headers: IDEMPOTENCY_HEADER,
+    body: offerRequest,
+    answers: { 200: { description: 'The offer', body: createdOffer } },
+  },
+  async (issuer: Issuer, { req, body, answer }) => {
+    const request = await body();
+    return answer(
+      200,
+      await issuer.idempotency.once(req, request, (remember) => storeOffer(issuer, request, remember)),
+    );
+  },
+);
 
-export function createOffer(issuer: Issuer): RequestHandler {
-  const idempotency = new Idempotency(issuer);
-  return async (req, res) => {
-    const request = await readJson(req, offerRequest);
-    res.json(await idempotency.once(req, request, (remember) => storeOffer(issuer, request, remember)));
-  };
-}
-
-async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remember): Promise<JsonObject> {
+async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remember): Promise<CreatedOffer> {
   const { settings, cipher } = issuer;
   const warnings = new Warnings();
   const claims = checkOfferRequest(request, issuer.identity.metadata, warnings);

@@ -1,35 +1,39 @@
-import type { JsonObject } from '@svc-trust/encoding';
+import type { StorageCipher } from '@svc-trust/crypto';
 import { checkSameRequest, identifyRequest } from '@svc-trust/http';
 import { isMongodbOutage } from '@svc-trust/stores';
 import type { Request } from 'express';
-import type { Issuer } from '../issuer';
+import type { Collection } from 'mongodb';
 import type { OfferRequest } from './offer-request';
+import type { CreatedOffer } from './schemas';
 import { type Offer, placeOf } from './store';
 
 /** Gives the field that is stored with the offer, in the same write. */
-export type Remember = (offerId: string, answer: JsonObject) => Offer['idempotency'];
+export type Remember = (offerId: string, answer: CreatedOffer) => Offer['idempotency'];
 
 /** Makes a retry with the same `Idempotency-Key` get the first answer, and no second offer. */
 export class Idempotency {
   /** Retries take turns on a replica, so that they do not each reserve a status entry. */
   private readonly turns = new Map<string, Promise<unknown>>();
 
-  constructor(private readonly issuer: Issuer) {}
+  constructor(
+    private readonly offers: Collection<Offer>,
+    private readonly cipher: StorageCipher,
+  ) {}
 
   async once(
     req: Request,
     request: OfferRequest,
-    create: (remember: Remember) => Promise<JsonObject>,
-  ): Promise<JsonObject> {
+    create: (remember: Remember) => Promise<CreatedOffer>,
+  ): Promise<CreatedOffer> {
     const identity = identifyRequest(req, request);
     if (!identity) return create(() => undefined);
     const { keyHash, requestHash } = identity;
     const remember: Remember = (offerId, answer) => ({
       keyHash,
-      exchange: this.issuer.cipher.encrypt({ requestHash, answer }, placeOf(offerId, 'idempotency')),
+      exchange: this.cipher.encrypt({ requestHash, answer }, placeOf(offerId, 'idempotency')),
     });
 
-    const createUnlessMade = async (): Promise<JsonObject> =>
+    const createUnlessMade = async (): Promise<CreatedOffer> =>
       (await this.earlierAnswer(keyHash, requestHash)) ??
       create(remember).catch(async (error: unknown) => {
         // Another replica may have stored the offer first, or taken the list's last entry for it.
@@ -37,7 +41,7 @@ export class Idempotency {
         if (!answer) throw error;
         return answer;
       });
-    const afterFailure = (error: unknown): Promise<JsonObject> => {
+    const afterFailure = (error: unknown): Promise<CreatedOffer> => {
       if (isMongodbOutage(error)) throw error;
       return createUnlessMade();
     };
@@ -46,10 +50,10 @@ export class Idempotency {
     return turn.finally(() => this.turns.get(keyHash) === turn && this.turns.delete(keyHash));
   }
 
-  private async earlierAnswer(keyHash: string, requestHash: string): Promise<JsonObject | undefined> {
-    const offer = await this.issuer.offers.findOne({ 'idempotency.keyHash': keyHash });
+  private async earlierAnswer(keyHash: string, requestHash: string): Promise<CreatedOffer | undefined> {
+    const offer = await this.offers.findOne({ 'idempotency.keyHash': keyHash });
     if (!offer?.idempotency) return undefined;
-    const earlier = this.issuer.cipher.decrypt(offer.idempotency.exchange, placeOf(offer._id, 'idempotency'));
+    const earlier = this.cipher.decrypt(offer.idempotency.exchange, placeOf(offer._id, 'idempotency'));
     checkSameRequest(earlier.requestHash, requestHash);
     return earlier.answer;
   }

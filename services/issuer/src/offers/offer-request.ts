@@ -1,19 +1,20 @@
 import { epochSeconds } from '@svc-trust/crypto';
 import { type JsonObject, quote } from '@svc-trust/encoding';
 import { invalidRequest } from '@svc-trust/http';
-import { anyObject, fields, isoTime, type Warnings } from '@svc-trust/validation';
+import { anyObject, describedAs, fields, isoTime, type Warnings } from '@svc-trust/validation';
 import * as z from 'zod';
 import type { Metadata } from '../metadata/metadata';
 import { linksOf, reviewTypeLinks, type TypeLinks } from '../metadata/type-claims';
 import { reviewOwnLinks } from '../metadata/type-metadata';
 import { overrideFields } from '../signers';
 import { checkClaims, type OfferedTypes } from './claims';
+import { typeLinkFields } from './schemas';
 
+export const TX_CODE_LENGTH = 6;
 const TEN_YEARS_SEC = 315_360_000;
 
 // Clients generated for the original system send 0 for a number that was not set.
 const seconds = z.int().min(0).max(TEN_YEARS_SEC).optional();
-const link = z.string().trim().min(1).max(2000).optional();
 
 const subjectData = z
   .unknown()
@@ -25,24 +26,42 @@ const subjectData = z
 
 export const offerRequest = fields({
   metadata_credential_supported_id: z.array(z.string()).min(1).max(50),
-  credential_subject_data: subjectData.optional(),
-  offer_validity_seconds: seconds,
-  deferred_offer_validity_seconds: seconds,
+  credential_subject_data: describedAs(subjectData, anyObject).optional(),
+  offer_validity_seconds: seconds.describe('0 counts as not given.'),
+  deferred_offer_validity_seconds: seconds.describe(
+    "How long a deferred offer lasts from the wallet's first request for it.",
+  ),
   credential_valid_from: isoTime.optional(),
   credential_valid_until: isoTime.optional(),
-  status_lists: z.array(z.string().trim()).max(50).optional(),
+  status_lists: z
+    .array(z.string().trim())
+    .max(50)
+    .optional()
+    .describe(
+      'The statusRegistryUrl of lists. The first with room is used. Without one, it cannot be revoked.',
+    ),
   tx_code: fields({
-    length: z.int().min(4).max(12).optional(),
+    length: z.int().min(4).max(12).optional().meta({ default: TX_CODE_LENGTH }),
     description: z.string().max(300).optional(),
-  }).optional(),
-  credential_metadata: fields({
-    deferred: z.boolean().optional(),
-    'vct#integrity': link,
-    vct_metadata_uri: link,
-    'vct_metadata_uri#integrity': link,
-  }).optional(),
+  })
+    .optional()
+    .describe('Asks for a code that the person gets by another way.'),
+  credential_metadata: fields({ deferred: z.boolean().optional(), ...typeLinkFields })
+    .optional()
+    .describe('All but deferred go into the credential, in the clear.'),
   offer_by_reference: z.boolean().optional(),
-  configuration_override: fields({ ...overrideFields, key_pin: z.string().optional() }).optional(),
+  configuration_override: fields({
+    ...overrideFields,
+    key_pin: z.string().optional().describe('It has no effect.'),
+  }).optional(),
+}).meta({
+  id: 'NewOffer',
+  examples: [
+    {
+      metadata_credential_supported_id: ['demo-id'],
+      credential_subject_data: { given_name: 'Sample', family_name: 'Holder', birth_date: '1990-04-12' },
+    },
+  ],
 });
 
 export type OfferRequest = z.infer<typeof offerRequest>;

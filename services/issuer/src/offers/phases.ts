@@ -1,11 +1,11 @@
+import type { CREDENTIAL_STATUSES } from '@svc-trust/events';
 import { notFound, pathId, startTrace, type Trace, traceOf } from '@svc-trust/http';
 import type { Request, Response } from 'express';
 import type { Filter } from 'mongodb';
 import type { Issuer } from '../issuer';
 import type { Offer, Phase } from './store';
 
-export const STATUSES = ['OFFERED', 'CANCELLED', 'READY', 'ISSUED', 'SUSPENDED', 'REVOKED'] as const;
-export type OfferStatus = (typeof STATUSES)[number];
+export type OfferStatus = (typeof CREDENTIAL_STATUSES)[number];
 
 /** The phases in which nothing has been issued yet, and the offer can still expire. */
 const OPEN_PHASES: readonly Phase[] = ['OFFERED', 'IN_PROGRESS', 'DEFERRED', 'READY'];
@@ -30,7 +30,7 @@ export const SUBJECT_DATA = { claims: true, deferral: true, claimsKeptUntil: tru
 export async function moveOffer(
   { outbox }: Issuer,
   offer: Offer,
-  phase: Phase,
+  phase: Exclude<Phase, 'OFFERED'>,
   trace: Trace,
   set: Partial<Offer> = {},
   provided: Filter<Offer> = {},

@@ -1,34 +1,55 @@
 import { sha256 } from '@svc-trust/crypto';
-import { ApiError, traceOf } from '@svc-trust/http';
-import type { RequestHandler } from 'express';
+import { ApiError, route, traceOf } from '@svc-trust/http';
+import { anyObject } from '@svc-trust/validation';
+import type * as z from 'zod';
 import type { Issuance } from '../credentials/issuance';
 import type { Issuer } from '../issuer';
 import { findOffer, offerInPath, statusOf } from './phases';
+import {
+  type changedStatus,
+  credentialRecord,
+  CREDENTIALS,
+  credentialState,
+  type shownIssuance,
+} from './schemas';
 import { type Offer, placeOf, withOthers } from './store';
 
-export function showStatus({ _id, phase }: Offer): object {
+export function showStatus({ _id, phase }: Offer): z.output<typeof changedStatus> {
   return { id: _id, status: statusOf(phase), phase };
 }
 
-export function getStatus(issuer: Issuer): RequestHandler {
-  return async (req, res) => {
+export const getStatus = route(
+  {
+    id: 'getStatus',
+    method: 'get',
+    path: `${CREDENTIALS}/:id/status`,
+    summary: "Read a credential's status",
+    answers: { 200: { description: 'The status', body: credentialState } },
+  },
+  async (issuer: Issuer, { req, res, answer }) => {
     const { phase } = await offerInPath(issuer, req, res);
-    res.json({ status: statusOf(phase), phase });
-  };
-}
+    return answer(200, { status: statusOf(phase), phase });
+  },
+);
 
-const showIssuance = ({ at, configurationId, count }: Issuance): object => ({
+const showIssuance = ({ at, configurationId, count }: Issuance): z.output<typeof shownIssuance> => ({
   at,
   credential_configuration_id: configurationId,
   count,
 });
 
-/** It never shows subject data, or a code with which the offer could be collected. */
-export function getOffer(issuer: Issuer): RequestHandler {
-  return async (req, res) => {
+export const getCredential = route(
+  {
+    id: 'getCredential',
+    method: 'get',
+    path: `${CREDENTIALS}/:id`,
+    summary: 'Read what has become of an offer. It shows no claims and no codes',
+    answers: { 200: { description: "The credential's record", body: credentialRecord } },
+  },
+  async (issuer: Issuer, { req, res, answer }) => {
     const offer = await offerInPath(issuer, req, res);
     const { statusEntries: entries, issued, notification } = offer;
-    res.json({
+    return answer(200, {
       ...showStatus(offer),
       metadata_credential_supported_id: offer.configurationIds,
       credential_metadata: { deferred: offer.deferred, ...offer.typeLinks },
@@ -44,11 +65,18 @@ export function getOffer(issuer: Issuer): RequestHandler {
       issuances: withOthers(issued).map(showIssuance),
       notification: notification ?? null,
     });
-  };
-}
+  },
+);
 
-export function serveOfferByReference(issuer: Issuer): RequestHandler {
-  return async (req, res) => {
+export const getOfferByReference = route(
+  {
+    id: 'getOfferByReference',
+    method: 'get',
+    path: '/oid4vci/api/credential_offer/:reference',
+    summary: 'Read the offer behind a credential_offer_uri',
+    answers: { 200: { description: 'The credential offer', body: anyObject } },
+  },
+  async (issuer: Issuer, { req, res, answer }) => {
     const offer = await findOffer(
       issuer,
       'reference.hash',
@@ -58,6 +86,6 @@ export function serveOfferByReference(issuer: Issuer): RequestHandler {
     if (offer?.phase !== 'OFFERED' || !offer.reference) {
       throw new ApiError(404, 'not_found', 'this credential offer is unknown, used, cancelled or expired');
     }
-    res.json(issuer.cipher.decrypt(offer.reference.offer, placeOf(offer._id, 'reference')));
-  };
-}
+    return answer(200, issuer.cipher.decrypt(offer.reference.offer, placeOf(offer._id, 'reference')));
+  },
+);

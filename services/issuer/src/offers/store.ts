@@ -4,20 +4,13 @@ import { OUTBOX_INDEX, type WithOutbox } from '@svc-trust/events';
 import { type Signing, UNPUBLISHED_INDEX, type WithStatus } from '@svc-trust/status-lists';
 import { batchedInserts, batchedLookups, openCollection } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
+import type * as z from 'zod';
 import type { Issuance } from '../credentials/issuance';
 import type { Grant } from '../grants/grant';
 import type { TypeLinks } from '../metadata/type-claims';
+import type { CreatedOffer, credentialPhase, walletEvent } from './schemas';
 
-export type Phase =
-  | 'OFFERED'
-  | 'IN_PROGRESS'
-  | 'DEFERRED'
-  | 'READY'
-  | 'ISSUED'
-  | 'SUSPENDED'
-  | 'REVOKED'
-  | 'CANCELLED'
-  | 'EXPIRED';
+export type Phase = z.output<typeof credentialPhase>;
 
 /** What a wallet asked for, and proved keys for. */
 export interface Order {
@@ -63,8 +56,8 @@ export interface Offer extends WithOutbox, WithStatus {
 
   access?: Grant;
   issued?: Issuance & { others?: Issuance[] };
-  notification?: { event: string; at: Date };
-  idempotency?: { keyHash: string; exchange: Encrypted<{ requestHash: string; answer: JsonObject }> };
+  notification?: { event: z.output<typeof walletEvent>; at: Date };
+  idempotency?: { keyHash: string; exchange: Encrypted<{ requestHash: string; answer: CreatedOffer }> };
 }
 
 /** The first one of an offer's issuances or deferrals holds the others. */

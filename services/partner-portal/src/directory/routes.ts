@@ -1,5 +1,6 @@
-import { findPage, notFound, optionalQuery, pathId, readParameters } from '@svc-trust/http';
+import { findPage, notFound, optionalQuery, PAGING, pathId, queryReader } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
+import * as z from 'zod';
 import { codeList, date, emptyState, facts, pager, table } from '../pages/components';
 import { type Content, html } from '../pages/html';
 import { sendPage } from '../pages/layout';
@@ -7,7 +8,12 @@ import { nameOf, type Participation, searchable } from '../participation/store';
 import { identityFacts, STATE_BADGES } from '../participation/views';
 import type { Portal } from '../portal';
 
-const search = optionalQuery('q').isLength({ max: 300 }).withMessage('must have at most 300 characters');
+const readSearch = queryReader({
+  q: optionalQuery(z.string(), (chain) =>
+    chain.isLength({ max: 300 }).withMessage('must have at most 300 characters'),
+  ),
+  ...PAGING,
+});
 
 const trustedSince = ({ decidedAt, createdAt }: Participation): Content => date(decidedAt ?? createdAt);
 
@@ -22,14 +28,20 @@ function row(participant: Participation): Content[] {
 
 export function showDirectory({ participations }: Portal): RequestHandler {
   return async (req, res) => {
-    const { q = '' } = await readParameters<{ q?: string }>(req, [search]);
+    const { q = '', ...paging } = await readSearch(req);
     // Each word must be there, as text and never as a pattern.
     const words = searchable(q)
       .split(/\s+/)
       .map((word) => ({ searchText: { $regex: word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') } }));
-    const { content, page } = await findPage(req, participations, { state: 'APPROVED', $and: words }, row, {
-      sort: { searchText: 1 },
-    });
+    const { content, page } = await findPage(
+      paging,
+      participations,
+      { state: 'APPROVED', $and: words },
+      row,
+      {
+        sort: { searchText: 1 },
+      },
+    );
     const nothing = q
       ? emptyState(`No participant matches “${q}”`, 'Try a part of the name, or paste the whole DID.')
       : emptyState(

@@ -1,4 +1,4 @@
-import { findPage, notFound, pathId } from '@svc-trust/http';
+import { findPage, notFound, PAGING, pathId, queryReader } from '@svc-trust/http';
 import type { Request, RequestHandler, Response } from 'express';
 import { date, emptyState, pager, table, tabs } from '../pages/components';
 import { Form } from '../pages/forms';
@@ -9,6 +9,8 @@ import { STATE_BADGES } from '../participation/views';
 import type { Portal } from '../portal';
 import { signedInOperator } from '../sign-in/guards';
 import { sendRequestPage } from './request-page';
+
+const readPaging = queryReader(PAGING);
 
 interface View {
   key: string;
@@ -51,9 +53,15 @@ export function showQueue({ participations, cipher }: Portal): RequestHandler {
     signedInOperator(res);
     const view = VIEWS.find(({ key }) => key === req.query.view) ?? QUEUE;
     const sort = { createdAt: view === QUEUE ? 1 : -1, _id: 1 } as const;
-    const { content, page } = await findPage(req, participations, { state: { $in: view.states } }, row, {
-      sort,
-    });
+    const { content, page } = await findPage(
+      await readPaging(req),
+      participations,
+      { state: { $in: view.states } },
+      row,
+      {
+        sort,
+      },
+    );
     sendPage(res, {
       title: 'Requests to be trusted',
       body: [

@@ -1,6 +1,7 @@
 import type { IdentifierEntry, StatusListEntry } from '@svc-trust/client';
-import { optionalQuery, type Page, readParameters } from '@svc-trust/http';
+import { optionalQuery, type Page, queryReader } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
+import * as z from 'zod';
 import { Membership } from '../members/membership';
 import { badge, date, emptyState, pager, table } from '../pages/components';
 import { type Content, html } from '../pages/html';
@@ -12,9 +13,10 @@ const STATES = {
   DEACTIVATED: badge('Deactivated', 'bad'),
 };
 
-const pageNumbers = ['dids', 'lists'].map((name) =>
-  optionalQuery(name).isInt({ min: 0, max: 10_000 }).withMessage('must be a page number').toInt(),
+const pageNumber = optionalQuery(z.int(), (chain) =>
+  chain.isInt({ min: 0, max: 10_000 }).withMessage('must be a page number').toInt(),
 );
+const readPageNumbers = queryReader({ dids: pageNumber, lists: pageNumber });
 
 function identifierRow({
   state,
@@ -42,7 +44,7 @@ function statusListRow({
 export function showEntries(portal: Portal): RequestHandler {
   return async (req, res) => {
     const membership = await Membership.require(portal, req, res, 'viewer');
-    const { dids = 0, lists = 0 } = await readParameters<{ dids?: number; lists?: number }>(req, pageNumbers);
+    const { dids = 0, lists = 0 } = await readPageNumbers(req);
     const [identifiers, statusLists] = await Promise.all([
       portal.registry.identifiers(membership.partnerId, dids),
       portal.registry.statusLists(membership.partnerId, lists),

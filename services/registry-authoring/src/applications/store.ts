@@ -2,10 +2,10 @@ import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 
 export const APIS = ['identifier', 'status'] as const;
-export type Api = (typeof APIS)[number];
+export type AuthoringApi = (typeof APIS)[number];
 
 /** Each subscription has an id of its own, so that one which is dropped and taken again revives no old token. */
-export type Subscriptions = Partial<Record<Api, string>>;
+export type Subscriptions = Partial<Record<AuthoringApi, string>>;
 
 export interface Application extends StoredDocument {
   partnerId: string;

@@ -1,13 +1,32 @@
-import { findPage, optionalQuery, readParameters } from '@svc-trust/http';
-import type { RequestHandler } from 'express';
+import { findPage, optionalQuery, pageOf, PAGING, route, time, uuid } from '@svc-trust/http';
+import { anyObject } from '@svc-trust/validation';
+import * as z from 'zod';
 import type { Registry } from '../registry';
 import type { AuditRecord } from './audit-trail';
 
-const filters = ['partner_id', 'subject_id'].map((name) =>
-  optionalQuery(name).isUUID('loose').withMessage('must be a UUID').toLowerCase(),
+const idFilter = optionalQuery(uuid, (chain) =>
+  chain.isUUID('loose').withMessage('must be a UUID').toLowerCase(),
 );
 
-function showRecord(record: AuditRecord): object {
+const shownRecord = z
+  .object({
+    id: uuid,
+    time,
+    actor: z.object({
+      type: z.enum(['operator', 'application']),
+      id: z.string().optional(),
+      acting_for: z.string().optional().describe("What the operator's client sent as SVC-Acting-For."),
+    }),
+    action: z.string(),
+    partner_id: z.string(),
+    subject_id: z.string(),
+    details: anyObject,
+    outcome: z.enum(['done', 'unconfirmed']),
+    request_id: z.string(),
+  })
+  .meta({ id: 'AuditRecord' });
+
+function showRecord(record: AuditRecord): z.output<typeof shownRecord> {
   return {
     id: record._id,
     time: record.createdAt,
@@ -23,13 +42,21 @@ function showRecord(record: AuditRecord): object {
   };
 }
 
-export function listAuditRecords({ audit }: Registry): RequestHandler {
-  return async (req, res) => {
-    const given = await readParameters<{ partner_id?: string; subject_id?: string }>(req, filters);
+export const listAuditRecords = route(
+  {
+    id: 'listAuditRecords',
+    method: 'get',
+    path: '/management/api/audit',
+    summary: 'List who changed what',
+    query: { partner_id: idFilter, subject_id: idFilter, ...PAGING },
+    answers: { 200: pageOf(shownRecord) },
+  },
+  async ({ audit }: Registry, { query, answer }) => {
+    const given = await query();
     const filter = {
       ...(given.partner_id && { partnerId: given.partner_id }),
       ...(given.subject_id && { subjectId: given.subject_id }),
     };
-    res.json(await findPage(req, audit.records, filter, showRecord));
-  };
-}
+    return answer(200, await findPage(given, audit.records, filter, showRecord));
+  },
+);

@@ -2,7 +2,7 @@ import { notFound, pathId } from '@svc-trust/http';
 import type { StoredDocument } from '@svc-trust/stores';
 import type { Request } from 'express';
 import type { Collection, Filter, IndexDescription } from 'mongodb';
-import type { Api, Application } from '../applications/store';
+import type { AuthoringApi, Application } from '../applications/store';
 
 export interface PublishedFile {
   content: string;
@@ -20,17 +20,12 @@ export interface Entry extends StoredDocument, Partial<Record<FileField, Publish
   updatedAt: Date;
 }
 
-/** What tells the two kinds of entry apart. */
-export interface EntryKind<Stored extends Entry> {
-  api: Api;
+/** The entries of one kind. */
+export interface Entries<Stored extends Entry> {
+  api: AuthoringApi;
   noun: string;
   collection: Collection<Stored>;
   quota: { setting: string; limit: number };
-  createdStatus: 200 | 201;
-  /** The entry's id and public URL. */
-  address(id: string): Record<string, string>;
-  /** The entry in a listing. Its files' contents are not loaded. */
-  show(entry: Stored): object;
 }
 
 /** The tag of an entry with nothing uploaded, so that a first upload can be conditional too. */
@@ -46,7 +41,7 @@ export const ENTRY_INDEXES: IndexDescription[] = [
 
 /** Another partner's entry is as unknown as one that does not exist. */
 export async function entryInPath<Stored extends Entry>(
-  { collection, noun }: EntryKind<Stored>,
+  { collection, noun }: Entries<Stored>,
   req: Request,
   { partnerId }: Application,
 ): Promise<Stored> {

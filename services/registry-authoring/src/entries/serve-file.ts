@@ -1,21 +1,26 @@
-import { ApiError, notFound, pathId, sendExactly } from '@svc-trust/http';
+import { ApiError, type Exchange, notFound, pathId } from '@svc-trust/http';
 import { batchedLookups } from '@svc-trust/stores';
-import type { RequestHandler } from 'express';
 import { LRUCache } from 'lru-cache';
-import { type Entry, type EntryKind, etagIndex, type FileField, type PublishedFile } from './entry';
+import * as z from 'zod';
+import { type Entries, type Entry, etagIndex, type FileField, type PublishedFile } from './entry';
 import { listsEtag } from './etags';
 
 const CACHE_BYTES = 8 * 1024 * 1024;
 
+export const IF_NONE_MATCH = { 'If-None-Match': z.string() };
+export const UNCHANGED = { description: 'It still has that ETag' };
+
+/** Sets the answer's ETag, and gives the file of the entry in the path. Undefined if the caller has it. */
+export type FileReader = (exchange: Exchange) => Promise<Buffer | undefined>;
+
 /**
- * A public read. MongoDB is asked for the ETag every time, so every replica sees an upload at once.
+ * For public reads. MongoDB is asked for the ETag every time, so every replica sees an upload at once.
  * The content is loaded only if neither the caller nor this replica has that version.
  */
-export function serveFile<Stored extends Entry>(
-  { collection, noun }: EntryKind<Stored>,
+export function fileReader<Stored extends Entry>(
+  { collection, noun }: Entries<Stored>,
   field: FileField,
-  mediaType: string,
-): RequestHandler {
+): FileReader {
   const recent = new LRUCache<string, { etag: string; bytes: Buffer }>({
     maxSize: CACHE_BYTES,
     sizeCalculation: ({ bytes }) => bytes.length + 256,
@@ -35,23 +40,20 @@ export function serveFile<Stored extends Entry>(
     return file;
   };
 
-  return async (req, res) => {
+  return async ({ req, res }) => {
     const id = pathId(req);
     const { etag } = await read(id, etagOnly);
     const known = req.headers['if-none-match'];
     if (known !== undefined && (known === '*' || listsEtag(known, etag))) {
-      res.writeHead(304, { etag, 'cache-control': 'no-cache' }).end();
-      return;
+      res.setHeader('etag', etag).setHeader('cache-control', 'no-cache');
+      return undefined;
     }
     let file = recent.get(id);
     if (file?.etag !== etag) {
       const loaded = await read(id, withContent);
       recent.set(id, (file = { etag: loaded.etag, bytes: Buffer.from(loaded.content) }));
     }
-    sendExactly(
-      res.setHeader('etag', file.etag).setHeader('cache-control', 'no-cache'),
-      mediaType,
-      file.bytes,
-    );
+    res.setHeader('etag', file.etag).setHeader('cache-control', 'no-cache');
+    return file.bytes;
   };
 }

@@ -24,3 +24,5 @@ export function openIdentifiers(db: Db): Promise<Collection<IdentifierEntry>> {
 export function logStateOf({ verified }: IdentifierEntry): LogState | undefined {
   return verified === undefined ? undefined : (JSON.parse(verified) as LogState);
 }
+
+export const identifierUrl = (registryUrl: string, id: string): string => `${registryUrl}/api/v1/did/${id}`;

@@ -13,23 +13,20 @@ import {
 } from '@svc-trust/did';
 import { FormatError } from '@svc-trust/encoding';
 import { ApiError } from '@svc-trust/http';
-import type { RequestHandler } from 'express';
-import type { EntryKind } from '../entries/entry';
-import { handleUpload, type VerifiedUpload } from '../entries/upload';
+import { type Upload, type VerifiedUpload } from '../entries/upload';
 import type { Registry } from '../registry';
-import { identifierUrl } from './kind';
-import { type IdentifierEntry, logStateOf } from './store';
+import { type IdentifierEntry, identifierUrl, logStateOf } from './store';
 
 const MEDIA_TYPES = ['application/jsonl+json', 'application/jsonl', 'application/x-ndjson', 'text/plain'];
 
-export function uploadLog(registry: Registry, kind: EntryKind<IdentifierEntry>): RequestHandler {
-  return handleUpload(registry, {
-    kind,
+export function logUpload(registry: Registry): Upload<IdentifierEntry> {
+  return {
+    entries: registry.identifiers,
     field: 'file',
     action: 'did_log.uploaded',
     body: { mediaTypes: MEDIA_TYPES, maxBytes: MAX_DID_LOG_BYTES, what: 'the DID log' },
     verify: (text, entry) => verifyUpload(registry, text, entry),
-  });
+  };
 }
 
 function verifyUpload(
@@ -45,7 +42,7 @@ function verifyUpload(
   // A log that diverges is verified whole, so that a broken one is called broken and not a conflict.
   const notAfter = new Date(Date.now() + registry.settings.CLOCK_SKEW_SEC * 1000);
   const state = verifyLog(uploaded, { notAfter, verified: diverging ? undefined : logStateOf(entry) });
-  checkLocation(state, identifierUrl(registry, entry._id));
+  checkLocation(state, identifierUrl(registry.settings.EXTERNAL_URL, entry._id));
   if (diverging) {
     const detail = `the log must start with the stored entries, but lacks or changes entry ${diverging.number}; fetch did.jsonl and append to it`;
     throw new ApiError(409, 'conflict', detail);

@@ -1,14 +1,12 @@
 import { checkWitnesses, parseLog, parseWitnessFile, WITNESS_FILE } from '@svc-trust/did';
-import type { RequestHandler } from 'express';
-import type { EntryKind } from '../entries/entry';
-import { handleUpload } from '../entries/upload';
+import type { Upload } from '../entries/upload';
 import type { Registry } from '../registry';
 import { type IdentifierEntry, logStateOf } from './store';
 
 /** The file is uploaded before the entries that it approves, and must go on approving the stored log. */
-export function uploadWitnessFile(registry: Registry, kind: EntryKind<IdentifierEntry>): RequestHandler {
-  return handleUpload(registry, {
-    kind,
+export function witnessFileUpload(registry: Registry): Upload<IdentifierEntry> {
+  return {
+    entries: registry.identifiers,
     field: 'witnessFile',
     action: 'witness_file.uploaded',
     body: { mediaTypes: ['application/json', 'text/plain'], what: WITNESS_FILE },
@@ -18,5 +16,5 @@ export function uploadWitnessFile(registry: Registry, kind: EntryKind<Identifier
       if (state && entry.file) checkWitnesses(state, parseLog(entry.file.content), approvals);
       return { content: JSON.stringify(approvals) };
     },
-  });
+  };
 }

@@ -3,13 +3,13 @@ import { notFound, pathId } from '@svc-trust/http';
 import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Request } from 'express';
 import type { Collection, Db } from 'mongodb';
-import type { Api } from '../applications/store';
+import type { AuthoringApi } from '../applications/store';
 
 export interface Partner extends StoredDocument {
   /** Encrypted, because a partner may be a natural person. */
   profile: Encrypted<{ name: string; contact_email: string }>;
   /** How much of each quota is used. */
-  entryCounts: Record<Api, number>;
+  entryCounts: Record<AuthoringApi, number>;
   createdAt: Date;
 }
 

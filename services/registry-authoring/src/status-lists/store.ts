@@ -11,3 +11,6 @@ export interface StatusListEntry extends Entry {
 export function openStatusLists(db: Db): Promise<Collection<StatusListEntry>> {
   return openCollection(db, 'registry_status_lists', ENTRY_INDEXES);
 }
+
+export const statusListUrl = (registryUrl: string, id: string): string =>
+  `${registryUrl}/api/v1/statuslist/${id}.jwt`;

@@ -8,17 +8,14 @@ import { showEpoch } from '@svc-trust/crypto';
 import { DidDocument, didOfKid } from '@svc-trust/did';
 import { FormatError, quote } from '@svc-trust/encoding';
 import { ApiError, invalidRequest } from '@svc-trust/http';
-import type { RequestHandler } from 'express';
-import type { EntryKind } from '../entries/entry';
-import { handleUpload, type VerifiedUpload } from '../entries/upload';
+import { type Upload, type VerifiedUpload } from '../entries/upload';
 import { logStateOf } from '../identifiers/store';
 import type { Registry } from '../registry';
-import { statusListUrl } from './kind';
-import type { StatusListEntry } from './store';
+import { type StatusListEntry, statusListUrl } from './store';
 
-export function uploadStatusList(registry: Registry, kind: EntryKind<StatusListEntry>): RequestHandler {
-  return handleUpload(registry, {
-    kind,
+export function statusListUpload(registry: Registry): Upload<StatusListEntry> {
+  return {
+    entries: registry.statusLists,
     field: 'file',
     action: 'status_list.uploaded',
     body: {
@@ -32,7 +29,7 @@ export function uploadStatusList(registry: Registry, kind: EntryKind<StatusListE
           ? invalidRequest(`the status list token is refused: ${error.message}`)
           : error;
       }),
-  });
+  };
 }
 
 async function verifyUpload(
@@ -40,7 +37,7 @@ async function verifyUpload(
   content: string,
   entry: StatusListEntry,
 ): Promise<VerifiedUpload<StatusListEntry>> {
-  const token = readStatusListToken(content, statusListUrl(registry, entry._id));
+  const token = readStatusListToken(content, statusListUrl(registry.settings.EXTERNAL_URL, entry._id));
   const did = await checkSignature(registry, token, entry);
   token.list();
   const { iat } = token;
@@ -74,7 +71,7 @@ async function checkSignature(
   if (entry.did && entry.did !== did)
     throw new FormatError(`it is signed by ${quote(did)}, but the list belongs to ${entry.did}`);
 
-  const identifier = await identifiers.findOne(
+  const identifier = await identifiers.collection.findOne(
     { did, partnerId: entry.partnerId },
     { projection: { verified: 1 } },
   );

@@ -2,11 +2,11 @@ import { sha256 } from '@svc-trust/crypto';
 import { quote } from '@svc-trust/encoding';
 import { ApiError, bearerTokenOf, invalidToken, pathId } from '@svc-trust/http';
 import type { Request } from 'express';
-import type { Api, Application } from '../applications/store';
+import type { AuthoringApi, Application } from '../applications/store';
 import type { Registry } from '../registry';
 
 /** The application that may use this API for the partner in the path. */
-export async function authorize(registry: Registry, req: Request, api: Api): Promise<Application> {
+export async function authorize(registry: Registry, req: Request, api: AuthoringApi): Promise<Application> {
   const _id = sha256(bearerTokenOf(req, 'access token'));
   const token = await registry.tokens.findOne({ _id, kind: 'access', expiresAt: { $gt: new Date() } });
   if (!token) throw invalidToken('the access token is unknown or has expired; get a new one at /oauth/token');

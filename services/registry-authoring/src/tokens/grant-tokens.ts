@@ -1,8 +1,16 @@
 import { unescape } from 'node:querystring';
 import { matchesHash, sha256 } from '@svc-trust/crypto';
 import { quote } from '@svc-trust/encoding';
-import { ApiError, authorizationOf, invalidRequest, readOAuthForm } from '@svc-trust/http';
-import type { Request, RequestHandler } from 'express';
+import {
+  ApiError,
+  authorizationOf,
+  FORM_MEDIA_TYPE,
+  invalidRequest,
+  readOAuthForm,
+  route,
+} from '@svc-trust/http';
+import type { Request } from 'express';
+import * as z from 'zod';
 import type { Application } from '../applications/store';
 import type { Registry } from '../registry';
 import { mintTokens } from './store';
@@ -15,10 +23,38 @@ interface ClientCredentials {
   client_secret?: string;
 }
 
-export function grantTokens(registry: Registry): RequestHandler {
-  const { settings } = registry;
-  return async (req, res) => {
-    const form = await readOAuthForm(req, ['grant_type', 'refresh_token', 'client_id', 'client_secret']);
+const tokenRequest = z
+  .object({
+    grant_type: z.enum(['client_credentials', 'refresh_token']),
+    client_id: z.string().optional().describe('The customer key.'),
+    client_secret: z.string().optional().describe('The customer secret.'),
+    refresh_token: z.string().optional(),
+  })
+  .meta({ id: 'TokenRequest' });
+
+const grantedTokens = z
+  .object({
+    access_token: z.string(),
+    token_type: z.literal('Bearer'),
+    expires_in: z.int(),
+    refresh_token: z.string(),
+    refresh_expires_in: z.int(),
+    scope: z.string(),
+  })
+  .meta({ id: 'Tokens' });
+
+export const grantTokens = route(
+  {
+    id: 'grantTokens',
+    method: 'post',
+    path: '/oauth/token',
+    summary: 'Get an access token. The customer key and secret may also be sent with HTTP Basic',
+    body: { [FORM_MEDIA_TYPE]: tokenRequest },
+    answers: { 200: { description: 'The tokens', body: grantedTokens } },
+  },
+  async (registry: Registry, { req, answer }) => {
+    const { settings } = registry;
+    const form = await readOAuthForm(req, tokenRequest);
     const application = await authenticateClient(registry, basicCredentials(req) ?? form);
     if (!form.grant_type)
       throw invalidRequest('grant_type: is required; use refresh_token or client_credentials');
@@ -29,7 +65,7 @@ export function grantTokens(registry: Registry): RequestHandler {
       throw new ApiError(400, 'unsupported_grant_type', detail);
     }
     const { accessToken, refreshToken } = await mintTokens(registry.tokens, application, settings);
-    res.json({
+    return answer(200, {
       access_token: accessToken,
       token_type: 'Bearer',
       expires_in: settings.ACCESS_TOKEN_TTL_SEC,
@@ -37,8 +73,8 @@ export function grantTokens(registry: Registry): RequestHandler {
       refresh_expires_in: settings.REFRESH_TOKEN_TTL_SEC,
       scope: Object.keys(application.subscriptions).join(' '),
     });
-  };
-}
+  },
+);
 
 /** RFC 6749 section 2.3.1: both halves are form-encoded before they are joined. */
 function basicCredentials(req: Request): ClientCredentials | undefined {

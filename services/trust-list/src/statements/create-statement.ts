@@ -1,38 +1,31 @@
 import { randomUUID } from 'node:crypto';
-import { epochSeconds } from '@svc-trust/crypto';
-import { checkSameRequest, identifyRequest, invalidRequest, readJson } from '@svc-trust/http';
-import { type ListEntries, MAX_LIST_BITS } from '@svc-trust/status-lists';
+import {
+  checkSameRequest,
+  IDEMPOTENCY_HEADER,
+  identifyRequest,
+  invalidRequest,
+  route,
+} from '@svc-trust/http';
 import { isDuplicateKey } from '@svc-trust/stores';
-import { MAX_STATEMENT_LIST_BYTES, signTrustStatement, STATEMENT_TYPE } from '@svc-trust/trust';
-import { anyObject, fields, isoTime } from '@svc-trust/validation';
-import type { RequestHandler } from 'express';
-import * as z from 'zod';
+import { MAX_STATEMENT_LIST_BYTES, signTrustStatement } from '@svc-trust/trust';
 import type { TrustList } from '../trust-list';
 import { readClaims } from './claims';
-import { FORMAT_NAMES, formatOf } from './formats';
+import { formatOf } from './formats';
+import { newStatement, shownStatement, STATEMENTS } from './schemas';
 import { activeAt, showStatement, type Statement } from './store';
 
-const wholeSeconds = isoTime.transform((time) => new Date(epochSeconds(time) * 1000));
-
-const newStatement = fields({
-  type: z
-    .string()
-    .max(200)
-    .regex(STATEMENT_TYPE, 'must be TrustStatement<Purpose>V<number>, such as TrustStatementMetadataV1'),
-  subject: z
-    .string()
-    .trim()
-    .regex(/^[a-z][a-z0-9+.-]*:[!-~]{1,2000}$/i, 'must be a URI, such as a DID'),
-  claims: anyObject,
-  format: z.enum(FORMAT_NAMES).optional(),
-  valid_from: wholeSeconds.optional(),
-  valid_until: wholeSeconds.optional(),
-});
-
-export function createStatement(trustList: TrustList): RequestHandler {
-  const allocate = entryAllocator(trustList);
-  return async (req, res) => {
-    const body = await readJson(req, newStatement);
+export const createStatement = route(
+  {
+    id: 'createStatement',
+    method: 'post',
+    path: STATEMENTS,
+    summary: 'Sign and publish a statement',
+    headers: IDEMPOTENCY_HEADER,
+    body: newStatement,
+    answers: { 201: { description: 'The statement', body: shownStatement } },
+  },
+  async (trustList: TrustList, { req, body: readBody, answer }) => {
+    const body = await readBody();
     const { type, subject, valid_from: validFrom, valid_until: validUntil } = body;
     const claims = readClaims(type, body.claims);
     if (validFrom && validUntil && validUntil <= validFrom)
@@ -40,12 +33,9 @@ export function createStatement(trustList: TrustList): RequestHandler {
 
     const idempotency = identifyRequest(req, body);
     const earlier = await madeEarlier(trustList, idempotency);
-    if (earlier) {
-      res.status(201).json(showStatement(earlier));
-      return;
-    }
+    if (earlier) return answer(201, showStatement(earlier));
 
-    const statusEntries = await allocate();
+    const statusEntries = await trustList.allocateEntry();
     const status = { uri: statusEntries.url, idx: statusEntries.indexes[0] };
     const format = formatOf(body.format ?? 'vc+sd-jwt');
     const issuedAt = new Date();
@@ -78,9 +68,9 @@ export function createStatement(trustList: TrustList): RequestHandler {
         return winner;
       },
     );
-    res.status(201).json(showStatement(stored));
-  };
-}
+    return answer(201, showStatement(stored));
+  },
+);
 
 async function madeEarlier(
   { statements }: TrustList,
@@ -104,18 +94,4 @@ async function checkListSize({ statements }: TrustList, { subject, signed }: Sta
   throw invalidRequest(
     "claims: the subject's statements would exceed the limit of 1 MiB together; revoke one first",
   );
-}
-
-/** The service keeps its own status lists: it makes one whenever none has room. */
-function entryAllocator({ statusLists, anchor: { did } }: TrustList): () => Promise<ListEntries> {
-  let creating: Promise<unknown> | undefined;
-  return async () => {
-    for (;;) {
-      const entries = await statusLists.allocate({ did }, 1);
-      if (entries) return entries;
-      await (creating ??= statusLists
-        .create({ bits: 1, size: MAX_LIST_BITS, purpose: 'revocation', signing: { did } })
-        .finally(() => (creating = undefined)));
-    }
-  };
 }

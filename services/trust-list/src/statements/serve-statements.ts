@@ -1,30 +1,42 @@
-import { optionalQuery, readParameters } from '@svc-trust/http';
-import type { RequestHandler } from 'express';
+import { booleanQuery, choiceQuery, route } from '@svc-trust/http';
+import * as z from 'zod';
 import type { TrustList } from '../trust-list';
-import { FORMAT_NAMES, formatOf } from './formats';
+import { formatOf } from './formats';
+import { formatName, signedStatement } from './schemas';
 import { activeAt } from './store';
 
-const filters = [
-  optionalQuery('filter_active').toLowerCase().isIn(['true', 'false']).withMessage('must be true or false'),
-  optionalQuery('filter_format')
-    // A "+" that is typed as it is arrives as a space.
-    .customSanitizer((name: string) => name.replaceAll(' ', '+'))
-    .isIn([...FORMAT_NAMES])
-    .withMessage(`must be one of ${FORMAT_NAMES.join(', ')}`),
-];
-
-/** The public list of the statements about one subject, newest first. */
-export function serveStatements({ statements }: TrustList): RequestHandler {
-  return async (req, res) => {
-    const given = await readParameters<{ filter_active?: string; filter_format?: string }>(req, filters);
+export const statementsAbout = route(
+  {
+    id: 'statementsAbout',
+    method: 'get',
+    path: '/api/v1/truststatements/:subject',
+    summary: 'Read the signed statements about a DID or another URI, newest first',
+    query: {
+      filter_active: booleanQuery({ default: true }),
+      // A "+" that is typed as it is arrives as a space.
+      filter_format: choiceQuery(formatName, (name) => name.replaceAll(' ', '+')),
+    },
+    answers: {
+      200: {
+        description: 'The statements. An unknown subject has none',
+        body: z.array(signedStatement).meta({ id: 'SignedStatements' }),
+      },
+    },
+  },
+  async ({ statements }: TrustList, { req, query, answerText }) => {
+    const { filter_active: onlyActive = true, filter_format: format } = await query();
     const filter = {
       subject: String(req.params.subject),
-      ...(given.filter_active !== 'false' && activeAt(new Date())),
-      ...(given.filter_format && { format: formatOf(given.filter_format) }),
+      ...(onlyActive && activeAt(new Date())),
+      ...(format && { format: formatOf(format) }),
     };
     const found = await statements
       .find(filter, { projection: { signed: 1 }, sort: { createdAt: -1, _id: 1 } })
       .toArray();
-    res.type('json').send(`[${found.map(({ signed }) => signed).join(',')}]`);
-  };
-}
+    return answerText(
+      200,
+      'application/json; charset=utf-8',
+      `[${found.map(({ signed }) => signed).join(',')}]`,
+    );
+  },
+);

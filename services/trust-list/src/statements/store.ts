@@ -1,7 +1,10 @@
+import type { JsonObject } from '@svc-trust/encoding';
 import { UNPUBLISHED_INDEX, type WithStatus } from '@svc-trust/status-lists';
 import { openCollection } from '@svc-trust/stores';
 import type { StatementFormat } from '@svc-trust/trust';
 import type { Collection, Db, Filter } from 'mongodb';
+import type * as z from 'zod';
+import type { shownStatement, signedStatement } from './schemas';
 
 export interface Statement extends WithStatus {
   type: string;
@@ -37,14 +40,14 @@ export function activeAt(now: Date): Filter<Statement> {
   return { revokedAt: null, validFrom: { $not: { $gt: now } }, validUntil: { $not: { $lte: now } } };
 }
 
-export function showStatement(statement: Statement): object {
+export function showStatement(statement: Statement): z.output<typeof shownStatement> {
   return {
     id: statement._id,
-    statement: JSON.parse(statement.signed) as unknown,
+    statement: JSON.parse(statement.signed) as z.output<typeof signedStatement>,
     type: statement.type,
     subject: statement.subject,
     format: statement.format,
-    claims: JSON.parse(statement.claims) as unknown,
+    claims: JSON.parse(statement.claims) as JsonObject,
     active: isActive(statement, new Date()),
     valid_from: statement.validFrom,
     valid_until: statement.validUntil,

@@ -38,39 +38,46 @@ function refuseUnknownIds(
 const credentialQuery: z.ZodType<CredentialQuery> = queryFields({
   id: identifier,
   format: z.enum(SD_JWT_VC_FORMATS),
-  multiple: z.boolean().optional(),
+  multiple: z.boolean().optional().meta({ default: false }),
   meta: queryFields({ vct_values: z.array(z.string().min(1)).min(1) }),
   claims: z.array(claimQuery).min(1).max(MAX_CLAIMS_PER_QUERY).optional(),
   claim_sets: idSets.optional(),
-  require_cryptographic_holder_binding: z.boolean().optional(),
+  require_cryptographic_holder_binding: z.boolean().optional().meta({ default: true }),
   trusted_authorities: z
     .array(queryFields({ type: z.literal('did'), values: z.array(didText).min(1) }))
     .min(1)
     .optional(),
-}).superRefine(({ claims = [], claim_sets: claimSets }, context) => {
-  const ids = claims.map(({ id }) => id);
-  refuseRepeats(ids, (index) => ['claims', index, 'id'], context);
-  if (!claimSets) return;
-  const unnamed = ids.indexOf(undefined);
-  if (unnamed >= 0)
-    context.addIssue({
-      code: 'custom',
-      path: ['claims', unnamed, 'id'],
-      message: 'is required with claim_sets',
-    });
-  else refuseUnknownIds(claimSets, ids, ['claim_sets'], context);
-});
+})
+  .superRefine(({ claims = [], claim_sets: claimSets }, context) => {
+    const ids = claims.map(({ id }) => id);
+    refuseRepeats(ids, (index) => ['claims', index, 'id'], context);
+    if (!claimSets) return;
+    const unnamed = ids.indexOf(undefined);
+    if (unnamed >= 0)
+      context.addIssue({
+        code: 'custom',
+        path: ['claims', unnamed, 'id'],
+        message: 'is required with claim_sets',
+      });
+    else refuseUnknownIds(claimSets, ids, ['claim_sets'], context);
+  })
+  .meta({ id: 'CredentialQuery' });
 
 export const dcqlQuery: z.ZodType<DcqlQuery> = queryFields({
   credentials: z.array(credentialQuery).min(1).max(MAX_CREDENTIAL_QUERIES),
   credential_sets: z
-    .array(queryFields({ options: idSets, required: z.boolean().optional() }))
+    .array(queryFields({ options: idSets, required: z.boolean().optional().meta({ default: true }) }))
     .min(1)
     .max(100)
     .optional(),
-}).superRefine(({ credentials, credential_sets: sets = [] }, context) => {
-  const ids = credentials.map(({ id }) => id);
-  refuseRepeats(ids, (index) => ['credentials', index, 'id'], context);
-  for (const [index, { options }] of sets.entries())
-    refuseUnknownIds(options, ids, ['credential_sets', index, 'options'], context);
-});
+})
+  .superRefine(({ credentials, credential_sets: sets = [] }, context) => {
+    const ids = credentials.map(({ id }) => id);
+    refuseRepeats(ids, (index) => ['credentials', index, 'id'], context);
+    for (const [index, { options }] of sets.entries())
+      refuseUnknownIds(options, ids, ['credential_sets', index, 'options'], context);
+  })
+  .meta({
+    id: 'DcqlQuery',
+    description: 'OpenID4VP 1.0 section 6. Members that constrain nothing are kept as annotations.',
+  });

@@ -9,13 +9,22 @@ import {
 } from '@svc-trust/credentials';
 import { signatureAlgorithm } from '@svc-trust/crypto';
 import { FormatError, isObject } from '@svc-trust/encoding';
-import { parsed, refuseRepeats } from '@svc-trust/validation';
+import { anyObject, describedAs, parsed, refuseRepeats } from '@svc-trust/validation';
 import * as z from 'zod';
 import { MAX_CLAIMS_PER_QUERY, MAX_CREDENTIAL_QUERIES } from './dcql-query';
 import { queryFields } from './query-fields';
 
 // A short pattern such as .{1,1000} compiles to thousands of instructions.
 const MAX_PATTERN_INSTRUCTIONS = 10_000;
+
+const label = z.string().optional();
+
+/** An object of a definition. Its labels are published, but like any annotation they are not checked. */
+function labelledFields<Shape extends Record<string, z.ZodType>>(
+  shape: Shape,
+): z.ZodType<z.output<z.ZodObject<Shape>>> {
+  return describedAs(queryFields(shape), z.object({ id: label, name: label, purpose: label, ...shape }));
+}
 
 const jsonPath = parsed((path) => {
   compileJsonPath(path);
@@ -29,9 +38,12 @@ const algorithms = z
     'must hold an algorithm that is supported: ES256 or Ed25519',
   );
 
-const formats = z.record(
-  z.string().refine(isSdJwtVcFormat, `this format is not supported; use ${SD_JWT_VC_FORMATS.join(' or ')}`),
-  queryFields({ 'sd-jwt_alg_values': algorithms.optional(), 'kb-jwt_alg_values': algorithms.optional() }),
+const formats = describedAs(
+  z.record(
+    z.string().refine(isSdJwtVcFormat, `this format is not supported; use ${SD_JWT_VC_FORMATS.join(' or ')}`),
+    queryFields({ 'sd-jwt_alg_values': algorithms.optional(), 'kb-jwt_alg_values': algorithms.optional() }),
+  ),
+  anyObject,
 );
 
 const keywords = {
@@ -73,21 +85,21 @@ const filter: z.ZodType<FieldFilter> = z
   })
   .pipe(queryFields(keywords));
 
-const field = queryFields({
+const field = labelledFields({
   path: z.array(jsonPath).min(1).max(20),
   optional: z.boolean().optional(),
-  filter: filter.optional(),
+  filter: describedAs(filter, anyObject).optional(),
 });
 
-const inputDescriptor = queryFields({
+const inputDescriptor = labelledFields({
   id: z.string().min(1).max(200),
   format: formats.optional(),
-  constraints: queryFields({
+  constraints: labelledFields({
     format: formats.optional(),
     fields: z.array(field).max(MAX_CLAIMS_PER_QUERY).optional(),
     limit_disclosure: z.enum(['required', 'preferred']).optional(),
   }),
-});
+}).meta({ id: 'InputDescriptor' });
 
 /** Compiling is the costly part of a definition, so this stops at the first fault. */
 function checkPatterns(
@@ -121,15 +133,20 @@ function checkPatterns(
   }
 }
 
-export const presentationDefinition: z.ZodType<PresentationDefinition> = queryFields({
+export const presentationDefinition: z.ZodType<PresentationDefinition> = labelledFields({
   id: z.string().min(1).optional(),
   format: formats.optional(),
   input_descriptors: z.array(inputDescriptor).min(1).max(MAX_CREDENTIAL_QUERIES),
-}).superRefine((definition, context) => {
-  refuseRepeats(
-    definition.input_descriptors.map(({ id }) => id),
-    (index) => ['input_descriptors', index, 'id'],
-    context,
-  );
-  checkPatterns(definition, context);
-});
+})
+  .superRefine((definition, context) => {
+    refuseRepeats(
+      definition.input_descriptors.map(({ id }) => id),
+      (index) => ['input_descriptors', index, 'id'],
+      context,
+    );
+    checkPatterns(definition, context);
+  })
+  .meta({
+    id: 'PresentationDefinition',
+    description: 'Presentation Exchange 2. A constraint that the verifier would not enforce is refused.',
+  });

@@ -1,10 +1,8 @@
-import { FormatError, messageOf, quote } from '@svc-trust/encoding';
-import { admit, type OutboundPolicy, registryPolicy } from '@svc-trust/http';
-import { isSecureUrl, parse } from '@svc-trust/settings';
+import { FormatError } from '@svc-trust/encoding';
+import { parse } from '@svc-trust/settings';
 import { didText, fields, isLanguageTag, parsed } from '@svc-trust/validation';
 import { PROFILE_NAMES, RESPONSE_MODES } from '@svc-trust/verifications';
 import * as z from 'zod';
-import type { Config } from '../config';
 import { dcqlQuery } from '../queries/dcql-query';
 import { presentationDefinition } from '../queries/presentation-definition';
 
@@ -23,61 +21,68 @@ const translations = z
   )
   .refine((texts) => 'default' in texts, 'needs a text under "default"');
 
-/** A URL that the verifier would refuse to read is refused now, and not when the wallet is waiting. */
-function trustRegistryUri(text: string, policy: OutboundPolicy): string {
-  const url = parse.baseUrl(text.trim());
-  try {
-    admit(url, policy);
-  } catch (error) {
-    throw new FormatError(messageOf(error));
-  }
-  return url;
-}
-
-function secureUrl(url: string, { ALLOW_INSECURE_LOOPBACK }: Config): string {
-  if (isSecureUrl(url, ALLOW_INSECURE_LOOPBACK)) return url;
-  throw new FormatError(`${quote(url)} must be https`);
-}
-
 /** An app's own scheme is fine: the wallet opens the URI, we never do. */
-function redirectUri(text: string, settings: Config): string {
+function redirectUri(text: string): string {
   const url = URL.parse(text);
   if (!url || UNSAFE_SCHEMES.includes(url.protocol))
     throw new FormatError('must be an absolute https URL or an app link');
   if (url.searchParams.has('response_code'))
     throw new FormatError('must not have a response_code; the verifier adds it');
-  return url.protocol === 'http:' ? secureUrl(url.href, settings) : url.href;
+  return url.href;
 }
 
-// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the schema is the type's source
-export function createRequestSchema(settings: Config) {
-  const policy = registryPolicy(settings.ACCEPTED_REGISTRY_HOSTS, settings.ALLOW_INSECURE_LOOPBACK);
-  const trustAnchor = fields({
-    did: didText,
-    trust_registry_uri: parsed((text) => trustRegistryUri(text, policy)),
-    require: z.enum(['issuance', 'identity']).optional(),
-  });
-  return fields({
-    accepted_issuer_dids: z.array(didText).optional(),
-    trust_anchors: z.array(trustAnchor).max(MAX_TRUST_ANCHORS).optional(),
-    profile: z.enum(PROFILE_NAMES).optional(),
-    jwt_secured_authorization_request: z.boolean().optional(),
-    response_mode: z.enum(RESPONSE_MODES).optional(),
-    presentation_definition: presentationDefinition.optional(),
-    dcql_query: dcqlQuery.optional(),
-    configuration_override: fields({
-      external_url: parsed((text) => secureUrl(parse.baseUrl(text), settings)).optional(),
-      verifier_did: didText.optional(),
-      verification_method: parsed(parse.verificationMethod).optional(),
-      key_id: z.string().min(1).optional(),
-    }).optional(),
-    verification_purpose: fields({
-      scope: z.string().regex(/\S/, 'must not be blank').optional(),
-      purpose_name: translations.optional(),
-      purpose_description: translations.optional(),
-    }).optional(),
-    redirect_uri: parsed((text) => redirectUri(text, settings)).optional(),
-  });
-}
+const trustAnchor = fields({
+  did: didText,
+  trust_registry_uri: parsed((text) => parse.baseUrl(text.trim())),
+  require: z.enum(['issuance', 'identity']).optional().meta({ default: 'issuance' }),
+}).meta({ id: 'TrustAnchor' });
 
-export type CreateRequest = z.infer<ReturnType<typeof createRequestSchema>>;
+export const verificationPurpose = fields({
+  scope: z.string().regex(/\S/, 'must not be blank').optional(),
+  purpose_name: translations.optional(),
+  purpose_description: translations.optional(),
+}).meta({
+  id: 'VerificationPurpose',
+  description: 'Names and descriptions are by language tag, and need a text under "default".',
+});
+
+export const createRequest = fields({
+  accepted_issuer_dids: z.array(didText).optional(),
+  trust_anchors: z.array(trustAnchor).max(MAX_TRUST_ANCHORS).optional(),
+  profile: z.enum(PROFILE_NAMES).optional().describe('Strict OpenID4VP 1.0 wallets need oid4vp-1.0.'),
+  jwt_secured_authorization_request: z.boolean().optional(),
+  response_mode: z.enum(RESPONSE_MODES).optional(),
+  presentation_definition: presentationDefinition.optional(),
+  dcql_query: dcqlQuery.optional(),
+  configuration_override: fields({
+    external_url: parsed(parse.baseUrl).optional(),
+    verifier_did: didText.optional(),
+    verification_method: parsed(parse.verificationMethod).optional(),
+    key_id: z.string().min(1).optional(),
+  }).optional(),
+  verification_purpose: verificationPurpose.optional(),
+  redirect_uri: parsed(redirectUri)
+    .optional()
+    .describe('Where the wallet sends the browser, with a response_code added.'),
+}).meta({
+  id: 'NewVerification',
+  description: 'It needs accepted_issuer_dids or trust_anchors, and dcql_query or presentation_definition.',
+  examples: [
+    {
+      profile: 'oid4vp-1.0',
+      accepted_issuer_dids: ['did:webvh:scid:registry.example.org:api:v1:did:id'],
+      dcql_query: {
+        credentials: [
+          {
+            id: 'id',
+            format: 'dc+sd-jwt',
+            meta: { vct_values: ['demo-id-v1'] },
+            claims: [{ path: ['birth_date'] }],
+          },
+        ],
+      },
+    },
+  ],
+});
+
+export type CreateRequest = z.output<typeof createRequest>;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { generateDecryptionKey, importPublicJwk, randomToken } from '@svc-trust/crypto';
-import { invalidRequest, readJson, unavailable } from '@svc-trust/http';
+import { invalidRequest, route, unavailable } from '@svc-trust/http';
 import { checkOverriddenKey, overrideIdentity, unknownKeyId } from '@svc-trust/identities';
 import {
   type Profile,
@@ -8,17 +8,25 @@ import {
   type Verification,
   type VerificationRequest,
 } from '@svc-trust/verifications';
-import type { RequestHandler } from 'express';
 import type { Management } from '../management';
-import { type CreateRequest, createRequestSchema } from './create-request';
+import { checkUrls } from './check-urls';
+import { createRequest, type CreateRequest } from './create-request';
 import { reviewRequest } from './review-request';
-import { showVerification } from './show-verification';
+import { shownVerification, showVerification, VERIFICATIONS } from './show-verification';
 
-export function createVerification(management: Management): RequestHandler {
-  const { settings, identity, store } = management;
-  const schema = createRequestSchema(settings);
-  return async (req, res) => {
-    const body = await readJson(req, schema);
+export const createVerification = route(
+  {
+    id: 'createVerification',
+    method: 'post',
+    path: VERIFICATIONS,
+    summary: 'Ask for credentials. Show the deeplink to the person, as a link or a QR code',
+    body: createRequest,
+    answers: { 200: { description: 'The pending verification', body: shownVerification } },
+  },
+  async (management: Management, { body: readBody, answer }) => {
+    const { settings, identity, store } = management;
+    const body = await readBody();
+    checkUrls(body, settings);
     const profile = body.profile ?? settings.VERIFIER_PROFILE;
     checkTrustAndQuery(body, profile);
     const override = body.configuration_override ?? {};
@@ -48,9 +56,9 @@ export function createVerification(management: Management): RequestHandler {
       decryptionKey: request.responseMode === 'direct_post.jwt' ? generateDecryptionKey() : undefined,
     };
     await store.insert(verification);
-    res.json(showVerification(verification, settings));
-  };
-}
+    return answer(200, showVerification(verification, settings));
+  },
+);
 
 function checkTrustAndQuery(body: CreateRequest, profile: Profile): void {
   if (!body.accepted_issuer_dids?.length && !body.trust_anchors?.length) {

@@ -1,23 +1,41 @@
 import { matchesHash } from '@svc-trust/crypto';
 import { quote } from '@svc-trust/encoding';
-import { ApiError, optionalQuery, pathId, readParameters } from '@svc-trust/http';
+import { ApiError, optionalQuery, pathId, type QueryParameter, route } from '@svc-trust/http';
 import type { Verification } from '@svc-trust/verifications';
-import type { RequestHandler } from 'express';
-import { query } from 'express-validator';
+import { query as inQuery } from 'express-validator';
+import * as z from 'zod';
 import type { Management } from '../management';
-import { showVerification } from './show-verification';
+import { shownVerification, showVerification, VERIFICATIONS } from './show-verification';
 
 const MAX_WAIT_SEC = 30;
 
-const readOptions = [
-  optionalQuery('include').equals('evidence').withMessage('must be "evidence"'),
-  optionalQuery('wait')
-    .isFloat({ min: 0, max: MAX_WAIT_SEC })
-    .withMessage(`must be 0 to ${MAX_WAIT_SEC} seconds`)
-    .toFloat(),
+const wait = optionalQuery(
+  z
+    .number()
+    .min(0)
+    .max(MAX_WAIT_SEC)
+    .describe('Holds the answer for up to this many seconds while the verification is pending.'),
+  (chain) =>
+    chain
+      .isFloat({ min: 0, max: MAX_WAIT_SEC })
+      .withMessage(`must be 0 to ${MAX_WAIT_SEC} seconds`)
+      .toFloat(),
+);
+
+const include = optionalQuery(z.literal('evidence'), (chain) =>
+  chain.equals('evidence').withMessage('must be "evidence"'),
+);
+
+const responseCode: QueryParameter<string | undefined> = {
+  schema: z
+    .string()
+    .optional()
+    .describe(
+      'The code that the browser brought back. With a redirect_uri, the claims are withheld without it.',
+    ),
   // An empty code is a wrong code, so that a caller who passes on what a browser sent cannot skip the check.
-  query('response_code').optional().isString().withMessage('must be given once'),
-];
+  chain: (name) => inQuery(name).optional().isString().withMessage('must be given once'),
+};
 
 const notFound = (id: string): ApiError =>
   new ApiError(
@@ -26,12 +44,17 @@ const notFound = (id: string): ApiError =>
     `The verification with the identifier ${quote(id)} was not found; it may have expired`,
   );
 
-export function getVerification({ store, completions, settings }: Management): RequestHandler {
-  return async (req, res) => {
-    const options = await readParameters<{ include?: string; wait?: number; response_code?: string }>(
-      req,
-      readOptions,
-    );
+export const getVerification = route(
+  {
+    id: 'getVerification',
+    method: 'get',
+    path: `${VERIFICATIONS}/:id`,
+    summary: 'Read a verification and its result',
+    query: { include, wait, response_code: responseCode },
+    answers: { 200: { description: 'The verification', body: shownVerification } },
+  },
+  async ({ store, completions, settings }: Management, { req, query, answer }) => {
+    const options = await query();
     const id = pathId(req);
     const read = (): Promise<Verification | undefined> =>
       store.find(id, { withEvidence: options.include === 'evidence' });
@@ -41,9 +64,9 @@ export function getVerification({ store, completions, settings }: Management): R
       verification = await read();
     }
     if (!verification) throw notFound(id);
-    res.json(showVerification(releaseTo(options.response_code, verification), settings));
-  };
-}
+    return answer(200, showVerification(releaseTo(options.response_code, verification), settings));
+  },
+);
 
 /** In the same-device flow, only the browser that the wallet returned to has the code, and gets the claims. */
 function releaseTo(code: string | undefined, verification: Verification): Verification {
@@ -64,9 +87,16 @@ function releaseTo(code: string | undefined, verification: Verification): Verifi
   };
 }
 
-export function deleteVerification({ store }: Management): RequestHandler {
-  return async (req, res) => {
+export const deleteVerification = route(
+  {
+    id: 'deleteVerification',
+    method: 'delete',
+    path: `${VERIFICATIONS}/:id`,
+    summary: 'Erase a verification',
+    answers: { 204: { description: 'Erased' } },
+  },
+  async ({ store }: Management, { req, answer }) => {
     if (!(await store.erase(pathId(req)))) throw notFound(pathId(req));
-    res.status(204).end();
-  };
-}
+    return answer(204);
+  },
+);

@@ -2,15 +2,23 @@ import type { DcqlQuery, PresentationDefinition } from '@svc-trust/credentials';
 import { type DecryptionOptions, decryptJson, matchesHash, sha256 } from '@svc-trust/crypto';
 import { FormatError, isArray, isObject, type JsonObject, parseJson, quote } from '@svc-trust/encoding';
 import { MAX_PRESENTATIONS, type Verification, type VerificationRequest } from '@svc-trust/verifications';
+import * as z from 'zod';
 
-const FIELDS = [
-  'vp_token',
-  'presentation_submission',
-  'error',
-  'error_description',
-  'response',
-  'state',
-] as const;
+const field = z.string().optional();
+
+/** Which fields may come together depends on the verification, so `readSubmission` checks that. */
+export const submissionForm = z
+  .object({
+    vp_token: field.describe('For DCQL, a JSON object of query id to presentations.'),
+    presentation_submission: field.describe('The descriptor map of Presentation Exchange.'),
+    error: field.meta({ examples: ['access_denied'] }),
+    error_description: field,
+    response: field.describe('For direct_post.jwt, a JWE of the other fields.'),
+    state: field,
+  })
+  .meta({ id: 'Submission' });
+
+const FIELDS = submissionForm.keyof().options;
 type Fields = Partial<Record<(typeof FIELDS)[number], unknown>>;
 
 export interface DcqlSubmission {

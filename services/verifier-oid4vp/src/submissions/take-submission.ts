@@ -1,31 +1,52 @@
 import { Refusal } from '@svc-trust/credentials';
 import { randomToken, sha256 } from '@svc-trust/crypto';
 import { FormatError, quote } from '@svc-trust/encoding';
-import { admissionOf, ApiError, pathId, readForm, tooLarge, traceOf } from '@svc-trust/http';
+import {
+  admissionOf,
+  ApiError,
+  FORM_MEDIA_TYPE,
+  pathId,
+  readForm,
+  route,
+  tooLarge,
+  traceOf,
+} from '@svc-trust/http';
 import { type Outcome, PROFILES, type Verification } from '@svc-trust/verifications';
-import type { Request, RequestHandler, Response } from 'express';
-import { Counter } from 'prom-client';
+import type { Request } from 'express';
+import * as z from 'zod';
 import { checkDcqlResponse } from '../presentations/check-dcql-response';
 import { checkExchangeResponse } from '../presentations/check-exchange-response';
 import type { SubmissionContext } from '../presentations/check-presentation';
 import type { Verifier } from '../verifier';
-import { readSubmission, type Submission } from './read-submission';
+import { readSubmission, type Submission, submissionForm } from './read-submission';
 import { rejectionOutcome } from './rejection';
 
 const EVIDENCE_SLACK_BYTES = 1024;
 
-export function takeSubmission(verifier: Verifier): RequestHandler {
-  const { store, outbox, settings } = verifier;
-  const results = new Counter({
-    name: 'svc_verifications_completed_total',
-    help: 'Finished verifications, by "success" or their error code',
-    labelNames: ['result'],
-    registers: [verifier.metrics],
-  });
+const acknowledgement = z.object({ redirect_uri: z.string().optional() }).optional();
 
-  const { MAX_SUBMISSION_BYTES: maxBytes } = settings;
-
-  return async (req, res) => {
+export const submitResponse = route(
+  {
+    id: 'submitResponse',
+    method: 'post',
+    path: '/oid4vp/api/request-object/:id/response-data',
+    summary: 'Present credentials, or decline. Exactly one submission decides the result',
+    headers: {
+      'SVC-API-Version': z
+        .enum(['1', '2'])
+        .describe('1 is Presentation Exchange and 2 is DCQL. Without it, the fields decide.'),
+    },
+    body: { [FORM_MEDIA_TYPE]: submissionForm },
+    answers: {
+      200: {
+        description: 'Taken. In the profile svc there is no body unless the verification has a redirect_uri',
+        body: acknowledgement,
+      },
+    },
+  },
+  async (verifier: Verifier, { req, res, answer }) => {
+    const { store, outbox, settings, results } = verifier;
+    const { MAX_SUBMISSION_BYTES: maxBytes } = settings;
     const form = await asFields(() => readForm(req, { maxBytes, what: 'the submission' }));
     // Taken once the body is here: a wallet must not gain an old status list by sending slowly.
     const arrivedAt = performance.now();
@@ -49,9 +70,9 @@ export function takeSubmission(verifier: Verifier): RequestHandler {
     }
     results.inc({ result: code ?? 'success' });
     if (isRefused) throw new ApiError(400, code, description ?? code);
-    acknowledge(res, verification, responseCode);
-  };
-}
+    return answer(200, acknowledge(verification, responseCode));
+  },
+);
 
 const closed = (): ApiError =>
   new ApiError(400, 'verification_process_closed', 'this verification has been answered already');
@@ -109,12 +130,14 @@ async function decide(submission: Submission, context: SubmissionContext): Promi
   }
 }
 
-function acknowledge(res: Response, { request }: Verification, responseCode: string | undefined): void {
-  if (request.redirectUri && responseCode) {
-    // Appended as text: searchParams would spell the business system's own parameters anew.
-    const url = new URL(request.redirectUri);
-    url.search += `${url.search ? '&' : ''}response_code=${responseCode}`;
-    res.json({ redirect_uri: url.href });
-  } else if (PROFILES[request.profile].acknowledgement === 'JSON object') res.json({});
-  else res.end();
+function acknowledge(
+  { request }: Verification,
+  responseCode: string | undefined,
+): z.output<typeof acknowledgement> {
+  if (!request.redirectUri || !responseCode)
+    return PROFILES[request.profile].acknowledgement === 'JSON object' ? {} : undefined;
+  // Appended as text: searchParams would spell the business system's own parameters anew.
+  const url = new URL(request.redirectUri);
+  url.search += `${url.search ? '&' : ''}response_code=${responseCode}`;
+  return { redirect_uri: url.href };
 }

@@ -11,7 +11,9 @@ export function fanOut({ endpoints, deliveries, worker }: Dispatcher): (event: E
     const enabled = await endpoints.collection
       .find({ enabled: true }, { projection: { eventTypes: 1 } })
       .toArray();
-    return types.map((type) => enabled.filter(({ eventTypes }) => eventTypes?.includes(type) ?? true));
+    return types.map((type) =>
+      enabled.filter(({ eventTypes }) => eventTypes?.some((wanted) => wanted === type) ?? true),
+    );
   });
 
   return async ({ id: eventId, body, trace }) => {

@@ -1,23 +1,47 @@
-import { findPage, invalidRequest, notFound, optionalQuery, pathId, readParameters } from '@svc-trust/http';
-import type { Request, RequestHandler } from 'express';
+import { type WebhookEvent, webhookEvent } from '@svc-trust/events';
+import {
+  choiceQuery,
+  findPage,
+  invalidRequest,
+  notFound,
+  optionalQuery,
+  pageOf,
+  PAGING,
+  pathId,
+  route,
+  time,
+  uuid,
+} from '@svc-trust/http';
+import type { Request } from 'express';
+import * as z from 'zod';
 import type { Dispatcher } from '../dispatcher';
+import { ANY_ENDPOINT, ENDPOINTS } from '../endpoints/schemas';
 import { type Delivery, DELIVERY_STATES, newRound } from './store';
 
-const filters = [
-  optionalQuery('endpoint_id').toLowerCase(),
-  optionalQuery('event_id').toLowerCase(),
-  optionalQuery('state')
-    .toLowerCase()
-    .isIn([...DELIVERY_STATES])
-    .withMessage(`must be one of ${DELIVERY_STATES.join(', ')}`),
-];
+const DELIVERIES = '/management/api/webhook-deliveries';
 
-function showDelivery(delivery: Delivery): object {
+const deliveryState = z.enum(DELIVERY_STATES).meta({ id: 'DeliveryState' });
+const anyId = optionalQuery(z.string(), (chain) => chain.toLowerCase());
+
+const shownDelivery = z
+  .object({
+    id: uuid,
+    endpoint_id: z.string(),
+    event_id: uuid,
+    event: webhookEvent,
+    state: deliveryState,
+    attempts: z.array(z.object({ at: time, status: z.int().nullable(), error: z.string().nullable() })),
+    next_attempt_at: time.nullable(),
+    created_at: time,
+  })
+  .meta({ id: 'Delivery' });
+
+function showDelivery(delivery: Delivery): z.output<typeof shownDelivery> {
   return {
     id: delivery._id,
     endpoint_id: delivery.endpointId,
     event_id: delivery.eventId,
-    event: JSON.parse(delivery.body) as unknown,
+    event: JSON.parse(delivery.body) as WebhookEvent,
     state: delivery.state,
     attempts: delivery.attempts,
     next_attempt_at: delivery.state === 'pending' ? delivery.dueAt : null,
@@ -36,42 +60,73 @@ async function checkEnabled({ endpoints }: Dispatcher, id: string): Promise<void
   throw invalidRequest(`the endpoint ${id} is disabled; PATCH it with {"enabled": true} first`);
 }
 
-export function listDeliveries({ deliveries }: Dispatcher): RequestHandler {
-  return async (req, res) => {
-    const given = await readParameters<{
-      endpoint_id?: string;
-      event_id?: string;
-      state?: Delivery['state'];
-    }>(req, filters);
+export const listDeliveries = route(
+  {
+    id: 'listDeliveries',
+    method: 'get',
+    path: DELIVERIES,
+    summary: 'List the deliveries',
+    query: {
+      endpoint_id: anyId,
+      event_id: anyId,
+      state: choiceQuery(deliveryState, (name) => name.toLowerCase()),
+      ...PAGING,
+    },
+    answers: { 200: pageOf(shownDelivery) },
+  },
+  async ({ deliveries }: Dispatcher, { query, answer }) => {
+    const given = await query();
     const filter = {
       ...(given.endpoint_id && { endpointId: given.endpoint_id }),
       ...(given.event_id && { eventId: given.event_id }),
       ...(given.state && { state: given.state }),
     };
-    res.json(await findPage(req, deliveries, filter, showDelivery));
-  };
-}
+    return answer(200, await findPage(given, deliveries, filter, showDelivery));
+  },
+);
 
-export function getDelivery(dispatcher: Dispatcher): RequestHandler {
-  return async (req, res) => {
-    res.json(showDelivery(await deliveryInPath(dispatcher, req)));
-  };
-}
+export const getDelivery = route(
+  {
+    id: 'getDelivery',
+    method: 'get',
+    path: `${DELIVERIES}/:id`,
+    summary: 'Read a delivery and its latest attempts',
+    answers: { 200: { description: 'The delivery', body: shownDelivery } },
+  },
+  async (dispatcher: Dispatcher, { req, answer }) =>
+    answer(200, showDelivery(await deliveryInPath(dispatcher, req))),
+);
 
-export function replayDelivery(dispatcher: Dispatcher): RequestHandler {
-  return async (req, res) => {
+export const replayDelivery = route(
+  {
+    id: 'replayDelivery',
+    method: 'post',
+    path: `${DELIVERIES}/:id/replay`,
+    summary: 'Send a delivery again',
+    answers: { 202: { description: 'Queued', body: shownDelivery } },
+  },
+  async (dispatcher: Dispatcher, { req, answer }) => {
     const delivery = await deliveryInPath(dispatcher, req);
     await checkEnabled(dispatcher, delivery.endpointId);
     const round = newRound();
     await dispatcher.deliveries.updateOne({ _id: delivery._id }, { $set: round });
     dispatcher.worker.wake(delivery.endpointId);
-    res.status(202).json(showDelivery({ ...delivery, ...round }));
-  };
-}
+    return answer(202, showDelivery({ ...delivery, ...round }));
+  },
+);
 
-/** Replays every failed delivery of an endpoint. */
-export function replayFailed(dispatcher: Dispatcher): RequestHandler {
-  return async (req, res) => {
+export const replayFailed = route(
+  {
+    id: 'replayFailed',
+    method: 'post',
+    path: `${ENDPOINTS}/:id/replay`,
+    summary: "Send all of an endpoint's failed deliveries again",
+    params: ANY_ENDPOINT,
+    answers: {
+      202: { description: 'Queued', body: z.object({ replayed: z.int() }).meta({ id: 'Replayed' }) },
+    },
+  },
+  async (dispatcher: Dispatcher, { req, answer }) => {
     const endpointId = pathId(req);
     await checkEnabled(dispatcher, endpointId);
     const { modifiedCount } = await dispatcher.deliveries.updateMany(
@@ -79,6 +134,6 @@ export function replayFailed(dispatcher: Dispatcher): RequestHandler {
       { $set: newRound() },
     );
     dispatcher.worker.wake(endpointId);
-    res.status(202).json({ replayed: modifiedCount });
-  };
-}
+    return answer(202, { replayed: modifiedCount });
+  },
+);

@@ -1,5 +1,6 @@
 import { type Encrypted, sha256 } from '@svc-trust/crypto';
 import type { Fetch } from '@svc-trust/did';
+import type { WebhookEvent } from '@svc-trust/events';
 import { notFound, type OutboundPolicy, trustedPolicy, webhookPolicy } from '@svc-trust/http';
 import type { ServiceContext } from '@svc-trust/service';
 import { openCollection, type StoredDocument } from '@svc-trust/stores';
@@ -28,7 +29,7 @@ export interface Endpoint extends StoredDocument {
   /** When a replica last had the settings' endpoint in its settings. */
   configuredAt?: Date;
   /** Null for every type. */
-  eventTypes: string[] | null;
+  eventTypes: WebhookEvent['type'][] | null;
   enabled: boolean;
   createdAt: Date;
 }

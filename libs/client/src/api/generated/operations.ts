@@ -10,7 +10,7 @@ export const verifierOperations = (call: Call) => ({
   /** Read a verification and its result. */
   getVerification: (
     id: string,
-    query?: { wait?: number; include?: 'evidence'; response_code?: string },
+    query?: { include?: 'evidence'; wait?: number; response_code?: string },
     options?: CallOptions,
   ): Promise<Types.Verification> =>
     call('GET', path`/management/api/verifications/${id}`, { query, options }),

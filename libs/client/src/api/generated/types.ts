@@ -2,7 +2,6 @@
 
 /** What is allowed in the request, but probably a mistake. Absent if there is nothing to say. */
 export type Warnings = string[];
-export type CredentialStatus = 'OFFERED' | 'CANCELLED' | 'READY' | 'ISSUED' | 'SUSPENDED' | 'REVOKED';
 /** Finer than the status. IN_PROGRESS and DEFERRED read as OFFERED, and EXPIRED as CANCELLED. */
 export type CredentialPhase =
   | 'OFFERED'
@@ -14,13 +13,12 @@ export type CredentialPhase =
   | 'REVOKED'
   | 'CANCELLED'
   | 'EXPIRED';
+export type CredentialStatus = 'OFFERED' | 'CANCELLED' | 'READY' | 'ISSUED' | 'SUSPENDED' | 'REVOKED';
 export type WalletEvent = 'credential_accepted' | 'credential_failure' | 'credential_deleted';
 export type StatementFormat = 'vc+sd-jwt' | 'dc+sd-jwt' | 'ldp_vc';
 /** An SD-JWT VC, or a W3C credential with a Data Integrity proof. */
 export type SignedStatement = string | JsonObject;
 export type SignedStatements = SignedStatement[];
-export type EventType = 'verification.completed' | 'credential.status_changed';
-export type DeliveryState = 'pending' | 'delivered' | 'failed';
 export type WebhookEvent =
   | {
       type: 'verification.completed';
@@ -36,45 +34,21 @@ export type WebhookEvent =
       phase:
         'IN_PROGRESS' | 'DEFERRED' | 'READY' | 'ISSUED' | 'SUSPENDED' | 'REVOKED' | 'CANCELLED' | 'EXPIRED';
     };
+export type DeliveryState = 'pending' | 'delivered' | 'failed';
+export type EventType = 'verification.completed' | 'credential.status_changed';
 export type Subscription = 'identifier' | 'status';
 export type WitnessFile = JsonObject[];
 
-/** It needs accepted_issuer_dids or trust_anchors, and dcql_query or presentation_definition. */
-export interface NewVerification {
-  accepted_issuer_dids?: string[];
-  trust_anchors?: TrustAnchor[];
-  /** Strict OpenID4VP 1.0 wallets need oid4vp-1.0. */
-  profile?: 'svc' | 'oid4vp-1.0';
-  jwt_secured_authorization_request?: boolean;
-  response_mode?: 'direct_post' | 'direct_post.jwt';
-  dcql_query?: DcqlQuery;
-  presentation_definition?: PresentationDefinition;
-  verification_purpose?: VerificationPurpose;
-  /** Where the wallet sends the browser, with a response_code added. */
-  redirect_uri?: string;
-  configuration_override?: {
-    external_url?: string;
-    verifier_did?: string;
-    verification_method?: string;
-    key_id?: string;
-  };
-}
-export interface TrustAnchor {
-  did: string;
-  trust_registry_uri: string;
-  require?: 'issuance' | 'identity';
-}
-/** OpenID4VP 1.0 section 6. Members that constrain nothing are kept as annotations. */
-export interface DcqlQuery {
-  credentials: CredentialQuery[];
-  credential_sets?: {
-    options: string[][];
-    required?: boolean;
-  }[];
+export interface ApiErrorDto {
+  /** A stable code. */
+  error: string | null;
+  error_description: string | null;
+  /** The field and the cause. */
+  detail: string;
 }
 export interface CredentialQuery {
   id: string;
-  format: 'dc+sd-jwt' | 'vc+sd-jwt';
+  format: 'vc+sd-jwt' | 'dc+sd-jwt';
   multiple?: boolean;
   meta: {
     vct_values: string[];
@@ -91,16 +65,13 @@ export interface CredentialQuery {
     values: string[];
   }[];
 }
-/** Presentation Exchange 2. A constraint that the verifier would not enforce is refused. */
-export interface PresentationDefinition {
-  id?: string;
-  name?: string;
-  purpose?: string;
-  format?: JsonObject;
-  input_descriptors: InputDescriptor[];
-}
-export interface JsonObject {
-  [k: string]: unknown;
+/** OpenID4VP 1.0 section 6. Members that constrain nothing are kept as annotations. */
+export interface DcqlQuery {
+  credentials: CredentialQuery[];
+  credential_sets?: {
+    options: string[][];
+    required?: boolean;
+  }[];
 }
 export interface InputDescriptor {
   id: string;
@@ -112,7 +83,6 @@ export interface InputDescriptor {
     name?: string;
     purpose?: string;
     format?: JsonObject;
-    limit_disclosure?: 'required' | 'preferred';
     fields?: {
       id?: string;
       name?: string;
@@ -121,7 +91,44 @@ export interface InputDescriptor {
       optional?: boolean;
       filter?: JsonObject;
     }[];
+    limit_disclosure?: 'required' | 'preferred';
   };
+}
+export interface JsonObject {
+  [k: string]: unknown;
+}
+/** It needs accepted_issuer_dids or trust_anchors, and dcql_query or presentation_definition. */
+export interface NewVerification {
+  accepted_issuer_dids?: string[];
+  trust_anchors?: TrustAnchor[];
+  /** Strict OpenID4VP 1.0 wallets need oid4vp-1.0. */
+  profile?: 'svc' | 'oid4vp-1.0';
+  jwt_secured_authorization_request?: boolean;
+  response_mode?: 'direct_post' | 'direct_post.jwt';
+  presentation_definition?: PresentationDefinition;
+  dcql_query?: DcqlQuery;
+  configuration_override?: {
+    external_url?: string;
+    verifier_did?: string;
+    verification_method?: string;
+    key_id?: string;
+  };
+  verification_purpose?: VerificationPurpose;
+  /** Where the wallet sends the browser, with a response_code added. */
+  redirect_uri?: string;
+}
+export interface TrustAnchor {
+  did: string;
+  trust_registry_uri: string;
+  require?: 'issuance' | 'identity';
+}
+/** Presentation Exchange 2. A constraint that the verifier would not enforce is refused. */
+export interface PresentationDefinition {
+  id?: string;
+  name?: string;
+  purpose?: string;
+  format?: JsonObject;
+  input_descriptors: InputDescriptor[];
 }
 /** Names and descriptions are by language tag, and need a text under "default". */
 export interface VerificationPurpose {
@@ -158,17 +165,66 @@ export interface WalletResponse {
     [k: string]: JsonObject[];
   } | null;
 }
-export interface ApiErrorDto {
-  /** A stable code. */
-  error: string | null;
-  error_description: string | null;
-  /** The field and the cause. */
-  detail: string;
+export interface CredentialRecord {
+  id: string;
+  status: CredentialStatus;
+  phase: CredentialPhase;
+  metadata_credential_supported_id: string[];
+  credential_metadata: {
+    deferred: boolean;
+    'vct#integrity'?: string;
+    vct_metadata_uri?: string;
+    'vct_metadata_uri#integrity'?: string;
+  };
+  issuer_did: string;
+  created_at: string;
+  offer_expires_at: string;
+  credential_valid_from: string | null;
+  credential_valid_until: string | null;
+  status_list: {
+    uri: string;
+    indexes: number[];
+    /** Whether the registry has the present status. */
+    published: boolean;
+  } | null;
+  /** The first of the issuances. */
+  issued: Issuance | null;
+  /** One for each type that was collected. */
+  issuances: Issuance[];
+  notification: {
+    event: WalletEvent;
+    at: string;
+  } | null;
 }
-export interface SigningOverride {
-  issuer_did?: string;
-  verification_method?: string;
-  key_id?: string;
+export interface Issuance {
+  at: string;
+  credential_configuration_id: string;
+  count: number;
+}
+export interface CredentialRequest {
+  credential_configuration_id: string;
+  proofs: {
+    jwt: string[];
+  };
+  credential_response_encryption?: JsonObject;
+}
+export interface CredentialResponse {
+  credentials: {
+    credential: string;
+  }[];
+  notification_id: string;
+  /** For the key proofs of the offer's next type. */
+  c_nonce?: string;
+}
+export interface CredentialState {
+  status: CredentialStatus;
+  phase: CredentialPhase;
+}
+export interface Deferral {
+  transaction_id: string;
+  interval: number;
+  /** For the key proofs of the offer's next type. */
+  c_nonce?: string;
 }
 export interface NewOffer {
   metadata_credential_supported_id: string[];
@@ -202,62 +258,6 @@ export interface NewOffer {
     key_pin?: string;
   };
 }
-export interface Offer {
-  management_id: string;
-  offer_deeplink: string;
-  tx_code?: string;
-  warnings?: Warnings;
-}
-export interface CredentialState {
-  status: CredentialStatus;
-  phase: CredentialPhase;
-}
-export interface StatusChange {
-  id: string;
-  status: CredentialStatus;
-  phase: CredentialPhase;
-  warnings?: Warnings;
-}
-export interface Issuance {
-  at: string;
-  credential_configuration_id: string;
-  count: number;
-}
-export interface CredentialRecord {
-  id: string;
-  status: CredentialStatus;
-  phase: CredentialPhase;
-  metadata_credential_supported_id: string[];
-  credential_metadata: {
-    deferred: boolean;
-    'vct#integrity'?: string;
-    vct_metadata_uri?: string;
-    'vct_metadata_uri#integrity'?: string;
-  };
-  issuer_did: string;
-  created_at: string;
-  offer_expires_at: string;
-  credential_valid_from: string | null;
-  credential_valid_until: string | null;
-  status_list: {
-    uri: string;
-    indexes: number[];
-    /** Whether the registry has the present status. */
-    published: boolean;
-  } | null;
-  /** The first of the issuances. */
-  issued: {
-    at: string;
-    credential_configuration_id: string;
-    count: number;
-  } | null;
-  /** One for each type that was collected. */
-  issuances: Issuance[];
-  notification: {
-    event: WalletEvent;
-    at: string;
-  } | null;
-}
 /** maxLength × bits is at most 200,000. Suspension needs 2 bits. */
 export interface NewStatusList {
   type?: 'TOKEN_STATUS_LIST';
@@ -268,8 +268,35 @@ export interface NewStatusList {
   };
   configuration_override?: SigningOverride;
 }
-export interface StatusListKeyChange {
-  configuration_override: SigningOverride;
+export interface SigningOverride {
+  issuer_did?: string;
+  verification_method?: string;
+  key_id?: string;
+}
+export interface Nonce {
+  c_nonce: string;
+}
+export interface Notification {
+  notification_id: string;
+  event: WalletEvent;
+}
+export interface Offer {
+  management_id: string;
+  offer_deeplink: string;
+  tx_code?: string;
+  warnings?: Warnings;
+}
+export interface PageInfo {
+  size: number;
+  number: number;
+  totalElements: number;
+  totalPages: number;
+}
+export interface StatusChange {
+  id: string;
+  status: CredentialStatus;
+  phase: CredentialPhase;
+  warnings?: Warnings;
 }
 export interface StatusList {
   id: string;
@@ -285,48 +312,17 @@ export interface StatusList {
     purpose: string;
   };
 }
-export interface WalletToken {
-  access_token: string;
-  token_type: 'BEARER' | 'DPoP';
-  expires_in: number;
-}
-export interface Nonce {
-  c_nonce: string;
-}
-export interface CredentialRequest {
-  credential_configuration_id: string;
-  proofs: {
-    jwt: string[];
-  };
-  credential_response_encryption?: JsonObject;
-}
-export interface CredentialResponse {
-  credentials: {
-    credential: string;
-  }[];
-  notification_id: string;
-  /** For the key proofs of the offer's next type. */
-  c_nonce?: string;
-}
-export interface Deferral {
-  transaction_id: string;
-  interval: number;
-  /** For the key proofs of the offer's next type. */
-  c_nonce?: string;
-}
-export interface Notification {
-  notification_id: string;
-  event: WalletEvent;
+export interface StatusListKeyChange {
+  configuration_override: SigningOverride;
 }
 export interface StatusListPage {
   content: StatusList[];
   page: PageInfo;
 }
-export interface PageInfo {
-  size: number;
-  number: number;
-  totalElements: number;
-  totalPages: number;
+export interface WalletToken {
+  access_token: string;
+  token_type: 'BEARER' | 'DPoP';
+  expires_in: number;
 }
 export interface NewStatement {
   /** TrustStatementMetadataV1 (orgName), TrustStatementIssuanceV1 (canIssue), TrustStatementVerificationV1 (canVerify), or another of that pattern. */
@@ -354,38 +350,6 @@ export interface StatementPage {
   content: Statement[];
   page: PageInfo;
 }
-export interface NewEndpoint {
-  url: string;
-  event_types?: EventType[];
-}
-export interface EndpointChange {
-  enabled?: boolean;
-  event_types?: EventType[];
-}
-export interface SecretRotation {
-  overlap_seconds?: number;
-}
-export interface Endpoint {
-  id: string;
-  url: string | null;
-  /** Null is every type. */
-  event_types: EventType[] | null;
-  enabled: boolean;
-  created_at: string;
-}
-export interface EndpointWithSecret {
-  id: string;
-  url: string | null;
-  /** Null is every type. */
-  event_types: EventType[] | null;
-  enabled: boolean;
-  created_at: string;
-  secret: string;
-  former_secret_valid_until?: string;
-}
-export interface Replayed {
-  replayed: number;
-}
 export interface Delivery {
   id: string;
   endpoint_id: string;
@@ -400,77 +364,45 @@ export interface Delivery {
   next_attempt_at: string | null;
   created_at: string;
 }
-export interface EndpointPage {
-  content: Endpoint[];
-  page: PageInfo;
-}
 export interface DeliveryPage {
   content: Delivery[];
   page: PageInfo;
 }
-export interface TokenRequest {
-  grant_type: 'client_credentials' | 'refresh_token';
-  /** The customer key. */
-  client_id?: string;
-  /** The customer secret. */
-  client_secret?: string;
-  refresh_token?: string;
-}
-export interface Tokens {
-  access_token: string;
-  token_type: 'Bearer';
-  expires_in: number;
-  refresh_token: string;
-  refresh_expires_in: number;
-  scope: string;
-}
-export interface NewIdentifierEntry {
+export interface Endpoint {
   id: string;
-  identifier_registry_url: string;
-}
-export interface IdentifierEntry {
-  id: string;
-  identifier_registry_url: string;
-  state: 'EMPTY' | 'PUBLISHED' | 'DEACTIVATED';
-  did: string | null;
-  version_id: string | null;
-  created_at: string;
-  updated_at: string;
-}
-export interface NewStatusListEntry {
-  id: string;
-  statusRegistryUrl: string;
-}
-export interface StatusListEntry {
-  id: string;
-  statusRegistryUrl: string;
-  state: 'EMPTY' | 'PUBLISHED';
-  did: string | null;
-  iat: number | null;
-  created_at: string;
-  updated_at: string;
-}
-export interface NewPartner {
-  name: string;
-  contact_email: string;
-}
-export interface PartnerChange {
-  name?: string;
-  contact_email?: string;
-}
-export interface Partner {
-  id: string;
-  name: string;
-  contact_email: string;
+  url: string | null;
+  /** Null is every type. */
+  event_types: EventType[] | null;
+  enabled: boolean;
   created_at: string;
 }
-export interface NewApplication {
-  name: string;
-  subscriptions: Subscription[];
+export interface EndpointChange {
+  enabled?: boolean;
+  event_types?: EventType[];
 }
-export interface ApplicationChange {
-  name?: string;
-  subscriptions?: Subscription[];
+export interface EndpointPage {
+  content: Endpoint[];
+  page: PageInfo;
+}
+export interface EndpointWithSecret {
+  id: string;
+  url: string | null;
+  /** Null is every type. */
+  event_types: EventType[] | null;
+  enabled: boolean;
+  created_at: string;
+  secret: string;
+  former_secret_valid_until?: string;
+}
+export interface NewEndpoint {
+  url: string;
+  event_types?: EventType[];
+}
+export interface Replayed {
+  replayed: number;
+}
+export interface SecretRotation {
+  overlap_seconds?: number;
 }
 export interface Application {
   id: string;
@@ -478,6 +410,14 @@ export interface Application {
   name: string;
   subscriptions: Subscription[];
   created_at: string;
+}
+export interface ApplicationChange {
+  name?: string;
+  subscriptions?: Subscription[];
+}
+export interface ApplicationPage {
+  content: Application[];
+  page: PageInfo;
 }
 export interface ApplicationWithCredentials {
   id: string;
@@ -506,23 +446,79 @@ export interface AuditRecord {
   outcome: 'done' | 'unconfirmed';
   request_id: string;
 }
+export interface AuditRecordPage {
+  content: AuditRecord[];
+  page: PageInfo;
+}
+export interface IdentifierEntry {
+  id: string;
+  identifier_registry_url: string;
+  state: 'EMPTY' | 'PUBLISHED' | 'DEACTIVATED';
+  did: string | null;
+  version_id: string | null;
+  created_at: string;
+  updated_at: string;
+}
 export interface IdentifierEntryPage {
   content: IdentifierEntry[];
   page: PageInfo;
 }
-export interface StatusListEntryPage {
-  content: StatusListEntry[];
-  page: PageInfo;
+export interface NewApplication {
+  name: string;
+  subscriptions: Subscription[];
+}
+export interface NewIdentifierEntry {
+  id: string;
+  identifier_registry_url: string;
+}
+export interface NewPartner {
+  name: string;
+  contact_email: string;
+}
+export interface NewStatusListEntry {
+  id: string;
+  statusRegistryUrl: string;
+}
+export interface Partner {
+  id: string;
+  name: string;
+  contact_email: string;
+  created_at: string;
+}
+export interface PartnerChange {
+  name?: string;
+  contact_email?: string;
 }
 export interface PartnerPage {
   content: Partner[];
   page: PageInfo;
 }
-export interface ApplicationPage {
-  content: Application[];
+export interface StatusListEntry {
+  id: string;
+  statusRegistryUrl: string;
+  state: 'EMPTY' | 'PUBLISHED';
+  did: string | null;
+  iat: number | null;
+  created_at: string;
+  updated_at: string;
+}
+export interface StatusListEntryPage {
+  content: StatusListEntry[];
   page: PageInfo;
 }
-export interface AuditRecordPage {
-  content: AuditRecord[];
-  page: PageInfo;
+export interface TokenRequest {
+  grant_type: 'client_credentials' | 'refresh_token';
+  /** The customer key. */
+  client_id?: string;
+  /** The customer secret. */
+  client_secret?: string;
+  refresh_token?: string;
+}
+export interface Tokens {
+  access_token: string;
+  token_type: 'Bearer';
+  expires_in: number;
+  refresh_token: string;
+  refresh_expires_in: number;
+  scope: string;
 }

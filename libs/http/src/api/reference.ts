@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import type { Router } from './router';
+import type { Router } from '../router';
+import { type Api, type OpenApi, openApiOf } from './openapi';
 
 const POLICY =
   "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
@@ -21,8 +22,9 @@ const PAGE = `<!doctype html>
 <script src="/docs/start.js"></script>`;
 
 /** Serves an OpenAPI document, and a page for it that needs no other server. No ingress exposes these paths. */
-export function serveApiReference(app: Router, document: object): void {
-  app.get('/openapi.json', (_req, res) => void res.json(document));
+export function serveApiReference(app: Router, api: Api): void {
+  let document: OpenApi | undefined;
+  app.get('/openapi.json', (_req, res) => void res.json((document ??= openApiOf(api))));
   app.get('/docs', (_req, res) => void res.set('content-security-policy', POLICY).type('html').send(PAGE));
   app.get('/docs/start.js', (_req, res) => void res.type('js').send(START));
   for (const file of ['swagger-ui.css', 'swagger-ui-bundle.js']) {

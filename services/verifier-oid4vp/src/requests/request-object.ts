@@ -1,33 +1,44 @@
-import { withVerifiedAlgorithms } from '@svc-trust/credentials';
+import { type DcqlQuery, withVerifiedAlgorithms } from '@svc-trust/credentials';
 import { epochSeconds, signJwt } from '@svc-trust/crypto';
-import { type JsonObject, quote } from '@svc-trust/encoding';
-import { ApiError, pathId, sendExactly, unavailable } from '@svc-trust/http';
+import { quote } from '@svc-trust/encoding';
+import { unavailable } from '@svc-trust/http';
 import { overrideIdentity } from '@svc-trust/identities';
-import { clientIdOf, PROFILES, requestObjectUrl, type Verification } from '@svc-trust/verifications';
-import type { RequestHandler } from 'express';
+import { anyObject, describedAs } from '@svc-trust/validation';
+import {
+  clientIdOf,
+  PROFILES,
+  requestObjectUrl,
+  RESPONSE_MODES,
+  type Verification,
+} from '@svc-trust/verifications';
+import * as z from 'zod';
 import type { Verifier } from '../verifier';
 
 // OpenID4VP section 5.8: the audience for a wallet whose own identifier is not known.
 const ANY_WALLET = 'https://self-issued.me/v2';
 
-export function serveRequestObject(verifier: Verifier): RequestHandler {
-  return async (req, res) => {
-    const verification = await verifier.store.find(pathId(req));
-    if (verification?.state !== 'PENDING') {
-      const detail = `the request object ${quote(pathId(req))} was not found; it may have expired or been answered`;
-      throw new ApiError(404, 'authorization_request_object_not_found', detail);
-    }
-    const requestObject = buildRequestObject(verifier, verification);
-    if (!verification.request.signing) res.json(requestObject);
-    else
-      sendExactly(res, 'application/oauth-authz-req+jwt', await sign(verifier, verification, requestObject));
-  };
-}
+export const requestObject = z
+  .object({
+    client_id: z.string(),
+    client_id_scheme: z.literal('did').optional(),
+    response_type: z.literal('vp_token'),
+    response_mode: z.enum(RESPONSE_MODES),
+    response_uri: z.string(),
+    nonce: z.string(),
+    state: z.string(),
+    version: z.string(),
+    dcql_query: describedAs(z.custom<DcqlQuery>(), anyObject).optional(),
+    presentation_definition: anyObject.optional(),
+    verification_purpose: anyObject.optional(),
+    client_metadata: anyObject,
+  })
+  .meta({ id: 'RequestObject' });
+type RequestObject = z.output<typeof requestObject>;
 
-function buildRequestObject(
+export function buildRequestObject(
   { clientMetadata }: Verifier,
   { id, request, decryptionKey }: Verification,
-): JsonObject {
+): RequestObject {
   return {
     client_id: clientIdOf(request),
     client_id_scheme: PROFILES[request.profile].clientIdScheme,
@@ -47,10 +58,10 @@ function buildRequestObject(
   };
 }
 
-function sign(
+export function signRequestObject(
   { identity, keyRing }: Verifier,
   { request, expiresAt }: Verification,
-  requestObject: JsonObject,
+  plain: RequestObject,
 ): Promise<string> {
   const { keyId, kid: chosenKid } = request.signing ?? {};
   const signer = keyId === undefined ? identity.signer : keyRing.signers.get(keyId);
@@ -63,5 +74,5 @@ function sign(
     iat: epochSeconds(new Date()),
     exp: epochSeconds(expiresAt),
   };
-  return signJwt({ typ: 'oauth-authz-req+jwt', kid }, { ...requestObject, ...claims }, signer);
+  return signJwt({ typ: 'oauth-authz-req+jwt', kid }, { ...plain, ...claims }, signer);
 }

@@ -1,0 +1,70 @@
+// What a business system is told about its offers.
+import { CREDENTIAL_STATUSES, LATER_PHASES } from '@svc-trust/events';
+import { time, uuid, warningList } from '@svc-trust/http';
+import * as z from 'zod';
+
+export const CREDENTIALS = '/management/api/credentials';
+
+export const credentialStatus = z.enum(CREDENTIAL_STATUSES).meta({ id: 'CredentialStatus' });
+
+export const credentialPhase = z.enum(['OFFERED', ...LATER_PHASES]).meta({
+  id: 'CredentialPhase',
+  description: 'Finer than the status. IN_PROGRESS and DEFERRED read as OFFERED, and EXPIRED as CANCELLED.',
+});
+
+export const walletEvent = z
+  .enum(['credential_accepted', 'credential_failure', 'credential_deleted'])
+  .meta({ id: 'WalletEvent' });
+
+const link = z.string().trim().min(1).max(2000).optional();
+export const typeLinkFields = {
+  'vct#integrity': link,
+  vct_metadata_uri: link,
+  'vct_metadata_uri#integrity': link,
+};
+
+export const createdOffer = z
+  .object({
+    management_id: uuid,
+    offer_deeplink: z.string(),
+    tx_code: z.string().optional(),
+    warnings: warningList.optional(),
+  })
+  .meta({ id: 'Offer' });
+export type CreatedOffer = z.output<typeof createdOffer>;
+
+export const credentialState = z
+  .object({ status: credentialStatus, phase: credentialPhase })
+  .meta({ id: 'CredentialState' });
+
+export const changedStatus = z
+  .object({ id: uuid, ...credentialState.shape, warnings: warningList.optional() })
+  .meta({ id: 'StatusChange' });
+
+export const shownIssuance = z
+  .object({ at: time, credential_configuration_id: z.string(), count: z.int() })
+  .meta({ id: 'Issuance' });
+
+export const credentialRecord = z
+  .object({
+    id: uuid,
+    ...credentialState.shape,
+    metadata_credential_supported_id: z.array(z.string()),
+    credential_metadata: z.object({ deferred: z.boolean(), ...typeLinkFields }),
+    issuer_did: z.string(),
+    created_at: time,
+    offer_expires_at: time,
+    credential_valid_from: time.nullable(),
+    credential_valid_until: time.nullable(),
+    status_list: z
+      .object({
+        uri: z.string(),
+        indexes: z.array(z.int()),
+        published: z.boolean().describe('Whether the registry has the present status.'),
+      })
+      .nullable(),
+    issued: shownIssuance.nullable().describe('The first of the issuances.'),
+    issuances: z.array(shownIssuance).describe('One for each type that was collected.'),
+    notification: z.object({ event: walletEvent, at: time }).nullable(),
+  })
+  .meta({ id: 'CredentialRecord' });

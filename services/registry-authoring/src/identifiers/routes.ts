@@ -1,0 +1,171 @@
+import { pageOf, PAGING, route, time, uuid } from '@svc-trust/http';
+import { anyObject } from '@svc-trust/validation';
+import * as z from 'zod';
+import { createEntry, findEntries, readEntry } from '../entries/manage-entries';
+import { IF_NONE_MATCH, UNCHANGED } from '../entries/serve-file';
+import { IF_MATCH, PUBLISHED, publishUpload } from '../entries/upload';
+import { PARTNERS } from '../partners/routes';
+import type { Registry } from '../registry';
+import { authorize } from '../tokens/authorize';
+import { type IdentifierEntry, identifierUrl } from './store';
+import { logUpload } from './upload-log';
+import { witnessFileUpload } from './upload-witness-file';
+
+const ENTRIES = '/api/v1/identifier/business-entities/:partner/identifier-entries';
+
+const didLog = { 'application/jsonl+json': z.string() };
+const witnessFile = z.array(anyObject).meta({ id: 'WitnessFile' });
+const newEntry = z
+  .object({ id: uuid, identifier_registry_url: z.string() })
+  .meta({ id: 'NewIdentifierEntry' });
+const shownEntry = newEntry
+  .extend({
+    state: z.enum(['EMPTY', 'PUBLISHED', 'DEACTIVATED']),
+    did: z.string().nullable(),
+    version_id: z.string().nullable(),
+    created_at: time,
+    updated_at: time,
+  })
+  .meta({ id: 'IdentifierEntry' });
+const entryPage = pageOf(shownEntry);
+
+function showAddress({ settings }: Registry, id: string): z.output<typeof newEntry> {
+  return { id, identifier_registry_url: identifierUrl(settings.EXTERNAL_URL, id) };
+}
+
+function showEntry(registry: Registry, entry: IdentifierEntry): z.output<typeof shownEntry> {
+  const { _id, did, versionId, deactivated, createdAt, updatedAt } = entry;
+  return {
+    ...showAddress(registry, _id),
+    state: deactivated ? 'DEACTIVATED' : did ? 'PUBLISHED' : 'EMPTY',
+    did: did ?? null,
+    version_id: versionId ?? null,
+    created_at: createdAt,
+    updated_at: updatedAt,
+  };
+}
+
+export const readDidLog = route(
+  {
+    id: 'readDidLog',
+    method: 'get',
+    path: '/api/v1/did/:id/did.jsonl',
+    summary: 'Read a DID log',
+    headers: IF_NONE_MATCH,
+    answers: { 200: { description: 'The log', body: didLog }, 304: UNCHANGED },
+  },
+  async ({ published }: Registry, call) => {
+    const file = await published.didLogs(call);
+    return file ? call.answerText(200, 'application/jsonl+json', file) : call.answer(304);
+  },
+);
+
+export const readWitnessFile = route(
+  {
+    id: 'readWitnessFile',
+    method: 'get',
+    path: '/api/v1/did/:id/did-witness.json',
+    summary: "Read the witnesses' approvals of a did:webvh log",
+    headers: IF_NONE_MATCH,
+    answers: { 200: { description: 'The approvals', body: witnessFile }, 304: UNCHANGED },
+  },
+  async ({ published }: Registry, call) => {
+    const file = await published.witnessFiles(call);
+    return file ? call.answerText(200, 'application/json', file) : call.answer(304);
+  },
+);
+
+export const createIdentifierEntry = route(
+  {
+    id: 'createIdentifierEntry',
+    method: 'post',
+    path: ENTRIES,
+    summary: 'Reserve the address of a DID',
+    security: 'application',
+    answers: { 201: { description: 'The entry', body: newEntry } },
+  },
+  async (registry: Registry, call) =>
+    call.answer(201, showAddress(registry, await createEntry(registry, registry.identifiers, call))),
+);
+
+export const listIdentifierEntries = route(
+  {
+    id: 'listIdentifierEntries',
+    method: 'get',
+    path: ENTRIES,
+    summary: "List the partner's DIDs",
+    security: 'application',
+    query: PAGING,
+    answers: { 200: entryPage },
+  },
+  async (registry: Registry, { req, query, answer }) => {
+    await authorize(registry, req, registry.identifiers.api);
+    return answer(
+      200,
+      await findEntries(registry.identifiers, req, await query(), (one) => showEntry(registry, one)),
+    );
+  },
+);
+
+export const listIdentifierEntriesOf = route(
+  {
+    id: 'listIdentifierEntriesOf',
+    method: 'get',
+    path: `${PARTNERS}/:partner/identifier-entries`,
+    summary: "List a partner's DIDs",
+    query: PAGING,
+    answers: { 200: entryPage },
+  },
+  async (registry: Registry, { req, query, answer }) =>
+    answer(
+      200,
+      await findEntries(registry.identifiers, req, await query(), (one) => showEntry(registry, one)),
+    ),
+);
+
+export const getIdentifierEntry = route(
+  {
+    id: 'getIdentifierEntry',
+    method: 'get',
+    path: `${ENTRIES}/:id`,
+    summary: 'Read an identifier entry, and its ETag',
+    security: 'application',
+    answers: { 200: { description: 'The entry', body: shownEntry } },
+  },
+  async (registry: Registry, call) =>
+    call.answer(200, showEntry(registry, await readEntry(registry, registry.identifiers, call))),
+);
+
+export const uploadDidLog = route(
+  {
+    id: 'uploadDidLog',
+    method: 'put',
+    path: `${ENTRIES}/:id`,
+    summary: 'Publish a DID log. It must start with the entries that are published',
+    security: 'application',
+    headers: IF_MATCH,
+    body: didLog,
+    answers: { 200: PUBLISHED },
+  },
+  async (registry: Registry, call) => {
+    await publishUpload(registry, logUpload(registry), call);
+    return call.answerText(200, 'text/plain; charset=utf-8', 'OK');
+  },
+);
+
+export const uploadWitnessFile = route(
+  {
+    id: 'uploadWitnessFile',
+    method: 'put',
+    path: `${ENTRIES}/:id/did-witness.json`,
+    summary: "Publish the witnesses' approvals, before the entries that they approve",
+    security: 'application',
+    headers: IF_MATCH,
+    body: witnessFile,
+    answers: { 200: PUBLISHED },
+  },
+  async (registry: Registry, call) => {
+    await publishUpload(registry, witnessFileUpload(registry), call);
+    return call.answerText(200, 'text/plain; charset=utf-8', 'OK');
+  },
+);
