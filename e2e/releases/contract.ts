@@ -148,10 +148,10 @@ function clientExports(root) {
   ];
 }
 
-/** Codes and metrics are not declared in one place, so this says only that the services still hold their names. */
+/** Codes and metrics are not declared in one place, so this says only that the services still hold them, as texts or keys. */
 export function namesInServices(root) {
   const bundles = servicesIn(root).map((service) => read(root, `dist/${service}.js`));
-  return new Set(matches(bundles.join('\n'), /"(\w+)"/g));
+  return new Set(matches(bundles.join('\n'), /[" ](\w+)[":]/g));
 }
 
 /** The ones that the docs tell programs about. */

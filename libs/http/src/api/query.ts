@@ -21,8 +21,11 @@ export function optionalQuery<Value>(
 ): QueryParameter<Value | undefined> {
   return {
     schema: schema.optional(),
-    chain: (name) =>
-      check(query(name).optional({ values: 'falsy' }).isString().withMessage('must be given once').bail()),
+    chain: (name) => {
+      // Not `optional({ values: 'falsy' })`, which would also drop what a check turns into false or 0.
+      const given = query(name).customSanitizer((value: unknown) => (value === '' ? undefined : value));
+      return check(given.optional().isString().withMessage('must be given once').bail());
+    },
   };
 }
 
