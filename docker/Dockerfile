@@ -54,4 +54,4 @@ LABEL org.opencontainers.image.title="svc-trust/${PROGRAM}" \
       org.opencontainers.image.source="${SOURCE}"
 EXPOSE 8080 9090
 # Left to itself, V8 sizes its heap for the machine and not for the service.
-ENTRYPOINT ["node", "--max-semi-space-size=8", "--max-old-space-size=256", "/app/main.mjs"]
+ENTRYPOINT ["node", "--max-semi-space-size=16", "--max-old-space-size=256", "/app/main.mjs"]

@@ -1,16 +1,15 @@
 // Bundles one program with all its packages into <folder>/main.mjs, which runs without node_modules.
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { BUNDLE_OPTIONS } from './bundle-options.js';
 
 const [entry = '', folder = ''] = process.argv.slice(2);
 
-const outfile = join(folder, 'main.mjs');
 const { metafile } = await build({
   ...BUNDLE_OPTIONS,
   entryPoints: [entry],
-  outfile,
+  outfile: join(folder, 'main.mjs'),
   // A native addon cannot be bundled.
   external: ['pkcs11js'],
   // Its main file is UMD, whose imports a bundler cannot follow.
@@ -26,10 +25,6 @@ const { metafile } = await build({
   legalComments: 'none',
   metafile: true,
 });
-
-// esbuild leaves regular expressions as they are, and one character beyond Latin-1 doubles that memory.
-const escape = (/** @type {string} */ unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-writeFileSync(outfile, readFileSync(outfile, 'utf8').replace(/[\u0080-\uffff]/g, escape));
 
 // The build also reads files that it then leaves out as unused, which `sideEffects` in package.json allows.
 const included = Object.values(metafile.outputs)

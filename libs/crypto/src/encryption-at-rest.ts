@@ -1,6 +1,5 @@
-import { createCipheriv, createDecipheriv, createHmac, createSecretKey, type KeyObject } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHmac, createSecretKey, type KeyObject, randomBytes } from 'node:crypto';
 import { FormatError } from '@svc-trust/encoding';
-import { takeRandomBytes } from './secrets';
 
 /**
  * A value as it is stored: `plain.<JSON>`, or `v1.<key id>.<base64url of salt, ciphertext and tag>`.
@@ -42,7 +41,7 @@ export class StorageCipher {
     const [first] = this.keys;
     if (!first) return `${PLAIN}${json}` as Encrypted<Value>;
     const [id, key] = first;
-    const salt = takeRandomBytes(SALT_BYTES);
+    const salt = randomBytes(SALT_BYTES);
     const cipher = createCipheriv('aes-256-gcm', derive(key, salt), IV).setAAD(Buffer.from(place));
     const body = Buffer.concat([salt, cipher.update(json, 'utf8'), cipher.final(), cipher.getAuthTag()]);
     return `v1.${id}.${body.toString('base64url')}` as Encrypted<Value>;

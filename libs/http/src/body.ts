@@ -51,19 +51,8 @@ export async function readForm(
   rules?: Omit<BodyRules, 'mediaTypes'>,
 ): Promise<URLSearchParams> {
   const text = (await readText(req, { ...rules, mediaTypes: [FORM_MEDIA_TYPE] })).trim();
-  const pairs = text.split('&', MAX_FORM_FIELDS + 1);
-  if (pairs.length > MAX_FORM_FIELDS)
+  // Counted first: each field costs far more memory than its bytes.
+  if (text.split('&', MAX_FORM_FIELDS + 1).length > MAX_FORM_FIELDS)
     throw new FormatError(`the form exceeds the limit of ${MAX_FORM_FIELDS} fields`);
-  const decode = (part: string): string => decodeURIComponent(part.replaceAll('+', ' '));
-  const form = new URLSearchParams();
-  try {
-    // Several times faster than URLSearchParams, which is left with the broken escapes.
-    for (const pair of pairs) {
-      const end = pair.includes('=') ? pair.indexOf('=') : pair.length;
-      form.append(decode(pair.slice(0, end)), decode(pair.slice(end + 1)));
-    }
-    return form;
-  } catch {
-    return new URLSearchParams(text);
-  }
+  return new URLSearchParams(text);
 }

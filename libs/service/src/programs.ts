@@ -2,7 +2,7 @@
  * What services are started with, in the images too. Left to itself, V8 sizes its heap for the machine,
  * and a service that needs 40 MB takes 300.
  */
-export const NODE_FLAGS = ['--max-semi-space-size=8', '--max-old-space-size=256'];
+export const NODE_FLAGS = ['--max-semi-space-size=16', '--max-old-space-size=256'];
 
 /** glibc would give each of V8's helper threads an arena of its own, which comes to 20 MB. */
 export const MALLOC_SETTINGS = { MALLOC_ARENA_MAX: '1' };
