@@ -53,6 +53,8 @@ export const OUTBOX_INDEX: IndexDescription = { key: { announceAt: 1 }, partialF
 const WRITERS_TURN_MS = 2000;
 const SWEEP_PAUSE_MS = 1000;
 const SWEEP_BATCH = 200;
+// Published events leave their records in few large writes.
+const FORGET_AFTER_MS = 100;
 
 interface Published {
   documentId: string;
@@ -62,7 +64,7 @@ interface Published {
 export class Outbox<Stored extends WithOutbox> {
   private readonly underWay = new Map<string, Promise<void>>();
   private readonly write: (update: Update<WithOutbox>) => Promise<boolean>;
-  private readonly forget = batched((published: Published[]) => this.forgetAll(published));
+  private readonly forget = batched((published: Published[]) => this.forgetAll(published), { lingerMs: FORGET_AFTER_MS });
 
   private constructor(
     private readonly collection: Collection<WithOutbox>,

@@ -1,6 +1,6 @@
 /**
  * What services are started with, in the images too. Left to itself, V8 sizes its heap for the machine,
- * and a service that needs 40 MB takes 300.
+ * and a service under load holds 260 MB and not 160.
  */
 export const NODE_FLAGS = ['--max-semi-space-size=16', '--max-old-space-size=256'];
 

@@ -11,10 +11,12 @@ interface Call<Input, Output> {
 /**
  * Lets calls share a run: those of one turn of the event loop, and those that arrive while a run is under way.
  * A call's run always starts after the call, so a read is as fresh as one of its own. A lone call waits for nothing.
- * `run` returns an output for each input, and an Error there fails that call alone.
+ * `run` returns an output for each input, and an Error there fails that call alone. With `lingerMs`, for work that
+ * nobody waits for, calls gather that long before each run.
  */
 export function batched<Input, Output>(
   run: (inputs: Input[]) => Promise<(Output | Error)[]>,
+  { lingerMs = 0 } = {},
 ): (input: Input) => Promise<Output> {
   const waiting: Call<Input, Output>[] = [];
   let isServing = false;
@@ -32,6 +34,8 @@ export function batched<Input, Output>(
     }
   };
 
+  const serveSoon = (): unknown => (lingerMs > 0 ? setTimeout(serve, lingerMs) : setImmediate(serve));
+
   const serve = (): void => {
     isServing = waiting.length > 0;
     if (!isServing) return;
@@ -39,7 +43,7 @@ export function batched<Input, Output>(
     while (waiting.length > 0) answers.push(answer(waiting.splice(0, MAX_OPERATIONS_PER_BATCH)));
     let timeout: NodeJS.Timeout | undefined = setTimeout(() => next(), GATHER_MS);
     const next = (): void => {
-      if (timeout) setImmediate(serve);
+      if (timeout) serveSoon();
       clearTimeout(timeout);
       timeout = undefined;
     };
@@ -49,7 +53,7 @@ export function batched<Input, Output>(
   return (input) =>
     new Promise((resolve, reject) => {
       waiting.push({ input, resolve, reject });
-      if (!isServing) setImmediate(serve);
+      if (!isServing) serveSoon();
       isServing = true;
     });
 }

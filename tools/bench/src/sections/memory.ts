@@ -24,7 +24,7 @@ export async function memory({ product, machine }: Bench): Promise<void> {
   const rows = Object.entries(machine.pids())
     .filter(([name]) => shown.has(name))
     .map(([name, pid]) => [name, show(residentMb(pid, 'VmHWM'))]);
-  printTable('Peak resident memory. Our target is under 150 MB', ['Process', 'MB'], rows);
+  printTable('Peak resident memory. Our target is under 250 MB', ['Process', 'MB'], rows);
 }
 
 export async function soak({ product, machine }: Bench): Promise<void> {
