@@ -34,7 +34,15 @@ events:
 management:
   # How callers of /management are authenticated: api-key, oauth or none.
   auth: api-key
-  oauth: { issuer: '', audience: '', jwksUrl: '' }
+  oauth:
+    issuer: ''
+    audience: ''
+    jwksUrl: ''
+    # A token must have claimValue in this claim, such as scope or roles. Without a claim, every token may manage.
+    claim: ''
+    claimValue: ''
+    # A value that allows only GET.
+    readClaimValue: ''
 
 registries:
   # DIDs, status lists and trust statements are read from this release's registry and trust list, and from these.

@@ -80,6 +80,13 @@ groups:
         annotations:
           summary: Events of {{ $labels.service }} are not reaching RabbitMQ.
 
+      - alert: SvcTrustEventsUnreceipted
+        expr: max by (namespace, service) (svc_events_unreceipted_oldest_age_seconds{job="svc-trust"}) > 600
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Events of {{ $labels.service }} reach RabbitMQ, but no dispatcher has stored them.
+
       - alert: SvcTrustEventsQueued
         expr: max by (namespace) (svc_events_queued{job="svc-trust"}) > 1000
         for: 10m

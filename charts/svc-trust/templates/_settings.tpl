@@ -23,6 +23,15 @@ MANAGEMENT_AUTH: {{ . }}
 MANAGEMENT_OAUTH_ISSUER: {{ quote $.Values.management.oauth.issuer }}
 MANAGEMENT_OAUTH_AUDIENCE: {{ quote ($service.oauthAudience | default $.Values.management.oauth.audience) }}
 MANAGEMENT_OAUTH_JWKS_URL: {{ quote $.Values.management.oauth.jwksUrl }}
+{{- with $.Values.management.oauth.claim }}
+MANAGEMENT_OAUTH_CLAIM: {{ quote . }}
+{{- end }}
+{{- with $.Values.management.oauth.claimValue }}
+MANAGEMENT_OAUTH_CLAIM_VALUE: {{ quote . }}
+{{- end }}
+{{- with $.Values.management.oauth.readClaimValue }}
+MANAGEMENT_OAUTH_READ_CLAIM_VALUE: {{ quote . }}
+{{- end }}
 {{- end }}
 {{- if and $service.host (ne $service.name "trust-list") }}
 EXTERNAL_URL: https://{{ $service.host }}

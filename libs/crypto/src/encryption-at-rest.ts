@@ -16,6 +16,16 @@ const derive = (key: KeyObject, label: Buffer | string): Buffer =>
   createHmac('sha256', key).update(label).digest();
 const idOf = (key: KeyObject): string => derive(key, 'key id').toString('base64url', 0, 6);
 
+/** So many characters of a stored value say which key it needs. */
+export const KEY_PREFIX_LENGTH = 12;
+
+/** Undefined for a value that is stored as it is. */
+export const storageKeyIdOf = (stored: string): string | undefined => (stored.startsWith(PLAIN) ? undefined : stored.split('.', 2)[1]);
+
+export class MissingStorageKeyError extends Error {
+  override readonly name = 'MissingStorageKeyError';
+}
+
 export function parseStorageKey(text: string): Buffer {
   if (/^[0-9a-f]{64}$/i.test(text)) return Buffer.from(text, 'hex');
   if (/^[\w+/-]{43}=?$/.test(text)) return Buffer.from(text, 'base64');
@@ -36,6 +46,11 @@ export class StorageCipher {
     this.keys = new Map(keys.map((bytes) => createSecretKey(bytes)).map((key) => [idOf(key), key]));
   }
 
+  /** The first is that of the key that encrypts. */
+  get keyIds(): string[] {
+    return [...this.keys.keys()];
+  }
+
   encrypt<Value>(value: Value, place: string): Encrypted<Value> {
     const json = JSON.stringify(value);
     const [first] = this.keys;
@@ -52,7 +67,7 @@ export class StorageCipher {
     const [, id = '', encoded = ''] = encrypted.split('.');
     const key = this.keys.get(id);
     if (!key)
-      throw new Error(`${place} was encrypted with the key "${id}", which DATA_ENCRYPTION_KEYS lacks`);
+      throw new MissingStorageKeyError(`${place} was encrypted with the key "${id}", which DATA_ENCRYPTION_KEYS lacks`);
     const body = Buffer.from(encoded, 'base64url');
     const decipher = createDecipheriv('aes-256-gcm', derive(key, body.subarray(0, SALT_BYTES)), IV, {
       authTagLength: TAG_BYTES,

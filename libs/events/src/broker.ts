@@ -1,7 +1,8 @@
 import type { Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@svc-trust/encoding';
 import type { ServiceContext } from '@svc-trust/service';
-import { type ChannelModel, type ConfirmChannel, connect, type Message, type Options } from 'amqplib';
+import { type ChannelModel, type ConfirmChannel, connect, type Message, type Options, type Replies } from 'amqplib';
 
 export type BrokerContext = Pick<ServiceContext, 'name' | 'settings' | 'log' | 'watch' | 'onStop'>;
 
@@ -9,6 +10,8 @@ export interface Topology {
   exchange: string;
   queue: string;
   deadLetterQueue: string;
+  /** The exchange on which a dispatcher tells a publisher which events it has stored. */
+  receipts: string;
 }
 
 export function topologyOf(namespace: string): Topology {
@@ -16,13 +19,14 @@ export function topologyOf(namespace: string): Topology {
     exchange: `${namespace}.events`,
     queue: `${namespace}.webhooks`,
     deadLetterQueue: `${namespace}.webhooks.dead`,
+    receipts: `${namespace}.receipts`,
   };
 }
 
 /** Publishers declare the queue too: an event that is sent before the dispatcher first runs must find it. */
 async function declare(
   channel: ConfirmChannel,
-  { exchange, queue, deadLetterQueue }: Topology,
+  { exchange, queue, deadLetterQueue, receipts }: Topology,
 ): Promise<void> {
   // RabbitMQ 4 would drop a message after 20 redeliveries. Its "no limit", -1, makes RabbitMQ 3 drop one at the first.
   const options = {
@@ -30,6 +34,7 @@ async function declare(
     arguments: { 'x-queue-type': 'quorum', 'x-delivery-limit': 1_000_000_000 },
   };
   await channel.assertExchange(exchange, 'topic', { durable: true });
+  await channel.assertExchange(receipts, 'direct', { durable: true });
   await channel.assertQueue(deadLetterQueue, options);
   await channel.assertQueue(queue, options);
   await channel.bindQueue(queue, exchange, '#');
@@ -50,6 +55,7 @@ function gatherWrites({ connection }: ChannelModel): void {
 
 // More than this waits in MongoDB, not in memory.
 const MAX_UNCONFIRMED = 2000;
+const INSPECT_MS = 2000;
 
 /** A RabbitMQ connection that comes back by itself. No service waits for it to start. */
 export class Broker {
@@ -99,7 +105,7 @@ export class Broker {
     context.onStop(() => connection.close());
   }
 
-  /** Resolves once a queue holds the message safely. */
+  /** Resolves once a queue holds the message. */
   publish(exchange: string, routingKey: string, content: Buffer, options: Options.Publish): Promise<void> {
     return new Promise((resolve, reject) => {
       const { channel } = this;
@@ -120,6 +126,11 @@ export class Broker {
       );
       this.unconfirmed++;
     });
+  }
+
+  /** Undefined while there is no connection. */
+  async inspect(queue: string): Promise<Replies.AssertQueue | undefined> {
+    return Promise.race([this.channel?.checkQueue(queue), sleep(INSPECT_MS, undefined, { ref: false })]);
   }
 
   private async openChannel(model: ChannelModel): Promise<ConfirmChannel> {

@@ -1,5 +1,6 @@
 import { FormatError, messageOf } from '@svc-trust/encoding';
 import { pause, type ServiceContext, storeGauge } from '@svc-trust/service';
+import { batched } from '@svc-trust/stores';
 import type { ConfirmChannel, ConsumeMessage } from 'amqplib';
 import { Counter } from 'prom-client';
 import { Broker, type BrokerContext } from './broker';
@@ -19,7 +20,7 @@ export async function consumeEvents(
 ): Promise<void> {
   const { log, stopping } = context;
   const broker = new Broker(context);
-  const { queue, deadLetterQueue } = broker.topology;
+  const { queue, deadLetterQueue, receipts } = broker.topology;
   const deadLetters = new Counter({
     name: 'svc_events_dead_lettered_total',
     help: 'Messages that could not be read and went to the dead-letter queue',
@@ -27,7 +28,15 @@ export async function consumeEvents(
   });
   let current: ConfirmChannel | undefined;
 
-  const take = async ({ content }: ConsumeMessage): Promise<void> => {
+  const sendReceipt = batched((stored: { to: string; eventId: string }[]) => {
+    for (const publisher of new Set(stored.map(({ to }) => to))) {
+      const ids = stored.filter(({ to }) => to === publisher).map(({ eventId }) => eventId);
+      current?.publish(receipts, publisher, Buffer.from(ids.join()));
+    }
+    return Promise.resolve([]);
+  });
+
+  const take = async ({ content, properties }: ConsumeMessage): Promise<void> => {
     let event: Event;
     try {
       event = parseEvent(content);
@@ -39,6 +48,8 @@ export async function consumeEvents(
       return;
     }
     await store(event);
+    // A receipt that gets lost only brings the event again.
+    if (typeof properties.replyTo === 'string') sendReceipt({ to: properties.replyTo, eventId: event.id }).catch(() => undefined);
   };
 
   // The message is held while the database is down: giving it back would only bring it round again.
@@ -63,10 +74,7 @@ export async function consumeEvents(
     });
   });
 
-  const depthOf = (name: string) => async (): Promise<number> => {
-    const depth = broker.isConnected ? current?.checkQueue(name) : undefined;
-    return (await Promise.race([depth, pause(2000, stopping).then(() => undefined)]))?.messageCount ?? NaN;
-  };
+  const depthOf = (name: string) => async (): Promise<number> => (await broker.inspect(name))?.messageCount ?? NaN;
   storeGauge(
     context,
     'svc_events_queued',

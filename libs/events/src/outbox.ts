@@ -4,8 +4,8 @@ import { secondsSince, type ServiceContext, storeGauge } from '@svc-trust/servic
 import { defaulted, optional, parse, type Rule, secret, type ValuesOf } from '@svc-trust/settings';
 import { batched, batchedUpdates, type StoredDocument, type Update } from '@svc-trust/stores';
 import type { Collection, Document, Filter, IndexDescription, UpdateFilter } from 'mongodb';
-import { Broker, type BrokerContext } from './broker';
 import type { Change, Event } from './event';
+import { EventSender, type SenderContext } from './event-sender';
 
 export const outboxSettings = {
   AMQP_URL: secret(
@@ -68,25 +68,23 @@ export class Outbox<Stored extends WithOutbox> {
 
   private constructor(
     private readonly collection: Collection<WithOutbox>,
-    private readonly broker: Broker | undefined,
+    private readonly sender: EventSender | undefined,
   ) {
     this.write = batchedUpdates(collection);
   }
 
   static async open<Stored extends WithOutbox>(
-    context: BrokerContext &
-      Pick<ServiceContext<OutboxValues>, 'settings' | 'metrics' | 'stopping' | 'repeat'>,
+    context: SenderContext & Pick<ServiceContext<OutboxValues>, 'settings'>,
     stored: Collection<Stored>,
   ): Promise<Outbox<Stored>> {
     const collection = stored as unknown as Collection<WithOutbox>;
     const { EVENTS_ENABLED, AMQP_URL } = context.settings;
     if (!EVENTS_ENABLED || !AMQP_URL) return new Outbox(collection, undefined);
 
-    const broker = new Broker(context);
-    await broker.connect(AMQP_URL);
-    const outbox = new Outbox<Stored>(collection, broker);
+    const sender = await EventSender.open(context, AMQP_URL, stored.db, `${stored.collectionName}_unreceipted_events`);
+    const outbox = new Outbox<Stored>(collection, sender);
     context.onStop(() => Promise.allSettled(outbox.underWay.values()));
-    context.repeat('publishing waiting events', SWEEP_PAUSE_MS, () => outbox.sweep(broker, context.stopping));
+    context.repeat('publishing waiting events', SWEEP_PAUSE_MS, () => outbox.sweep(sender, context.stopping));
     storeGauge(context, 'svc_outbox_waiting', 'Records with events that RabbitMQ has not confirmed', () =>
       collection.countDocuments(WAITING),
     );
@@ -122,19 +120,19 @@ export class Outbox<Stored extends WithOutbox> {
       trace,
     };
     const announceAt = new Date(now.getTime() + WRITERS_TURN_MS);
-    const write: Document = this.broker
+    const write: Document = this.sender
       ? { ...update, $push: { outbox: event }, $set: { ...update.$set, announceAt } }
       : update;
     const isWritten = await this.write({ filter: { ...(condition as Document), _id: id }, update: write });
     // If this fails, the event stays where the sweep finds it.
-    if (isWritten && this.broker) this.announce(this.broker, id, event).catch(() => undefined);
+    if (isWritten && this.sender) this.announce(this.sender, id, event).catch(() => undefined);
     return isWritten;
   }
 
-  private announce(broker: Broker, documentId: string, event: Event): Promise<void> {
+  private announce(sender: EventSender, documentId: string, event: Event): Promise<void> {
     let announcing = this.underWay.get(event.id);
     if (!announcing) {
-      announcing = this.publishAndForget(broker, documentId, event).finally(() =>
+      announcing = this.publishAndForget(sender, documentId, event).finally(() =>
         this.underWay.delete(event.id),
       );
       this.underWay.set(event.id, announcing);
@@ -142,12 +140,8 @@ export class Outbox<Stored extends WithOutbox> {
     return announcing;
   }
 
-  private async publishAndForget(broker: Broker, documentId: string, event: Event): Promise<void> {
-    await broker.publish(broker.topology.exchange, event.body.type, Buffer.from(JSON.stringify(event)), {
-      messageId: event.id,
-      contentType: 'application/json',
-      headers: { traceparent: event.trace.traceparent },
-    });
+  private async publishAndForget(sender: EventSender, documentId: string, event: Event): Promise<void> {
+    await sender.send(event);
     await this.forget({ documentId, eventId: event.id });
   }
 
@@ -160,14 +154,14 @@ export class Outbox<Stored extends WithOutbox> {
     return published.map(() => undefined);
   }
 
-  private async sweep(broker: Broker, stopping: AbortSignal): Promise<void> {
-    while (broker.isConnected && !stopping.aborted) {
+  private async sweep(sender: EventSender, stopping: AbortSignal): Promise<void> {
+    while (sender.isConnected && !stopping.aborted) {
       const due = { announceAt: { ...WAITING.announceAt, $lte: new Date() } };
       const documents = await this.collection
         .find(due, { projection: { outbox: 1 }, limit: SWEEP_BATCH })
         .toArray();
       await Promise.all(
-        documents.flatMap(({ _id, outbox }) => outbox.map((event) => this.announce(broker, _id, event))),
+        documents.flatMap(({ _id, outbox }) => outbox.map((event) => this.announce(sender, _id, event))),
       );
       if (documents.length < SWEEP_BATCH) return;
     }

@@ -2,7 +2,7 @@ import { decodeText, FormatError, parseJson, quote } from '@svc-trust/encoding';
 import { validate } from '@svc-trust/validation';
 import type { Request } from 'express';
 import type * as z from 'zod';
-import { admissionOf } from './admission';
+import { admissionOf } from './overload/admission';
 import { ApiError } from './errors';
 import { MAX_BODY_BYTES, readBytes } from './read-bytes';
 

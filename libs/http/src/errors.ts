@@ -1,4 +1,4 @@
-import { SignerUnavailableError } from '@svc-trust/crypto';
+import { MissingStorageKeyError, SignerUnavailableError } from '@svc-trust/crypto';
 import { FormatError, messageOf, quote, showBytes } from '@svc-trust/encoding';
 import { isMongodbOutage, NewerFormatError } from '@svc-trust/stores';
 import * as z from 'zod';
@@ -58,6 +58,8 @@ export function toApiError(error: unknown, requestId: string): ApiError {
   if (error instanceof FormatError) return invalidRequest(error.message);
   if (isMongodbOutage(error)) return unavailable('the database (MongoDB) is not available', error);
   if (error instanceof NewerFormatError) return unavailable(error.message);
+  if (error instanceof MissingStorageKeyError)
+    return unavailable('this replica lacks one of the DATA_ENCRYPTION_KEYS', error);
   if (error instanceof SignerUnavailableError)
     return unavailable('the signing key (HSM) is not available', error);
   // Express reports a path that it cannot decode in this way.

@@ -1,8 +1,8 @@
+import type { RedisConnection } from '@svc-trust/stores';
 import type { Request, RequestHandler } from 'express';
-import type { Redis } from 'ioredis';
 import ipaddr from 'ipaddr.js';
 import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from 'rate-limiter-flexible';
-import { admissionOf } from './admission';
+import { admissionOf } from './overload/admission';
 import { ApiError } from './errors';
 
 type LimitSetting = 'RATE_LIMIT_PER_MINUTE' | 'PUBLIC_READ_RATE_LIMIT_PER_MINUTE';
@@ -11,7 +11,7 @@ interface LimitOptions {
   /** The service's, which keeps its counts apart from those of others. */
   name: string;
   settings: Record<LimitSetting, number>;
-  redis: Redis | undefined;
+  redis: RedisConnection | undefined;
 }
 
 /** Counts a request under a key, and throws 429 once the key is over its limit. */
@@ -23,17 +23,13 @@ export function createRateLimit(context: LimitOptions, name: string, setting: Li
   if (points === 0) return () => Promise.resolve();
   const options = { points, duration: 60, keyPrefix: `rate:${context.name}:${name}` };
   const inMemory = new RateLimiterMemory(options);
-  const limiter = context.redis
-    ? new RateLimiterRedis({
-        ...options,
-        storeClient: context.redis,
-        insuranceLimiter: inMemory,
-        rejectIfRedisNotReady: true,
-      })
-    : inMemory;
+  const { redis } = context;
+  let shared: RateLimiterRedis | undefined;
+  const limiter = (): RateLimiterMemory | RateLimiterRedis =>
+    redis?.isUp ? (shared ??= new RateLimiterRedis({ ...options, storeClient: redis.client, insuranceLimiter: inMemory })) : inMemory;
   return async (key) => {
     try {
-      await limiter.consume(key);
+      await limiter().consume(key);
     } catch (verdict) {
       if (!(verdict instanceof RateLimiterRes)) throw verdict;
       const seconds = String(Math.max(1, Math.ceil(verdict.msBeforeNext / 1000)));

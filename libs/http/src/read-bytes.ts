@@ -1,5 +1,5 @@
 import type { Request } from 'express';
-import { admissionOf } from './admission';
+import { admissionOf } from './overload/admission';
 import { type ApiError, invalidRequest, tooLarge } from './errors';
 
 export const MAX_BODY_BYTES = 1024 * 1024;

@@ -1,7 +1,8 @@
 import type { KeyObject } from 'node:crypto';
-import { createKeySigner, openPkcs11Keys, type Signer } from '@svc-trust/crypto';
+import { createKeySigner, Pkcs11Token, type Signer } from '@svc-trust/crypto';
 import { absoluteKid, didOfKid } from '@svc-trust/did';
 import { FormatError, messageOf, parseJsonObject, quote } from '@svc-trust/encoding';
+import type { ServiceContext } from '@svc-trust/service';
 import {
   defaulted,
   optional,
@@ -12,6 +13,8 @@ import {
   SettingsError,
   type ValuesOf,
 } from '@svc-trust/settings';
+
+const HSM_PROBE_PAUSE_MS = 1000;
 
 const keyRing: Parser<Map<string, KeyObject>> = (text) => {
   const entries = Object.entries(parseJsonObject(text, 'the key ring')).map(
@@ -87,7 +90,8 @@ export class KeyRing {
     private readonly inHsm: boolean,
   ) {}
 
-  static async open(settings: SigningValues): Promise<KeyRing> {
+  /** With `lifetime`, the HSM becomes a dependency of the service. */
+  static async open(settings: SigningValues, lifetime?: Pick<ServiceContext, 'watch' | 'repeat' | 'onStop'>): Promise<KeyRing> {
     if (settings.SIGNING_KEY_MANAGEMENT_METHOD === 'key') {
       const keys = [...(settings.SIGNING_KEY_RING ?? [])];
       return new KeyRing(new Map(keys.map(([id, key]) => [id, createKeySigner(key)])), false);
@@ -98,7 +102,11 @@ export class KeyRing {
       HSM_USER_PIN: pin = '',
     } = settings;
     try {
-      return new KeyRing(await openPkcs11Keys({ modulePath, tokenLabel, pin }), true);
+      const token = await Pkcs11Token.open({ modulePath, tokenLabel, pin });
+      lifetime?.onStop(() => token.close());
+      lifetime?.watch('hsm', { essential: true, isUp: () => token.isUp });
+      lifetime?.repeat('signing with the HSM', HSM_PROBE_PAUSE_MS, () => token.probe(settings.HSM_KEY_ID ?? ''));
+      return new KeyRing(token.signers, true);
     } catch (error) {
       throw new SettingsError([
         {

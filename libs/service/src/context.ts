@@ -2,7 +2,7 @@ import type { StorageCipher } from '@svc-trust/crypto';
 import type { ResolverOptions } from '@svc-trust/did';
 import type { Outbound } from '@svc-trust/http';
 import type { CommonValues } from '@svc-trust/settings';
-import type { Redis } from 'ioredis';
+import type { RedisConnection } from '@svc-trust/stores';
 import type { Db } from 'mongodb';
 import type { Registry } from 'prom-client';
 import type { Logger } from './log';
@@ -14,7 +14,7 @@ export interface ServiceContext<Values = unknown> {
   readonly log: Logger;
   readonly metrics: Registry;
   readonly cipher: StorageCipher;
-  readonly redis: Redis | undefined;
+  readonly redis: RedisConnection | undefined;
   readonly outbound: Outbound;
   /** The guarded fetch and the clock with which DIDs, status lists and trust statements are read. */
   readonly registries: ResolverOptions;

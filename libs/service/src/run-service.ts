@@ -1,14 +1,19 @@
 import { messageOf } from '@svc-trust/encoding';
 import { openApiOf } from '@svc-trust/http';
 import { type commonSettings, describeSettings, SettingsError } from '@svc-trust/settings';
-import { migrateDatabase } from './database';
 import { diagnose } from './doctor/diagnose';
 import { describeFindings } from './doctor/findings';
 import { createLog } from './log';
+import { maintain, type Maintenance, migrateData, reencryptData, type Report } from './maintenance';
 import { readSettings, type RunningService, type Service, startService } from './start-service';
 
 /** EX_CONFIG of sysexits: a supervisor can tell that a restart will not help. */
 const SETTINGS_EXIT_CODE = 78;
+
+const MAINTENANCE = [
+  { flag: '--migrate', what: 'The migration', task: migrateData },
+  { flag: '--reencrypt', what: 'The encryption', task: reencryptData },
+];
 
 /** Runs a service as this process, until SIGTERM or SIGINT. */
 export async function runService<Group extends typeof commonSettings>(
@@ -32,8 +37,11 @@ export async function runService<Group extends typeof commonSettings>(
     exit(ok ? 0 : 1);
     return;
   }
-  if (process.argv.includes('--migrate')) {
-    exit(await migrate(service));
+  const maintenance = MAINTENANCE.find(({ flag }) => process.argv.includes(flag));
+  if (maintenance) {
+    const { ok, facts, words } = await runMaintenance(service, maintenance);
+    process.stdout.write(`${process.argv.includes('--json') ? JSON.stringify(facts) : words}\n`);
+    exit(ok ? 0 : 1);
     return;
   }
   let running: RunningService | undefined;
@@ -55,20 +63,14 @@ export async function runService<Group extends typeof commonSettings>(
   }
 }
 
-/** Returns the exit code. */
-async function migrate<Group extends typeof commonSettings>(service: Service<Group>): Promise<number> {
-  const report = (result: object, words: string): unknown =>
-    process.stdout.write(`${process.argv.includes('--json') ? JSON.stringify(result) : words}\n`);
+async function runMaintenance<Group extends typeof commonSettings>(
+  service: Service<Group>,
+  { what, task }: { what: string; task: Maintenance },
+): Promise<Report> {
   try {
-    const result = await migrateDatabase(readSettings(service, process.env).settings, service);
-    report(
-      result,
-      `The data has format version ${result.formatVersion}. Records changed: ${result.changed}.`,
-    );
-    return 0;
+    return await maintain(task, service, readSettings(service, process.env).settings);
   } catch (error) {
-    report({ error: messageOf(error) }, `The migration did not finish: ${messageOf(error)}`);
-    return 1;
+    return { ok: false, facts: { error: messageOf(error) }, words: `${what} did not finish: ${messageOf(error)}` };
   }
 }
 

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { StorageCipher } from '@svc-trust/crypto';
 import type { ResolverOptions } from '@svc-trust/did';
 import { messageOf } from '@svc-trust/encoding';
-import { Admission, type Api, Outbound, registryPolicy } from '@svc-trust/http';
+import { Admission, type Api, failingFast, Outbound, registryPolicy } from '@svc-trust/http';
 import {
   type commonSettings,
   type CommonValues,
@@ -13,25 +13,20 @@ import {
   type SettingsSchema,
   type ValuesOf,
 } from '@svc-trust/settings';
-import { connectRedis, isMongodbOutage, type Migration } from '@svc-trust/stores';
+import { enforceOptions, isMongodbOutage, RedisConnection } from '@svc-trust/stores';
 import type { Express } from 'express';
 import { repeatUntil } from './background';
 import type { ServiceContext } from './context';
-import { databaseAccess } from './database';
+import { databaseAccess, type DataOwner } from './database';
 import type { DoctorContext, Finding } from './doctor/findings';
 import { createLog, type Logger } from './log';
 import { Operations } from './operations';
 import { listen } from './server';
 
-export interface Service<Group extends typeof commonSettings> {
-  name: string;
-  /** Names the default database. Services that share their data have the same owner. */
-  dataOwner: string;
+export interface Service<Group extends typeof commonSettings> extends DataOwner {
   schema: SettingsSchema<Group>;
   /** What `--openapi` prints. */
   api?: Api;
-  /** What `--migrate` does to the owner's data, for each format after the first. */
-  migrations?: readonly Migration[];
   /** What is allowed in the settings and their files, but will not do what it seems to say. */
   warnings?(settings: ValuesOf<Group>): string[];
   create(context: ServiceContext<ValuesOf<Group>>): Promise<Express>;
@@ -48,6 +43,7 @@ export interface RunningService {
 
 // A frozen store must not hold up the clean-ups behind it.
 const CLEAN_UP_LIMIT_MS = 6000;
+const REDIS_PROBE_PAUSE_MS = 1000;
 
 export function readSettings<Group extends typeof commonSettings>(
   service: Service<Group>,
@@ -55,7 +51,17 @@ export function readSettings<Group extends typeof commonSettings>(
 ): { settings: CommonValues & ValuesOf<Group>; warnings: string[] } {
   const warnings: string[] = [];
   const settings = loadSettings(service.schema, environment, (warning) => warnings.push(warning));
-  return { settings, warnings: [...warnings, ...(service.warnings?.(settings) ?? [])] };
+  const own = service.warnings?.(settings) ?? [];
+  return { settings, warnings: [...warnings, ...storageWarnings(settings, service), ...own] };
+}
+
+function storageWarnings({ DATA_ENCRYPTION_KEYS, MONGODB_URL }: CommonValues, { encrypted }: DataOwner): string[] {
+  const warnings = enforceOptions(MONGODB_URL).overridden.map(
+    (option) => `MONGODB_URL: ${option} has no effect; writes are journalled on a majority, and reads see only those, on the primary`,
+  );
+  if (encrypted && !DATA_ENCRYPTION_KEYS)
+    warnings.push('DATA_ENCRYPTION_KEYS: not set, so personal data and secrets are stored in the clear');
+  return warnings;
 }
 
 /** Liveness answers first. The API listens once the service is whole. */
@@ -110,7 +116,7 @@ async function startOnce<Group extends typeof commonSettings>(
       onStop: (cleanUp) => cleanUps.push(cleanUp),
       watch: (name, dependency) => operations.dependencies.set(name, dependency),
     };
-    const context = await createContext(settings, service.dataOwner, lifetime);
+    const context = await createContext(settings, service, lifetime);
     const app = await service.create(context);
     const { admit, noteConnection } = new Admission(app, operations.metrics);
     const api = await listen({ handler: admit, onConnection: noteConnection }, LISTEN_ADDRESS, PORT, 'PORT');
@@ -139,7 +145,7 @@ type Lifetime = Pick<ServiceContext, 'name' | 'log' | 'metrics' | 'stopping' | '
 
 async function createContext<Values extends CommonValues>(
   settings: Values,
-  dataOwner: string,
+  owner: DataOwner,
   lifetime: Lifetime,
 ): Promise<ServiceContext<Values>> {
   const { log, stopping } = lifetime;
@@ -148,17 +154,18 @@ async function createContext<Values extends CommonValues>(
   if (proxies) log.info('outbound requests use a proxy', proxies);
   lifetime.onStop(() => outbound.close());
 
-  const redis = settings.REDIS_URL
-    ? await connectRedis(settings.REDIS_URL, settings.STORE_NAMESPACE, log)
-    : undefined;
-  if (redis) {
-    lifetime.onStop(() => redis.disconnect());
-    lifetime.watch('redis', { essential: false, isUp: () => redis.status === 'ready' });
-  }
   const repeat: ServiceContext['repeat'] = (name, pauseMs, task) => {
     const finished = repeatUntil(stopping, log, { name, pauseMs, task });
     lifetime.onStop(() => finished);
   };
+  const redis = settings.REDIS_URL && new RedisConnection(settings.REDIS_URL, settings);
+  if (redis) {
+    lifetime.onStop(() => redis.close());
+    // The next probe logs a failure.
+    await redis.probe().catch(() => undefined);
+    repeat('writing to Redis at REDIS_URL', REDIS_PROBE_PAUSE_MS, () => redis.probe());
+    lifetime.watch('redis', { essential: false, isUp: () => redis.isUp });
+  }
   return {
     ...lifetime,
     settings,
@@ -166,16 +173,14 @@ async function createContext<Values extends CommonValues>(
     redis,
     outbound,
     registries: registryAccess(settings, outbound),
-    ...databaseAccess(settings, dataOwner, { ...lifetime, repeat }),
+    ...databaseAccess(settings, owner, { ...lifetime, repeat }),
     repeat,
   };
 }
 
 export function registryAccess(settings: CommonValues, outbound: Outbound): ResolverOptions {
   return {
-    fetch: outbound.fetchUnder(
-      registryPolicy(settings.ACCEPTED_REGISTRY_HOSTS, settings.ALLOW_INSECURE_LOOPBACK),
-    ),
+    fetch: failingFast(outbound.fetchUnder(registryPolicy(settings.ACCEPTED_REGISTRY_HOSTS, settings.ALLOW_INSECURE_LOOPBACK))),
     now: () => new Date(),
     clockSkewSec: settings.CLOCK_SKEW_SEC,
     plainLocalhost: settings.ALLOW_INSECURE_LOOPBACK,

@@ -17,6 +17,9 @@ const mongodbUrl: Parser<string> = (value) => {
   }
 };
 
+// A password may hold a comma too.
+const redisUrls: Parser<string[]> = (value) => value.split(/\s*,\s*(?=rediss?:\/\/)/).map(parse.url('redis', 'rediss'));
+
 const proxyAddress: Parser<string> = (value) => {
   const named = ['loopback', 'linklocal', 'uniquelocal'].includes(value);
   if (named || ipaddr.isValid(value) || (ipaddr.isValidCIDR(value) && !value.endsWith('/0'))) return value;
@@ -72,10 +75,12 @@ export const commonSettings = {
   ),
   REDIS_URL: secret(
     optional(
-      parse.url('redis', 'rediss'),
-      'The Redis URL. Without it, each replica counts rate limits by itself.',
+      redisUrls,
+      'The Redis URL, or those of several Sentinels or Cluster nodes, separated by commas. Without it, each replica counts rate limits by itself.',
     ),
   ),
+  REDIS_SENTINEL_MASTER: optional(parse.text, 'The name of the primary, if the Sentinels at REDIS_URL watch more than one.'),
+  REDIS_SENTINEL_PASSWORD: secret(optional(parse.text, "The Sentinels' own password, if it is not the one in REDIS_URL.")),
   STORE_NAMESPACE: defaulted(
     parse.matching(/^[\w-]{1,40}$/, 'up to 40 letters, digits, "-" and "_"'),
     'svc-trust',
@@ -148,3 +153,12 @@ export function mustBeHttps<Name extends string>(name: Name): Rule<CommonValues 
     ];
   };
 }
+
+/** For the services that read other people's status lists. */
+export const inflationSettings = {
+  MAX_INFLATED_STATUS_LIST_BYTES: defaulted(
+    parse.integer(1024, 16 * 1024 * 1024),
+    '1048576',
+    'The size limit of a status list once it is inflated. A million bytes hold eight million entries of one bit.',
+  ),
+};

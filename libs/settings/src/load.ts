@@ -12,11 +12,13 @@ import {
   type ValuesOf,
 } from './setting';
 
+const OF_OTHER_PROGRAMS = /^(ftp|all)_proxy$|^ENV_FILE$/i;
+
 /** Reads all settings, and throws one SettingsError with every fault. */
 export function loadSettings<Group extends Settings>(
   { settings, rules }: SettingsSchema<Group>,
   environment: Environment,
-  warn?: (warning: string) => void,
+  warn: (warning: string) => void = () => undefined,
 ): ValuesOf<Group> {
   const faults: SettingFault[] = [];
   const collect = (name: string, help: string, read: () => void): void => {
@@ -42,12 +44,13 @@ export function loadSettings<Group extends Settings>(
     collect(name, setting.help, () => {
       const text = textOf(name, setting, given) ?? setting.default;
       if (text !== undefined)
-        values[name] = setting.parse(text, withBlanks, (warning) => warn?.(`${name}: ${warning}`));
+        values[name] = setting.parse(text, withBlanks, (warning) => warn(`${name}: ${warning}`));
       else if (setting.required) throw new FormatError(`not set${spellingHint(name, settings, given)}`);
     });
   }
   const isGiven = (name: string): boolean => given.has(name) || given.has(`${name}_FILE`);
-  faults.push(...rules.flatMap((rule) => rule(values as Partial<ValuesOf<Group>>, isGiven)));
+  faults.push(...rules.flatMap((rule) => rule(values as Partial<ValuesOf<Group>>, isGiven, warn)));
+  for (const warning of lookalikes(settings, given)) warn(warning);
   if (faults.length > 0) throw new SettingsError(faults);
   return values as ValuesOf<Group>;
 }
@@ -66,6 +69,16 @@ function textOf(name: string, setting: Setting<unknown>, given: Map<string, stri
   // An empty mount is a mistake, and for an optional secret it would quietly switch a protection off.
   if (text === '') throw new FormatError(`the file ${quote(path)} is empty`);
   return text;
+}
+
+/** A misspelt optional setting would switch its protection off without a word. */
+function lookalikes(settings: Settings, given: Map<string, string>): string[] {
+  const known = Object.entries(settings).flatMap(([name, { secret }]) => (secret ? [name, `${name}_FILE`] : name));
+  const unknown = [...given.keys()].filter((name) => !known.includes(name) && !OF_OTHER_PROGRAMS.test(name));
+  return unknown.flatMap((name) => {
+    const meant = misspelt(name, known) ?? misspelt(name.replace(/_FILE$/, ''), known);
+    return meant ? `${name}: it is no setting, and has no effect; did you mean ${meant}?` : [];
+  });
 }
 
 function spellingHint(name: string, settings: Settings, given: Map<string, string>): string {

@@ -30,6 +30,7 @@ export type ValuesOf<Group extends Settings> = {
 export type Rule<Values> = (
   values: Partial<Values>,
   isGiven: (name: keyof Values & string) => boolean,
+  warn: (warning: string) => void,
 ) => SettingFault[];
 
 export interface SettingsSchema<Group extends Settings> {

@@ -1,4 +1,5 @@
 export * from './doctor';
+export * from './key-uses';
 export * from './open';
 export * from './publisher';
 export * from './settings';

@@ -1,14 +1,18 @@
 import type { DidSigner } from '@svc-trust/crypto';
 import { trustedPolicy } from '@svc-trust/http';
-import { secondsSince, type ServiceContext, storeGauge } from '@svc-trust/service';
-import { openCollection } from '@svc-trust/stores';
-import type { Collection, Db } from 'mongodb';
+import { pause, secondsSince, type ServiceContext, storeGauge } from '@svc-trust/service';
+import { type EncryptedField, openCollection } from '@svc-trust/stores';
+import type { Collection, Db, Filter } from 'mongodb';
 import { Gauge } from 'prom-client';
+import { AllocationNotes } from './allocation-notes';
+import { ANNOUNCE_KEY_PAUSE_MS, KeySuccession } from './key-succession';
+import { findKeyUses, type KeyUse } from './key-uses';
 import { Publisher } from './publisher';
+import { Reconciler } from './reconciler';
 import { RegistryClient } from './registry-client';
-import { RegistryTokens, type StoredTokens } from './registry-tokens';
+import { RegistryTokens, type StoredTokens, tokensPlace } from './registry-tokens';
 import type { StatusListValues } from './settings';
-import { StatusLists } from './status-lists';
+import { permutationKeyPlace, StatusLists } from './status-lists';
 import { type List, type ListContent, type Signing, UNPUBLISHED, type WithStatus } from './store';
 import { Uploader } from './uploader';
 
@@ -23,20 +27,35 @@ export interface StatusListOwner<Stored extends WithStatus> {
   signerFor?: (signing: Signing) => DidSigner;
 }
 
+export interface OpenStatusLists<Stored> {
+  statusLists: StatusLists;
+  publisher: Publisher;
+  /** `inForce` matches the records that a verifier could still accept. */
+  keyUses: (inForce: Filter<Stored>) => Promise<KeyUse[]>;
+}
+
 const CATCH_UP_PAUSE_MS = 1000;
+const RECONCILE_TRY_PAUSE_MS = 5000;
+const RECONCILE_EVERY_MS = 600_000;
+const FIRST_CHECK_MS = 3000;
+
+export const encryptedInStatusLists = (prefix: string): EncryptedField[] => [
+  { collection: `${prefix}_status_lists`, path: 'permutationKey', placeOf: permutationKeyPlace },
+  { collection: `${prefix}_registry_tokens`, path: 'tokens', placeOf: tokensPlace },
+];
 
 /** Needs no registry to start: whatever is unpublished is sent once the registry answers. */
 export async function openStatusLists<Stored extends WithStatus>(
   context: Pick<
     ServiceContext<StatusListValues>,
-    'settings' | 'cipher' | 'outbound' | 'metrics' | 'stopping' | 'repeat'
+    'settings' | 'cipher' | 'outbound' | 'metrics' | 'stopping' | 'repeat' | 'onStop' | 'log' | 'redis'
   >,
   owner: StatusListOwner<Stored>,
-): Promise<{ statusLists: StatusLists; publisher: Publisher }> {
+): Promise<OpenStatusLists<Stored>> {
   const { settings, cipher } = context;
   const { db, prefix, signer, signerFor = () => signer } = owner;
   const records = owner.records as unknown as Collection<WithStatus>;
-  const lists = await openCollection<List>(db, `${prefix}_status_lists`, [{ key: { url: 1 }, unique: true }]);
+  const lists = await openCollection<List>(db, `${prefix}_status_lists`, [{ key: { url: 1 }, unique: true }, { key: { createdAt: -1, _id: 1 } }]);
   const contents = await openCollection<ListContent>(db, `${prefix}_status_list_contents`, [
     { key: { signAgainAt: 1 } },
   ]);
@@ -49,18 +68,37 @@ export async function openStatusLists<Stored extends WithStatus>(
     fetch,
   );
   const uploader = new Uploader(registry, signerFor, settings.STATUS_LIST_VALIDITY_SEC);
-  const publisher = new Publisher(contents, records, uploader, context.stopping);
+  const notes = new AllocationNotes(context.redis);
+  const reconciler = new Reconciler(lists, contents, registry, notes, context.log);
+  const keys = new KeySuccession(await openCollection(db, `${prefix}_status_list_keys`), signer);
+  const publisher = new Publisher(contents, records, uploader, reconciler, keys, context.stopping);
 
-  // After a key rotation the old key will leave the DID, and a list that it signed would stop verifying.
-  const keyName = { $literal: signer.kid.slice(signer.did.length) };
-  const signedByOldKey = {
-    'signing.kid': { $exists: false },
-    $expr: { $ne: ['$published.kid', { $concat: ['$signing.did', keyName] }] },
-  };
-  await contents.updateMany(signedByOldKey, { $set: { signAgainAt: new Date() } });
+  await keys.announce();
+  context.onStop(() => keys.leave());
+  context.repeat('announcing the signing key', ANNOUNCE_KEY_PAUSE_MS, () => keys.announce());
+  await keepReconciled(context, reconciler);
+  context.repeat('moving status lists to the signing key', ANNOUNCE_KEY_PAUSE_MS, () => publisher.moveToOwnKey());
   context.repeat('publishing status lists', CATCH_UP_PAUSE_MS, () => publisher.catchUp());
   addMetrics(context, lists, records);
-  return { statusLists: new StatusLists(lists, contents, uploader, cipher), publisher };
+  return {
+    statusLists: new StatusLists(lists, contents, uploader, cipher, notes),
+    publisher,
+    keyUses: (inForce) => findKeyUses(contents, records, inForce as Filter<WithStatus>),
+  };
+}
+
+/** The start waits a little for the first round, so that a restored list is closed before it hands out anything. */
+async function keepReconciled(context: Pick<ServiceContext, 'repeat' | 'stopping'>, reconciler: Reconciler): Promise<void> {
+  let [nextAt, failures] = [0, 0];
+  const firstRound = new Promise<void>((resolve) => {
+    context.repeat('comparing the status lists with the registry', RECONCILE_TRY_PAUSE_MS, async () => {
+      if (Date.now() < nextAt) return;
+      nextAt = Date.now() + Math.min(RECONCILE_TRY_PAUSE_MS * 2 ** failures++, RECONCILE_EVERY_MS);
+      await reconciler.checkAll(context.stopping).finally(resolve);
+      [nextAt, failures] = [Date.now() + RECONCILE_EVERY_MS, 0];
+    });
+  });
+  await Promise.race([firstRound, pause(FIRST_CHECK_MS, context.stopping)]);
 }
 
 function addMetrics(
@@ -70,15 +108,15 @@ function addMetrics(
 ): void {
   const entriesLeft: Gauge = new Gauge({
     name: 'svc_status_list_entries_left',
-    help: 'Entries of a status list that have not been handed out',
+    help: 'Entries of a status list that can still be handed out',
     labelNames: ['list'],
     registers: [context.metrics],
     collect: async () => {
       const found = await lists
-        .find({}, { projection: { size: 1, allocated: 1 } })
+        .find({}, { projection: { size: 1, allocated: 1, closed: 1 } })
         .toArray()
         .catch(() => []);
-      for (const { _id, size, allocated } of found) entriesLeft.set({ list: _id }, size - allocated);
+      for (const { _id, size, allocated, closed } of found) entriesLeft.set({ list: _id }, closed ? 0 : size - allocated);
     },
   });
   storeGauge(

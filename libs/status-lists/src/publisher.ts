@@ -1,13 +1,17 @@
-import { StatusList } from '@svc-trust/credentials';
+import { Status } from '@svc-trust/credentials';
 import { pause } from '@svc-trust/service';
 import { Binary, type Collection } from 'mongodb';
-import { type ListContent, UNPUBLISHED, type WithStatus } from './store';
+import type { KeySuccession } from './key-succession';
+import type { Reconciler } from './reconciler';
+import { type ListContent, type ListEntries, readContent, statusListIn, UNPUBLISHED, type WithStatus } from './store';
 import type { Uploader } from './uploader';
 
 const ANSWER_WITHIN_MS = 5000;
 const RETRY_PAUSE_MS = 250;
 const CHANGES_PER_UPLOAD = 2000;
 const MAX_ATTEMPTS = 20;
+const TOKENS_REMEMBERED = 32;
+const SECOND_LOOK_MS = 1500;
 
 type Change = Required<Pick<WithStatus, '_id' | 'statusEntries' | 'unpublished'>>;
 
@@ -23,17 +27,34 @@ export class Publisher {
     private readonly contents: Collection<ListContent>,
     private readonly records: Collection<WithStatus>,
     private readonly uploader: Uploader,
+    private readonly reconciler: Reconciler,
+    private readonly keys: KeySuccession,
     private readonly stopping: AbortSignal,
   ) {}
 
   /** Whether the registry has the record's stored status within five seconds. If not, `catchUp` goes on. */
   async publishInTime({ statusEntries, unpublished }: WithStatus): Promise<boolean> {
-    if (!statusEntries || !unpublished) return true;
+    return !statusEntries || !unpublished || this.publishListInTime(statusEntries.listId);
+  }
+
+  /** For a change that is asked for again: a restore may have undone it. A registry that is away has what we last sent. */
+  async needsRepeating({ listId, indexes }: ListEntries, status: Status): Promise<boolean> {
+    const isCurrent = await Promise.race([
+      this.reconciler.reconcile(listId).catch(() => true),
+      pause(SECOND_LOOK_MS, this.stopping).then(() => true),
+    ]);
+    const content = await readContent(this.contents, listId);
+    const list = statusListIn(content);
+    return !isCurrent || content.signAgainAt <= new Date() || indexes.some((index) => list.get(index) !== status);
+  }
+
+  /** Whether the registry has all that is stored for the list within five seconds. */
+  async publishListInTime(listId: string): Promise<boolean> {
     const waiting = new AbortController();
     const keepTrying = async (): Promise<boolean> => {
       do {
         if (
-          await this.publish(statusEntries.listId).then(
+          await this.publish(listId).then(
             () => true,
             () => false,
           )
@@ -56,9 +77,19 @@ export class Publisher {
       this.records.distinct('statusEntries.listId', UNPUBLISHED),
       this.contents.distinct('_id', { signAgainAt: { $lte: new Date() } }),
     ]);
+    await this.publishEach(new Set([...(changed as string[]), ...ageing]));
+  }
+
+  /** After a key rotation the old key will leave the DID, and a list that it signed would stop verifying. */
+  async moveToOwnKey(): Promise<void> {
+    const lists = await this.contents.find({}, { projection: { signing: 1, published: 1 } }).toArray();
+    await this.publishEach(lists.filter((list) => this.keys.shouldTakeOver(list)).map(({ _id }) => _id));
+  }
+
+  private async publishEach(listIds: Iterable<string>): Promise<void> {
     // One list that fails must not hold up the others.
     const failures: unknown[] = [];
-    for (const listId of new Set<string>([...(changed as string[]), ...ageing])) {
+    for (const listId of listIds) {
       if (!this.stopping.aborted) await this.publish(listId).catch((error: unknown) => failures.push(error));
     }
     if (failures.length > 0) throw failures[0];
@@ -82,44 +113,43 @@ export class Publisher {
 
   /** Says whether nothing is left to publish. */
   private async publishOnce(_id: string): Promise<boolean> {
-    const content = await this.contents.findOne({ _id });
-    if (!content) throw new Error(`the content of the status list ${_id} is missing from the database`);
+    const content = await readContent(this.contents, _id);
     const changes = await this.records
       .find<Change>(
         { ...UNPUBLISHED, 'statusEntries.listId': _id },
         { projection: { statusEntries: 1, unpublished: 1 }, limit: CHANGES_PER_UPLOAD },
       )
       .toArray();
-    if (changes.length === 0 && content.signAgainAt > new Date()) return true;
+    const isDue = content.signAgainAt <= new Date() || this.keys.shouldTakeOver(content);
+    if (changes.length === 0 && !isDue) return true;
+    if (await this.keys.mustLeaveAlone(content))
+      throw new Error(`the status list ${_id} is left to the replicas that have the newer key`);
+    // An upload whose outcome is unknown must be settled before further tokens push it out of `signed`.
+    if (content.published.revision !== content.revision && !(await this.reconciler.reconcile(_id))) return false;
 
-    const list = await this.fold(content, changes);
-    if (!list) return false;
-    const publication = await this.uploader.upload(list, content);
+    const list = statusListIn(content);
+    for (const { statusEntries, unpublished } of changes) {
+      for (const index of statusEntries.indexes)
+        if (list.get(index) !== Status.revoked) list.set(index, unpublished.status);
+    }
+    const revision = content.revision + 1;
+    const [token, signed] = await this.uploader.sign(list, content, revision);
+    const folded = await this.contents.updateOne(
+      { _id, revision: content.revision },
+      { $set: { bytes: new Binary(list.bytes), revision }, $push: { signed: { $each: [signed], $slice: -TOKENS_REMEMBERED } } },
+    );
+    // Another replica folded first, so the changes that were read may be out of date.
+    if (folded.matchedCount === 0) return false;
+
+    const publication = await this.uploader.upload(token, signed, content);
     if (!publication) {
-      const { etag, iat } = await this.uploader.registry.readVersion(_id);
-      await this.contents.updateOne(
-        { _id },
-        { $set: { 'published.etag': etag }, $max: { 'published.iat': iat } },
-      );
+      await this.reconciler.reconcile(_id);
       return false;
     }
-    // If the list was given another key in the meantime, it stays due for signing.
-    await this.contents.updateOne({ _id, signing: content.signing }, { $set: publication });
+    // If the list has changed in the meantime, it stays due for signing.
+    await this.contents.updateOne({ _id, revision, signing: content.signing }, { $set: publication });
     await this.markPublished(changes);
     return changes.length < CHANGES_PER_UPLOAD;
-  }
-
-  /** Undefined if another replica folded first: the changes that were read may be out of date then. */
-  private async fold(
-    { _id, bits, bytes, revision }: ListContent,
-    changes: Change[],
-  ): Promise<StatusList | undefined> {
-    const list = new StatusList(bits, Buffer.from(bytes.value()));
-    for (const { statusEntries, unpublished } of changes) {
-      for (const index of statusEntries.indexes) list.set(index, unpublished.status);
-    }
-    const update = { $set: { bytes: new Binary(list.bytes), revision: revision + 1 } };
-    return (await this.contents.updateOne({ _id, revision }, update)).matchedCount === 1 ? list : undefined;
   }
 
   /** A record that changed again in the meantime has another change id, and keeps its mark. */

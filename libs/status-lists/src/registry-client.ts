@@ -1,5 +1,5 @@
-import { STATUS_LIST_MEDIA_TYPE } from '@svc-trust/credentials';
-import { type Fetch, type FetchAnswer, FetchError, type FetchRequest } from '@svc-trust/did';
+import { MAX_STATUS_LIST_TOKEN_BYTES, STATUS_LIST_MEDIA_TYPE } from '@svc-trust/credentials';
+import { type Fetch, type FetchAnswer, FetchError, type FetchRequest, textOf } from '@svc-trust/did';
 import { ApiError, objectIn, unavailable } from '@svc-trust/http';
 import * as z from 'zod';
 import { describeRefusal, MAX_ANSWER_BYTES } from './registry-answers';
@@ -21,7 +21,7 @@ export class RegistryClient {
   private nextRenewalOn403 = 0;
 
   constructor(
-    settings: StatusListValues,
+    private readonly settings: StatusListValues,
     private readonly tokens: RegistryTokens,
     private readonly fetch: Fetch,
   ) {
@@ -50,6 +50,13 @@ export class RegistryClient {
   async readVersion(id: string): Promise<{ etag: string | undefined; iat: number }> {
     const answer = await this.call(id, { headers: { accept: 'application/json' } });
     return { etag: answer.headers.etag, iat: read(answer, entryVersion).iat ?? 0 };
+  }
+
+  /** At the API's address if it is served there too: the public one may not be reachable from inside. */
+  async readToken(id: string, publicUrl: string): Promise<string> {
+    const request = { headers: { accept: STATUS_LIST_MEDIA_TYPE }, maxBytes: MAX_STATUS_LIST_TOKEN_BYTES };
+    const near = await this.fetch(`${this.settings.SVC_STATUS_REGISTRY_API_URL}/api/v1/statuslist/${id}.jwt`, request);
+    return textOf(near.status === 200 ? near : await this.fetch(publicUrl, request), publicUrl).trim();
   }
 
   /** A token that is older than its subscription gets 403. So does a wrong partner id, which no token fixes. */

@@ -24,6 +24,8 @@ const LEASE_MS = 16_000;
 const WAIT_MS = 4000;
 const NO_LEASE = new Date(0);
 
+export const tokensPlace = (id: string): string => `registry tokens ${id}`;
+
 export function requestTokens(
   fetch: Fetch,
   settings: StatusListValues,
@@ -56,7 +58,7 @@ export class RegistryTokens {
     this._id = sha256(
       `${settings.SVC_STATUS_REGISTRY_TOKEN_URL} ${settings.SVC_STATUS_REGISTRY_CUSTOMER_KEY}`,
     );
-    this.place = `registry tokens ${this._id}`;
+    this.place = tokensPlace(this._id);
   }
 
   /** An access token other than the `refused` one. */

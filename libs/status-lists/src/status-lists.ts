@@ -1,11 +1,12 @@
-import { type StatusBits, StatusList } from '@svc-trust/credentials';
+import { Status, type StatusBits, StatusList } from '@svc-trust/credentials';
 import { randomToken, type StorageCipher } from '@svc-trust/crypto';
 import { unavailable } from '@svc-trust/http';
 import { LRUCache } from 'lru-cache';
 import { Binary, type Collection } from 'mongodb';
+import type { AllocationNotes } from './allocation-notes';
 import { permutation } from './permutation';
 import type { RegistryEntry } from './registry-client';
-import type { List, ListContent, ListEntries, Signing } from './store';
+import { type List, type ListContent, type ListEntries, OPEN, readContent, type Signing, statusListIn } from './store';
 import type { Uploader } from './uploader';
 
 export const MAX_LIST_BITS = 200_000;
@@ -28,7 +29,7 @@ interface Request {
   reject: (error: unknown) => void;
 }
 
-const placeOf = (id: string): string => `status list ${id} permutation key`;
+export const permutationKeyPlace = (id: string): string => `status list ${id} permutation key`;
 
 /** Creates lists and hands out their entries. */
 export class StatusLists {
@@ -42,6 +43,7 @@ export class StatusLists {
     private readonly contents: Collection<ListContent>,
     private readonly uploader: Uploader,
     private readonly cipher: StorageCipher,
+    readonly notes: AllocationNotes,
   ) {}
 
   /** The list is published before it is stored, so no credential ever points at a list that is not there. */
@@ -49,8 +51,10 @@ export class StatusLists {
     const entry = this.unusedEntries.pop() ?? (await this.uploader.registry.createEntry());
     const { id: _id, url, etag } = entry;
     const empty = StatusList.empty(bits, size);
-    const publication = await this.uploader
-      .upload(empty, { _id, url, signing, published: { etag, iat: 0 } })
+    const before = { _id, url, signing, published: { etag, iat: 0 } };
+    const { publication, signed } = await this.uploader
+      .sign(empty, before, 0)
+      .then(async ([token, noted]) => ({ signed: [noted], publication: await this.uploader.upload(token, noted, before) }))
       .catch((error: unknown) => {
         this.unusedEntries.push(entry);
         throw error;
@@ -63,9 +67,10 @@ export class StatusLists {
       bytes: new Binary(empty.bytes),
       signing,
       revision: 0,
+      signed,
       ...publication,
     });
-    const permutationKey = this.cipher.encrypt(randomToken(), placeOf(_id));
+    const permutationKey = this.cipher.encrypt(randomToken(), permutationKeyPlace(_id));
     const list = {
       ...common,
       size,
@@ -81,11 +86,33 @@ export class StatusLists {
 
   /** The list is signed again with this key in the background. */
   async changeSigning(_id: string, signing: Signing): Promise<void> {
-    await this.contents.updateOne({ _id }, { $set: { signing, signAgainAt: new Date() } });
+    await this.contents.updateOne({ _id }, { $set: { signing, signAgainAt: new Date() }, $inc: { revision: 1 } });
+  }
+
+  async isRevoked({ listId, indexes }: ListEntries): Promise<boolean> {
+    const list = statusListIn(await readContent(this.contents, listId));
+    return indexes.some((index) => list.get(index) === Status.revoked);
+  }
+
+  /** For entries whose records are lost. They are published in the background. */
+  async revoke(list: List, indexes: readonly number[]): Promise<void> {
+    const { _id, size, allocated } = list;
+    // Someone would get an entry that is revoked already.
+    const [permute, revoked] = [this.permutationOf(list), new Set(indexes)];
+    let counter = allocated;
+    while (counter < size && !revoked.has(permute(counter))) counter++;
+    if (counter < size) await this.lists.updateOne({ _id }, { $set: { closed: 'revoked' } });
+    for (let isStored = false; !isStored; ) {
+      const content = await readContent(this.contents, _id);
+      const statuses = statusListIn(content);
+      for (const index of indexes) statuses.set(index, Status.revoked);
+      const update = { $set: { bytes: new Binary(statuses.bytes), revision: content.revision + 1, signAgainAt: new Date() } };
+      isStored = (await this.contents.updateOne({ _id, revision: content.revision }, update)).matchedCount === 1;
+    }
   }
 
   /**
-   * Takes up to `count` entries from a matching list that has room. Calls that arrive while one is being
+   * Takes up to `count` entries from a matching open list that has room. Calls that arrive while one is being
    * written share the next write: hundreds of writes to one document would only retry against each other.
    */
   allocate(filter: ListFilter, count: number): Promise<ListEntries | undefined> {
@@ -113,7 +140,7 @@ export class StatusLists {
   private async serveOnce({ room = 1, ...filter }: ListFilter, requests: Request[]): Promise<number> {
     const total = requests.reduce((sum, { count }) => sum + count, 0);
     const hasRoom = { $lte: [{ $add: ['$allocated', room] }, '$size'] };
-    const list = await this.lists.findOneAndUpdate({ ...filter, $expr: hasRoom }, [
+    const list = await this.lists.findOneAndUpdate({ ...filter, ...OPEN, $expr: hasRoom }, [
       { $set: { allocated: { $min: ['$size', { $add: ['$allocated', total] }] } } },
     ]);
     if (!list) {
@@ -121,9 +148,8 @@ export class StatusLists {
       return requests.length;
     }
     const { _id, url, bits, size } = list;
-    const permute =
-      this.permutations.get(_id) ?? permutation(size, this.cipher.decrypt(list.permutationKey, placeOf(_id)));
-    this.permutations.set(_id, permute);
+    const permute = this.permutationOf(list);
+    void this.notes.noteCount(_id, Math.min(size, list.allocated + total));
     let counter = list.allocated;
     for (const [answered, { count, resolve }] of requests.entries()) {
       if (counter === size) return answered;
@@ -132,5 +158,11 @@ export class StatusLists {
       resolve({ listId: _id, url, bits, indexes });
     }
     return requests.length;
+  }
+
+  private permutationOf({ _id, size, permutationKey }: List): (counter: number) => number {
+    const permute = this.permutations.get(_id) ?? permutation(size, this.cipher.decrypt(permutationKey, permutationKeyPlace(_id)));
+    this.permutations.set(_id, permute);
+    return permute;
   }
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { Status, StatusBits } from '@svc-trust/credentials';
+import { type Status, type StatusBits, StatusList } from '@svc-trust/credentials';
 import type { Encrypted } from '@svc-trust/crypto';
 import type { StoredDocument } from '@svc-trust/stores';
-import type { Binary, IndexDescription } from 'mongodb';
+import type { Binary, Collection, IndexDescription } from 'mongodb';
 
 /** Who signs. Where `kid` or `keyId` is absent the service's settings decide, so a key can be rotated there. */
 export interface Signing {
@@ -19,6 +19,8 @@ export interface List extends StoredDocument {
   purpose: string;
   /** How many entries have been handed out. */
   allocated: number;
+  /** Why it hands out no more. Only a list that was closed on request can be opened again. */
+  closed?: 'on request' | 'restored' | 'revoked';
   permutationKey: Encrypted<string>;
   did: string;
   createdAt: Date;
@@ -30,11 +32,21 @@ export interface ListContent extends StoredDocument {
   bits: StatusBits;
   bytes: Binary;
   signing: Signing;
-  /** Rises each time that changes are folded into `bytes`. */
+  /** Rises with each change of `bytes` or `signing`, and with each token that is signed. */
   revision: number;
   /** The latest that is known of the registry's copy. `bytes` is never older than that copy. */
-  published: { etag?: string; iat: number; kid: string };
+  published: { etag?: string; iat: number; kid: string; keyHash?: string; revision?: number };
+  /** The latest tokens, each noted before its upload. One in the registry that is not here was made from other data. */
+  signed?: SignedToken[];
   signAgainAt: Date;
+}
+
+export interface SignedToken {
+  hash: string;
+  iat: number;
+  kid: string;
+  keyHash: string;
+  revision: number;
 }
 
 export interface ListEntries {
@@ -50,6 +62,8 @@ export interface ListEntries {
  */
 export interface WithStatus extends StoredDocument {
   statusEntries?: ListEntries;
+  /** The verification methods that signed what was given out. Records of commit 3dcc6f4 do not say. */
+  signedWith?: string[];
   unpublished?: { id: string; status: Status; since: Date };
 }
 
@@ -57,6 +71,17 @@ export interface WithStatus extends StoredDocument {
 export function statusChange(status: Status, record?: WithStatus): Required<Pick<WithStatus, 'unpublished'>> {
   return { unpublished: { id: randomUUID(), status, since: record?.unpublished?.since ?? new Date() } };
 }
+
+export const statusListIn = ({ bits, bytes }: Pick<ListContent, 'bits' | 'bytes'>): StatusList =>
+  new StatusList(bits, Buffer.from(bytes.value()));
+
+export async function readContent(contents: Collection<ListContent>, _id: string): Promise<ListContent> {
+  const content = await contents.findOne({ _id });
+  if (!content) throw new Error(`the content of the status list ${_id} is missing from the database`);
+  return content;
+}
+
+export const OPEN = { closed: { $exists: false } };
 
 export const UNPUBLISHED = { 'unpublished.since': { $exists: true } };
 

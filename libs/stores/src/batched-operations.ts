@@ -14,11 +14,11 @@ import { watchOperation } from './deadline';
 
 // Each of these answers as the driver's operation on one document does, with the same write concern.
 
-/** Finds a document by a field that no two share. A projection must keep that field. */
+/** Finds a document by a field that no two share. A projection, or further `stages`, must keep that field. */
 export function batchedLookups<Stored extends Document>(
   collection: Collection<Stored>,
   field: string,
-  options: FindOptions = {},
+  { stages, ...options }: FindOptions & { stages?: Document[] } = {},
 ): (key: string) => Promise<Stored | undefined> {
   const path = field.split('.');
   const keyOf = (stored: Stored): unknown =>
@@ -27,7 +27,11 @@ export function batchedLookups<Stored extends Document>(
     const keys = [...new Set(wanted)];
     const filter = { [field]: keys.length === 1 ? keys[0] : { $in: keys } } as Filter<Stored>;
     // With one more than there can be, the first reply has them all and leaves no cursor open.
-    const found = await collection.find<Stored>(filter, { ...options, batchSize: keys.length + 1 }).toArray();
+    const batchSize = keys.length + 1;
+    const cursor = stages
+      ? collection.aggregate<Stored>([{ $match: filter }, ...stages], { batchSize })
+      : collection.find<Stored>(filter, { ...options, batchSize });
+    const found = await cursor.toArray();
     const byKey = new Map(found.map((stored) => [keyOf(stored), stored]));
     return wanted.map((key) => byKey.get(key));
   });

@@ -33,7 +33,6 @@ const OUTAGE_ERRORS = [
   MongoClientClosedError,
   MongoNetworkError,
   MongoNotConnectedError,
-
   MongoServerClosedError,
   MongoSystemError,
   MongoTopologyClosedError,
@@ -79,10 +78,34 @@ export async function insertedUnlessPresent(insert: Promise<unknown>): Promise<b
   }
 }
 
+// What we answer for must survive a crash, and reads must see that and no more.
+const ENFORCED: Record<string, string | undefined> = {
+  w: 'majority',
+  journal: 'true',
+  j: 'true',
+  readconcernlevel: 'majority',
+  readpreference: 'primary',
+  readpreferencetags: undefined,
+  maxstalenessseconds: undefined,
+};
+
+/** Takes out the options that we set ourselves: the driver would let some of them win. */
+export function enforceOptions(given: string): { url: string; overridden: string[] } {
+  const [, base = given, query = ''] = /^([^?]*)\?(.*)$/s.exec(given) ?? [];
+  const options = query.split('&').filter(Boolean).map((text) => {
+    const [name = '', value] = [...new URLSearchParams(text.toLowerCase())].flat();
+    return { text, isOurs: Object.hasOwn(ENFORCED, name), differs: ENFORCED[name] !== value };
+  });
+  const kept = options.filter(({ isOurs }) => !isOurs).map(({ text }) => text);
+  return {
+    url: kept.length > 0 ? `${base}?${kept.join('&')}` : base,
+    overridden: options.filter(({ isOurs, differs }) => isOurs && differs).map(({ text }) => text),
+  };
+}
+
 export function createMongoClient(url: string, appName: string): MongoClient {
-  return new MongoClient(url, {
+  return new MongoClient(enforceOptions(url).url, {
     appName,
-    // These override the URL: what we answer for must survive a crash, and reads must see that and no more.
     writeConcern: { w: 'majority', journal: true },
     readConcern: { level: 'majority' },
     readPreference: 'primary',

@@ -1,43 +1,55 @@
 import { messageOf } from '@svc-trust/encoding';
-import { Redis } from 'ioredis';
-import type { Logger } from 'winston';
+import { createRedisClient, type RedisClient, type RedisSettings } from './redis-clients';
 
-// An outage must show as 503 within 5 s, and a stall of a second on a busy node must not.
-const TIMEOUT_MS = 3000;
+export type { RedisClient };
 
-/** Commands fail at once while Redis is away, and are never sent again: a nonce must not be used twice. */
-export async function connectRedis(
-  url: string,
-  namespace: string,
-  log: Logger,
-  onError?: (error: Error) => void,
-): Promise<Redis> {
-  const redis = new Redis(url, {
-    keyPrefix: `${namespace}:`,
-    lazyConnect: true,
-    enableAutoPipelining: true,
-    enableOfflineQueue: false,
-    maxRetriesPerRequest: 0,
-    autoResendUnfulfilledCommands: false,
-    connectTimeout: TIMEOUT_MS,
-    commandTimeout: TIMEOUT_MS,
-    // A frozen server is dropped, so that not every request has to wait for the time-out.
-    socketTimeout: TIMEOUT_MS,
-    retryStrategy: (attempt) => Math.min(100 * attempt, 1000),
-    // After a failover the old primary is a replica.
-    reconnectOnError: ({ message }) => message.startsWith('READONLY'),
-  });
-  let reported = false;
-  redis.on('error', (error) => {
-    onError?.(error);
-    if (!reported) log.warn('Redis at REDIS_URL is not available; reconnecting', { error: messageOf(error) });
-    reported = true;
-  });
-  redis.on('ready', () => {
-    if (reported) log.info('Redis is back');
-    reported = false;
-  });
-  // A failed first attempt is logged above and retried in the background.
-  await redis.connect().catch(() => undefined);
-  return redis;
+// Enough keys to reach every shard of a usual Cluster.
+const CLUSTER_PROBES = 16;
+
+/** Redis, in whichever form REDIS_URL turns out to name. It may be away at the start. */
+export class RedisConnection {
+  private created: RedisClient | undefined;
+  private takesWrites = false;
+  private connectionError: unknown;
+
+  constructor(
+    private readonly urls: readonly string[],
+    private readonly settings: RedisSettings,
+  ) {}
+
+  /** Throws until a server has answered once. */
+  get client(): RedisClient {
+    if (!this.created) throw new Error('it has not been reached yet');
+    return this.created;
+  }
+
+  get isUp(): boolean {
+    return this.takesWrites && this.created?.status === 'ready';
+  }
+
+  /** Throws the cause unless a write succeeds. A replica and a full server take connections too. */
+  async probe(): Promise<void> {
+    try {
+      const client = this.created ?? (await this.connect());
+      const keys = Array.from({ length: client.isCluster ? CLUSTER_PROBES : 1 }, (_, index) => `probe:${index}`);
+      await Promise.all(keys.map((key) => client.set(key, 1, 'EX', 5)));
+      this.takesWrites = true;
+    } catch (error) {
+      this.takesWrites = false;
+      throw new Error(messageOf(this.connectionError ?? error), { cause: error });
+    }
+  }
+
+  close(): void {
+    this.created?.disconnect();
+  }
+
+  private async connect(): Promise<RedisClient> {
+    const client = (this.created = await createRedisClient(this.urls, this.settings));
+    client.on('error', (error: unknown) => (this.connectionError = error));
+    client.on('ready', () => (this.connectionError = undefined));
+    // From here on, the client reconnects by itself.
+    await client.connect();
+    return client;
+  }
 }

@@ -7,7 +7,7 @@ import {
   type WithOutbox,
 } from '@svc-trust/events';
 import type { Trace } from '@svc-trust/http';
-import { batchedInserts, batchedLookups, openCollection } from '@svc-trust/stores';
+import { batched, batchedInserts, type BoundedLookup, boundedLookups, type EncryptedField, openCollection, type Room } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import type { Evidence, Outcome, State, VerificationRequest, WalletResponse } from './verification';
 
@@ -39,19 +39,26 @@ export interface Completion extends Outcome {
 }
 
 const placeOf = (id: string, field: string): string => `verification ${id} ${field}`;
+
+export const ENCRYPTED_IN_VERIFICATIONS = ['request', 'walletResponse', 'evidence'].map(
+  (path): EncryptedField => ({ collection: 'verifications', path, placeOf: (id) => placeOf(id, path) }),
+);
+
 const unexpired = (): { expiresAt: { $gt: Date } } => ({ expiresAt: { $gt: new Date() } });
 
 /** The only link between the two verifier services. */
 export class VerificationStore {
   private readonly add: (stored: StoredVerification) => Promise<void>;
-  private readonly lookUp: (id: string) => Promise<StoredVerification | undefined>;
+  private readonly lookUp: BoundedLookup<StoredVerification>;
+  private readonly lookUpWithEvidence: BoundedLookup<StoredVerification>;
 
   private constructor(
     readonly collection: Collection<StoredVerification>,
     private readonly cipher: StorageCipher,
   ) {
     this.add = batchedInserts(collection);
-    this.lookUp = batchedLookups(collection, '_id', { projection: { evidence: 0, outbox: 0 } });
+    this.lookUp = boundedLookups(collection, '_id', { evidence: 0, outbox: 0 });
+    this.lookUpWithEvidence = boundedLookups(collection, '_id', { outbox: 0 });
   }
 
   static async open(db: Db, cipher: StorageCipher): Promise<VerificationStore> {
@@ -78,8 +85,8 @@ export class VerificationStore {
   }
 
   /** MongoDB removes expired documents late, so every read checks the time itself. */
-  async find(id: string, { withEvidence = false } = {}): Promise<Verification | undefined> {
-    const stored = await (withEvidence ? this.collection.findOne({ _id: id }) : this.lookUp(id));
+  async find(id: string, room: Room, { withEvidence = false } = {}): Promise<Verification | undefined> {
+    const stored = await (withEvidence ? this.lookUpWithEvidence : this.lookUp)(id, room);
     if (!stored?.request || stored.expiresAt <= new Date()) return undefined;
     const { state, expiresAt, walletResponse, evidence, responseCodeHash } = stored;
     return {
@@ -92,6 +99,11 @@ export class VerificationStore {
       responseCodeHash,
     };
   }
+
+  readonly isPending = batched(async (ids: string[]) => {
+    const pending = await this.stillPending(ids);
+    return ids.map((id) => pending.has(id));
+  });
 
   async stillPending(ids: readonly string[]): Promise<Set<string>> {
     return new Set(

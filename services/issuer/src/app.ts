@@ -19,7 +19,7 @@ import { grantNonce } from './nonces/grant-nonce';
 import { changeStatus, supplyClaims } from './offers/change-offer';
 import { createOffer } from './offers/create-offer';
 import { getCredential, getOfferByReference, getStatus } from './offers/read-offer';
-import { changeStatusListKey, createStatusList, getStatusList, listStatusLists } from './status-lists/routes';
+import * as lists from './status-lists/routes';
 
 const WALLET_ROUTES = [
   grantToken,
@@ -40,10 +40,7 @@ const MANAGEMENT_ROUTES = [
   supplyClaims,
   getStatus,
   changeStatus,
-  createStatusList,
-  listStatusLists,
-  getStatusList,
-  changeStatusListKey,
+lists.createStatusList, lists.listStatusLists, lists.getStatusList, lists.changeStatusListKey, lists.revokeEntries, lists.listSigningKeys,
 ];
 
 export const api: Api = {

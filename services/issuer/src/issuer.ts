@@ -2,7 +2,7 @@ import assert from 'node:assert';
 import { Outbox } from '@svc-trust/events';
 import type { ManagementValues } from '@svc-trust/http';
 import type { ServiceContext } from '@svc-trust/service';
-import { openStatusLists, type Publisher, type StatusLists } from '@svc-trust/status-lists';
+import { openStatusLists, type OpenStatusLists } from '@svc-trust/status-lists';
 import type { Collection } from 'mongodb';
 import type { Config } from './config';
 import { EncryptionKeys } from './encryption/encryption-keys';
@@ -20,18 +20,16 @@ export interface IssuerIdentity {
   signers: Signers;
 }
 
-type Policy = Pick<Config, 'DEEPLINK_SCHEMA' | 'DPOP_REQUIRED' | 'OFFER_BY_REFERENCE' | 'OFFER_VALIDITY_SEC'>;
+type Policy = Pick<Config, 'DEEPLINK_SCHEMA' | 'DEFERRED_BEARER_TOKEN_TTL_SEC' | 'DPOP_REQUIRED' | 'OFFER_BY_REFERENCE' | 'OFFER_VALIDITY_SEC'>;
 
 /** What the handlers work with. They see no setting that says who the issuer is. */
-export interface Issuer extends ServiceContext<Policy & ManagementValues>, OfferAccess {
+export interface Issuer extends ServiceContext<Policy & ManagementValues>, OfferAccess, OpenStatusLists<Offer> {
   identity: IssuerIdentity;
   offers: Collection<Offer>;
   idempotency: Idempotency;
   outbox: Outbox<Offer>;
   nonces: Nonces;
   encryptionKeys: EncryptionKeys;
-  statusLists: StatusLists;
-  publisher: Publisher;
 }
 
 export async function openIssuer(context: ServiceContext<Config>): Promise<Issuer> {

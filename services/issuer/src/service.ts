@@ -1,19 +1,22 @@
 import { checkBroker } from '@svc-trust/events';
 import { checkIdentity, KeyRing } from '@svc-trust/identities';
 import { checkExternalUrl, documentWith, type Service } from '@svc-trust/service';
-import { checkRegistryAccess } from '@svc-trust/status-lists';
+import { checkRegistryAccess, encryptedInStatusLists } from '@svc-trust/status-lists';
 import { api, createApp } from './app';
 import { schema } from './config';
 import { openIssuer } from './issuer';
 import { resolveMetadata } from './metadata/metadata';
 import { expireOffers } from './offers/phases';
 import { configuredKeys } from './signers';
+import { ENCRYPTED_KEY } from './encryption/encryption-keys';
+import { ENCRYPTED_IN_OFFERS } from './offers/store';
 
 const EXPIRY_PAUSE_MS = 2000;
 
 export const service: Service<typeof schema.settings> = {
   name: 'issuer',
   dataOwner: 'issuer',
+  encrypted: [...ENCRYPTED_IN_OFFERS, ENCRYPTED_KEY, ...encryptedInStatusLists('issuer')],
   schema,
   api,
   warnings: (settings) =>

@@ -83,7 +83,7 @@ export function configuredKeys(
 }
 
 export async function openSigners(context: ServiceContext<Config>): Promise<Signers> {
-  const keyRing = await KeyRing.open(context.settings);
+  const keyRing = await KeyRing.open(context.settings, context);
   const [credential, statusList] = configuredKeys(context.settings, keyRing);
   await checkPublishedKeys(context, [credential, statusList]);
   return {

@@ -66,7 +66,7 @@ export function createApp(registry: Registry): Express {
     });
     addRoutes(router, registry, [grantTokens], limitByAddress(registry, 'token'));
     addRoutes(router, registry, AUTHORING_ROUTES);
-    router.use('/management', requireKey(settings.OPERATOR_TOKEN, 'operator token'));
+    router.use('/management', requireKey(registry.log, settings.OPERATOR_TOKEN, 'operator token'));
     addRoutes(router, registry, MANAGEMENT_ROUTES);
     serveApiReference(router, api);
   });

@@ -3,6 +3,7 @@ import {
   commonSettings,
   defaulted,
   defineSettings,
+  inflationSettings,
   mustBeHttps,
   parse,
   required,
@@ -19,6 +20,7 @@ function didBaseUrl(text: string): string {
 export const schema = defineSettings(
   {
     ...commonSettings,
+...inflationSettings,
     EXTERNAL_URL: required(
       didBaseUrl,
       'The public https base of DID logs and status lists. It is part of every DID, so it must never change.',

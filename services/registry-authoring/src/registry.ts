@@ -1,5 +1,6 @@
 import { createRateLimit, type RateLimit } from '@svc-trust/http';
 import type { ServiceContext } from '@svc-trust/service';
+import { type BoundedLookup, boundedLookups } from '@svc-trust/stores';
 import type { Collection } from 'mongodb';
 import { type Application, openApplications } from './applications/store';
 import { AuditTrail } from './audit/audit-trail';
@@ -18,6 +19,7 @@ export interface Registry extends ServiceContext<Config> {
   tokens: Collection<Token>;
   identifiers: Entries<IdentifierEntry>;
   statusLists: Entries<StatusListEntry>;
+  logStates: BoundedLookup<IdentifierEntry>;
   published: Record<'didLogs' | 'witnessFiles' | 'statusLists', FileReader>;
   audit: AuditTrail;
   limitApplication: RateLimit;
@@ -26,10 +28,12 @@ export interface Registry extends ServiceContext<Config> {
 export async function openRegistry(context: ServiceContext<Config>): Promise<Registry> {
   const db = await context.openDatabase();
   const { settings } = context;
+  const [didLogs, lists] = [await openIdentifiers(db), await openStatusLists(db)];
   const identifiers: Entries<IdentifierEntry> = {
     api: 'identifier',
     noun: 'identifier entry',
-    collection: await openIdentifiers(db),
+    collection: didLogs,
+lookUp: boundedLookups(didLogs, '_id'),
     quota: {
       setting: 'MAX_IDENTIFIER_ENTRIES_PER_PARTNER',
       limit: settings.MAX_IDENTIFIER_ENTRIES_PER_PARTNER,
@@ -38,7 +42,8 @@ export async function openRegistry(context: ServiceContext<Config>): Promise<Reg
   const statusLists: Entries<StatusListEntry> = {
     api: 'status',
     noun: 'status list entry',
-    collection: await openStatusLists(db),
+    collection: lists,
+lookUp: boundedLookups(lists, '_id'),
     quota: { setting: 'MAX_STATUS_LISTS_PER_PARTNER', limit: settings.MAX_STATUS_LISTS_PER_PARTNER },
   };
   return {
@@ -48,6 +53,7 @@ export async function openRegistry(context: ServiceContext<Config>): Promise<Reg
     tokens: await openTokens(db),
     identifiers,
     statusLists,
+    logStates: boundedLookups(didLogs, '_id', { verified: 1 }),
     published: {
       didLogs: fileReader(identifiers, 'file'),
       witnessFiles: fileReader(identifiers, 'witnessFile'),

@@ -3,10 +3,12 @@ import { api, createApp } from './app';
 import { schema } from './config';
 import { checkRegistry } from './doctor';
 import { openRegistry } from './registry';
+import { ENCRYPTED_PROFILE } from './partners/store';
 
 export const service: Service<typeof schema.settings> = {
   name: 'registry-authoring',
   dataOwner: 'registry',
+  encrypted: [ENCRYPTED_PROFILE],
   schema,
   api,
   doctor: checkRegistry,

@@ -9,12 +9,12 @@ import {
 } from '@svc-trust/http';
 import type { Express } from 'express';
 import { createStatement } from './statements/create-statement';
-import { getStatement, listStatements, revokeStatement } from './statements/manage-statements';
+import { getStatement, listSigningKeys, listStatements, revokeStatement } from './statements/manage-statements';
 import { statementsAbout } from './statements/serve-statements';
 import type { TrustList } from './trust-list';
 
 const PUBLIC_ROUTES = [statementsAbout];
-const MANAGEMENT_ROUTES = [createStatement, listStatements, getStatement, revokeStatement];
+const MANAGEMENT_ROUTES = [createStatement, listStatements, getStatement, revokeStatement, listSigningKeys];
 
 export const api: Api = {
   title: 'Trust list',

@@ -1,6 +1,6 @@
 import { checkIdentity } from '@svc-trust/identities';
 import type { Service } from '@svc-trust/service';
-import { checkRegistryAccess } from '@svc-trust/status-lists';
+import { checkRegistryAccess, encryptedInStatusLists } from '@svc-trust/status-lists';
 import { api, createApp } from './app';
 import { schema } from './config';
 import { openKey, openTrustList } from './trust-list';
@@ -8,6 +8,7 @@ import { openKey, openTrustList } from './trust-list';
 export const service: Service<typeof schema.settings> = {
   name: 'trust-list',
   dataOwner: 'trust-list',
+  encrypted: encryptedInStatusLists('trust'),
   schema,
   api,
   doctor: async (context) => {

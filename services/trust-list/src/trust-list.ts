@@ -1,22 +1,23 @@
 import type { DidSigner } from '@svc-trust/crypto';
 import { checkPublishedKeys, type ConfiguredKey, KeyRing, toDidSigner } from '@svc-trust/identities';
 import type { ServiceContext } from '@svc-trust/service';
-import { type ListEntries, openStatusLists, type Publisher } from '@svc-trust/status-lists';
+import { type ListEntries, openStatusLists, type OpenStatusLists } from '@svc-trust/status-lists';
+import { type BoundedLookup, boundedLookups } from '@svc-trust/stores';
 import type { Collection } from 'mongodb';
 import type { Config } from './config';
 import { entryAllocator } from './statements/entry-allocator';
 import { openStatements, type Statement } from './statements/store';
 
 /** What the handlers work with. */
-export interface TrustList extends ServiceContext<Config> {
+export interface TrustList extends ServiceContext<Config>, Omit<OpenStatusLists<Statement>, 'statusLists'> {
   anchor: DidSigner;
   statements: Collection<Statement>;
+  statementById: BoundedLookup<Statement>;
   allocateEntry: () => Promise<ListEntries>;
-  publisher: Publisher;
 }
 
-export async function openKey(settings: Config): Promise<ConfiguredKey> {
-  const keyRing = await KeyRing.open(settings);
+export async function openKey(settings: Config, lifetime?: ServiceContext): Promise<ConfiguredKey> {
+  const keyRing = await KeyRing.open(settings, lifetime);
   return {
     ...keyRing.main(['SIGNING_KEY', settings.SIGNING_KEY], ['HSM_KEY_ID', settings.HSM_KEY_ID]),
     did: settings.TRUST_ANCHOR_DID,
@@ -27,13 +28,13 @@ export async function openKey(settings: Config): Promise<ConfiguredKey> {
 }
 
 export async function openTrustList(context: ServiceContext<Config>): Promise<TrustList> {
-  const key = await openKey(context.settings);
+  const key = await openKey(context.settings, context);
   await checkPublishedKeys(context, [key]);
 
   const anchor = toDidSigner(key);
   const db = await context.openDatabase();
   const statements = await openStatements(db);
-  const { statusLists, publisher } = await openStatusLists(context, {
+  const { statusLists, ...publishing } = await openStatusLists(context, {
     db,
     prefix: 'trust',
     records: statements,
@@ -43,7 +44,8 @@ export async function openTrustList(context: ServiceContext<Config>): Promise<Tr
     ...context,
     anchor,
     statements,
-    publisher,
+    statementById: boundedLookups(statements, '_id'),
+    ...publishing,
     allocateEntry: entryAllocator(statusLists, anchor.did),
   };
 }

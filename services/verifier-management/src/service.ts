@@ -1,5 +1,5 @@
 import type { Service } from '@svc-trust/service';
-import { openSigningKeys, VerificationStore } from '@svc-trust/verifications';
+import { ENCRYPTED_IN_VERIFICATIONS, openSigningKeys, VerificationStore } from '@svc-trust/verifications';
 import { api, createApp } from './app';
 import { schema } from './config';
 import { checkManagement } from './doctor';
@@ -8,6 +8,7 @@ import { CompletionWatch } from './verifications/completion-watch';
 export const service: Service<typeof schema.settings> = {
   name: 'verifier-management',
   dataOwner: 'verifier',
+  encrypted: ENCRYPTED_IN_VERIFICATIONS,
   schema,
   api,
   doctor: checkManagement,

@@ -4,6 +4,7 @@ import {
   commonSettings,
   defaulted,
   defineSettings,
+  inflationSettings,
   optional,
   parse,
   required,
@@ -17,6 +18,7 @@ export const schema = defineSettings(
     ...commonSettings,
     ...signingSettings,
     ...outboxSettings,
+    ...inflationSettings,
     EXTERNAL_URL: optional(
       parse.baseUrl,
       'The public base of this service. If it has a path, the routes are served under it too.',

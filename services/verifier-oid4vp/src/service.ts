@@ -1,7 +1,7 @@
 import { checkBroker } from '@svc-trust/events';
 import { checkIdentity, KeyRing } from '@svc-trust/identities';
 import type { Service } from '@svc-trust/service';
-import { checkWalletRoutes } from '@svc-trust/verifications';
+import { checkWalletRoutes, ENCRYPTED_IN_VERIFICATIONS } from '@svc-trust/verifications';
 import { api, createApp } from './app';
 import { schema } from './config';
 import { configuredKey, openVerifier } from './verifier';
@@ -9,6 +9,7 @@ import { configuredKey, openVerifier } from './verifier';
 export const service: Service<typeof schema.settings> = {
   name: 'verifier-oid4vp',
   dataOwner: 'verifier',
+  encrypted: ENCRYPTED_IN_VERIFICATIONS,
   schema,
   api,
   warnings: ({ OPENID_CLIENT_METADATA_FILE: metadata }) =>

@@ -36,7 +36,7 @@ export function configuredKey(settings: Config, keyRing: KeyRing): ConfiguredKey
 
 export async function openVerifier(context: ServiceContext<Config>): Promise<Verifier> {
   const { settings, registries } = context;
-  const keyRing = await KeyRing.open(settings);
+  const keyRing = await KeyRing.open(settings, context);
   const key = configuredKey(settings, keyRing);
   await checkPublishedKeys(context, [key]);
   const identity = toDidSigner(key);
@@ -46,7 +46,7 @@ export async function openVerifier(context: ServiceContext<Config>): Promise<Ver
   const store = await VerificationStore.open(db, context.cipher);
   const resolver = new DidResolver(registries);
   const sources = { fetch: registries.fetch, resolver, clock: registries };
-  const statuses = new StatusChecker({ ...sources, maxAgeMs: settings.STATUS_LIST_CACHE_TTL_MILLI });
+  const statuses = new StatusChecker({ ...sources, maxAgeMs: settings.STATUS_LIST_CACHE_TTL_MILLI, maxInflatedBytes: settings.MAX_INFLATED_STATUS_LIST_BYTES });
   return {
     ...context,
     store,

@@ -5,13 +5,14 @@ import { schema } from './config';
 import { fanOut } from './deliveries/fan-out';
 import { addBacklogMetrics, openDeliveries } from './deliveries/store';
 import { DeliveryWorker } from './deliveries/worker';
-import { Endpoints } from './endpoints/endpoints';
+import { ENCRYPTED_ADDRESS, Endpoints } from './endpoints/endpoints';
 
 const SWEEP_PAUSE_MS = 250;
 
 export const service: Service<typeof schema.settings> = {
   name: 'webhook-dispatcher',
   dataOwner: 'webhooks',
+  encrypted: [ENCRYPTED_ADDRESS],
   schema,
   api,
   doctor: ({ settings }) => checkBroker(settings),

@@ -6,7 +6,7 @@ import manifest from '../../../../package.json' with { type: 'json' };
 import { examples, runProgram } from '../terminal';
 import { inspectCommand } from './inspect/command';
 import { onboardCommand } from './onboard/command';
-import { doctorCommand, migrateCommand, serveCommand } from './services';
+import { doctorCommand, migrateCommand, reencryptCommand, serveCommand } from './services';
 import { stackCommands } from './stack';
 import { walletCommand } from './wallet';
 
@@ -27,6 +27,7 @@ for (const command of [
   onboardCommand(),
   doctorCommand(),
   migrateCommand(),
+  reencryptCommand(),
   walletCommand(),
   inspectCommand(),
 ])

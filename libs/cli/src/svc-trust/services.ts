@@ -58,3 +58,13 @@ export function migrateCommand(): Command {
     .addHelpText('after', examples('svc-trust migrate issuer --env-file issuer.env'))
     .action((service: string, options: Options) => runService(service, ['--migrate'], options));
 }
+
+export function reencryptCommand(): Command {
+  return aboutService(
+    'reencrypt',
+    "encrypt a service's stored values anew with the first of DATA_ENCRYPTION_KEYS; exits with 1 if any still needs another key",
+  )
+    .addOption(jsonOption())
+    .addHelpText('after', examples('svc-trust reencrypt issuer --env-file issuer.env'))
+    .action((service: string, options: Options) => runService(service, ['--reencrypt'], options));
+}

@@ -1,9 +1,10 @@
 import { type Fetch, FetchError, FreshCache, type Instant, textOf } from '@svc-trust/did';
 import { FormatError, isObject, quote } from '@svc-trust/encoding';
+import { LRUCache } from 'lru-cache';
 import type { TrustedIssuer } from '../credential/issuer-signature';
 import { checkValidity, type Clock } from '../credential/validity';
 import { Refusal } from '../errors';
-import { Status } from './status-list';
+import { Status, type StatusList } from './status-list';
 import {
   MAX_STATUS_LIST_TOKEN_BYTES,
   readStatusListToken,
@@ -17,6 +18,7 @@ export interface StatusCheckerOptions {
   clock: Clock;
   /** How old a list may be when a check is asked for. With 0, every check sees the source's present list. */
   maxAgeMs: number;
+  maxInflatedBytes?: number;
 }
 
 interface FetchedList {
@@ -25,21 +27,26 @@ interface FetchedList {
   token: StatusListToken;
 }
 
-// Budgeted before a list is inflated; the largest that our own services publish takes 25 kB.
-const INFLATED_BYTES_ESTIMATE = 128 * 1024;
+const MAX_INFLATED_CACHE_BYTES = 32 * 1024 * 1024;
 
 // Token Status List, section 8.2: a client should follow redirects.
 const MAX_REDIRECTS = 3;
 
 export class StatusChecker {
   private readonly lists: FreshCache<FetchedList>;
+  /** Apart from the tokens, because a list's size is known only once its signature has been checked. */
+  private readonly inflated = new LRUCache<StatusListToken, StatusList>({
+    maxSize: MAX_INFLATED_CACHE_BYTES,
+    // An entry keeps its token alive too.
+    sizeCalculation: ({ bytes }, { encodedLength }) => bytes.length + 3 * encodedLength,
+  });
 
   constructor(private readonly options: StatusCheckerOptions) {
     this.lists = new FreshCache({
       load: (uri, previous) => this.fetchList(uri, previous),
       minIntervalMs: 0,
       maxBytes: 16 * 1024 * 1024,
-      bytesOf: ({ text }) => 3 * text.length + INFLATED_BYTES_ESTIMATE,
+      bytesOf: ({ text }) => 3 * text.length,
     });
   }
 
@@ -68,7 +75,9 @@ export class StatusChecker {
     }
     await issuer.checkSignature(token, askedAt);
     checkValidity(token, 'it', this.options.clock);
-    return token.list().get(idx);
+    const list = this.inflated.get(token) ?? token.list(this.options.maxInflatedBytes);
+    this.inflated.set(token, list);
+    return list.get(idx);
   }
 
   private async freshToken(uri: string, askedAt: Instant): Promise<StatusListToken> {

@@ -10,13 +10,14 @@ const TYP = 'statuslist+jwt';
 
 /** A well-formed Status List Token whose signature is not checked yet. */
 export interface StatusListToken extends Signed {
+  readonly encodedLength: number;
   readonly iss: unknown;
   readonly iat: number;
   readonly nbf: number | undefined;
   readonly exp: number | undefined;
   readonly ttl: number | undefined;
-  /** Inflates on the first call, so call it after the signature has been checked. */
-  list(): StatusList;
+  /** Inflates, so call it after the signature has been checked. */
+  list(maxBytes?: number): StatusList;
 }
 
 /** Reads the token that is, or is to be, published at `uri`. */
@@ -28,15 +29,15 @@ export function readStatusListToken(token: string, uri: string): StatusListToken
     throw new FormatError(`its sub is ${quote(payload.sub)}, not its own URL ${quote(uri)}`);
   const { iat, nbf, exp } = readTimes(payload, 'the status list token');
   if (iat === undefined) throw new FormatError('it has no iat');
-  let list: StatusList | undefined;
   return {
     ...signedJwt(jwt),
+    encodedLength: token.length,
     iss: payload.iss,
     iat,
     nbf,
     exp,
     ttl: typeof payload.ttl === 'number' ? payload.ttl : undefined,
-    list: () => (list ??= StatusList.decode(payload.status_list)),
+    list: (maxBytes) => StatusList.decode(payload.status_list, maxBytes),
   };
 }
 

@@ -1,5 +1,5 @@
 import { constants, deflateSync, inflateSync } from 'node:zlib';
-import { decodeBase64url, FormatError, isObject, quote } from '@svc-trust/encoding';
+import { decodeBase64url, FormatError, isObject, quote, showBytes } from '@svc-trust/encoding';
 
 export const STATUS_BITS = [1, 2, 4, 8] as const;
 export type StatusBits = (typeof STATUS_BITS)[number];
@@ -7,7 +7,7 @@ export type StatusBits = (typeof STATUS_BITS)[number];
 export const Status = { valid: 0, revoked: 1, suspended: 2 } as const;
 export type Status = (typeof Status)[keyof typeof Status];
 
-const MAX_INFLATED_BYTES = 1024 * 1024;
+export const DEFAULT_MAX_INFLATED_BYTES = 1024 * 1024;
 
 // W3C status lists use gzip, and their code gets reused.
 const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
@@ -29,18 +29,18 @@ export class StatusList {
     return new StatusList(bits, Buffer.alloc(Math.ceil((length * bits) / 8)));
   }
 
-  static decode(claim: unknown): StatusList {
+  static decode(claim: unknown, maxBytes = DEFAULT_MAX_INFLATED_BYTES): StatusList {
     if (!isObject(claim) || typeof claim.lst !== 'string')
       throw new FormatError('status_list must hold bits and lst');
     const bits = STATUS_BITS.find((allowed) => allowed === claim.bits);
     if (!bits) throw new FormatError(`status_list.bits is ${quote(claim.bits)}, not 1, 2, 4 or 8`);
     const compressed = decodeBase64url(claim.lst.replace(/={1,2}$/, ''), 'status_list.lst');
     try {
-      return new StatusList(bits, inflateSync(compressed, { maxOutputLength: MAX_INFLATED_BYTES }));
+      return new StatusList(bits, inflateSync(compressed, { maxOutputLength: maxBytes }));
     } catch (error) {
       throw new FormatError(
         (error as { code?: string }).code === 'ERR_BUFFER_TOO_LARGE'
-          ? 'status_list.lst exceeds the limit of 1 MiB once inflated'
+          ? `status_list.lst exceeds the limit of ${showBytes(maxBytes)} once inflated`
           : `status_list.lst ${isGzip(compressed) ? 'is gzip' : 'does not inflate'}; it must be a zlib stream (RFC 1950)`,
       );
     }

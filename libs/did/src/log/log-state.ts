@@ -15,6 +15,8 @@ export interface LogParameters {
   portable: boolean;
   deactivated: boolean;
   witness: WitnessRule | null;
+  /** For how many seconds the DID may be cached. */
+  ttl?: number;
 }
 
 /** All that verifying the next entry needs. It is plain JSON, so a registry can store it and carry on. */

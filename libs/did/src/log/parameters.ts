@@ -73,6 +73,7 @@ export function applyParameters(entry: LogEntry, before: LogParameters | undefin
     portable: carry(given.portable, before?.portable, false),
     deactivated: given.deactivated === true,
     witness: given.witness === undefined ? (before?.witness ?? null) : readWitnessRule(given.witness),
+    ttl: carry<number | undefined>(given.ttl, before?.ttl, undefined),
   };
 }
 

@@ -67,31 +67,38 @@ export async function fetchLogState(did: string, options: ResolverOptions): Prom
   }
 }
 
-async function fetchDocument(did: string, options: ResolverOptions): Promise<DidDocument | 'deactivated'> {
+interface Resolution {
+  /** A deactivation is cached like a document, so that it replaces the document that it ends. */
+  document: DidDocument | 'deactivated';
+  ttlSec?: number;
+}
+
+async function fetchDocument(did: string, options: ResolverOptions): Promise<Resolution> {
   checkResolvable(did);
   if (!isWebDid(did)) {
-    const { deactivated, document } = await fetchLogState(did, options);
-    return deactivated ? 'deactivated' : new DidDocument(did, document);
+    const { deactivated, document, ttl } = await fetchLogState(did, options);
+    return deactivated ? { document: 'deactivated' } : { document: new DidDocument(did, document), ttlSec: ttl };
   }
   const document = parseJsonObject(await readDidFile(did, 'did.json', options), 'its document');
   if (document.id !== did)
     throw new FormatError(`the document at its address is that of ${quote(document.id)}`);
-  return new DidDocument(did, document);
+  return { document: new DidDocument(did, document) };
 }
 
 export const DID_CACHE_MS = 60_000;
 export const MIN_REFRESH_INTERVAL_MS = 1000;
 
+const PARSED_JSON_FACTOR = 4;
+
 export class DidResolver {
-  // A deactivation is cached like a document, so that it replaces the document that it ends.
-  private readonly cache: FreshCache<DidDocument | 'deactivated'>;
+  private readonly cache: FreshCache<Resolution>;
 
   constructor(options: ResolverOptions) {
-    this.cache = new FreshCache<DidDocument | 'deactivated'>({
+    this.cache = new FreshCache<Resolution>({
       load: (did) => fetchDocument(did, options),
       minIntervalMs: MIN_REFRESH_INTERVAL_MS,
-      maxBytes: 8 * 1024 * 1024,
-      bytesOf: (document) => (document === 'deactivated' ? 0 : JSON.stringify(document.json).length),
+      maxBytes: 16 * 1024 * 1024,
+      bytesOf: ({ document }) => (document === 'deactivated' ? 0 : PARSED_JSON_FACTOR * JSON.stringify(document.json).length),
     });
   }
 
@@ -105,7 +112,9 @@ export class DidResolver {
     try {
       const keyDid = readKeyDid(did);
       if (keyDid) return documentOfKeyDid(keyDid);
-      const cached = await this.resolve(did, askedAt - DID_CACHE_MS);
+      // The DID's own ttl can shorten our time, and never lengthen it.
+      const { ttlSec = Infinity } = await this.cache.get(did, askedAt - DID_CACHE_MS);
+      const cached = await this.resolve(did, askedAt - Math.min(DID_CACHE_MS, ttlSec * 1000));
       return kid === undefined || cached.has(kid, purposes) ? cached : await this.resolve(did, askedAt);
     } catch (error) {
       throw asResolutionError(did, error);
@@ -113,7 +122,7 @@ export class DidResolver {
   }
 
   private async resolve(did: string, notBefore: Instant): Promise<DidDocument> {
-    const document = await this.cache.get(did, notBefore);
+    const { document } = await this.cache.get(did, notBefore);
     if (document === 'deactivated') throw new DidResolutionError(did, 'deactivated', 'it is deactivated');
     return document;
   }

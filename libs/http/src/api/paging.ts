@@ -1,5 +1,7 @@
+import { findInChunks, type Room } from '@svc-trust/stores';
 import type { Collection, Document, Filter, FindOptions } from 'mongodb';
 import * as z from 'zod';
+import { arrayParts, type JsonParts } from './json-parts';
 import { optionalQuery, type QueryValues } from './query';
 
 const MAX_PAGE = 1_000_000;
@@ -34,21 +36,44 @@ export function pageOf<Item>(item: z.ZodType<Item>): { description: string; body
   return { description: 'A page, newest first', body: body.meta({ id: `${String(item.meta()?.id)}Page` }) };
 }
 
-export async function findPage<Stored extends Document, Item>(
+function rangeOf({ page = 0, size = DEFAULT_SIZE }: Paging): Pick<FindOptions, 'sort' | 'skip' | 'limit'> {
+  return { sort: { createdAt: -1, _id: 1 }, skip: page * size, limit: size };
+}
+
+async function countPages<Stored extends Document>(
   { page = 0, size = DEFAULT_SIZE }: Paging,
+  collection: Collection<Stored>,
+  filter: Filter<Stored>,
+): Promise<z.output<typeof pageInfo>> {
+  // With nothing to match, MongoDB would count by reading every record.
+  const totalElements = await collection.countDocuments(filter, Object.keys(filter).length > 0 ? {} : { hint: '_id_' });
+  return { size, number: page, totalElements, totalPages: Math.ceil(totalElements / size) };
+}
+
+/** For records that are small, or that a projection makes small. */
+export async function findPage<Stored extends Document, Item>(
+  paging: Paging,
   collection: Collection<Stored>,
   filter: Filter<Stored>,
   show: (stored: Stored) => Item,
   options: FindOptions = {},
 ): Promise<Page<Item>> {
-  const [found, totalElements] = await Promise.all([
-    collection
-      .find<Stored>(filter, { sort: { createdAt: -1, _id: 1 }, ...options, skip: page * size, limit: size })
-      .toArray(),
-    collection.countDocuments(filter),
+  const [found, page] = await Promise.all([
+    collection.find<Stored>(filter, { ...rangeOf(paging), ...options }).toArray(),
+    countPages(paging, collection, filter),
   ]);
-  return {
-    content: found.map(show),
-    page: { size, number: page, totalElements, totalPages: Math.ceil(totalElements / size) },
-  };
+  return { content: found.map(show), page };
+}
+
+/** For records of any size. */
+export async function findPageInParts<Stored extends { _id: string }, Item>(
+  paging: Paging,
+  collection: Collection<Stored>,
+  filter: Filter<Stored>,
+  show: (stored: Stored) => Item,
+  room: Room,
+): Promise<JsonParts<Page<Item>>> {
+  const page = await countPages(paging, collection, filter);
+  const chunks = findInChunks(collection, filter, rangeOf(paging), room);
+  return arrayParts(chunks, (stored) => JSON.stringify(show(stored)), ['{"content":', `,"page":${JSON.stringify(page)}}`]);
 }

@@ -1,7 +1,9 @@
+import { pipeline } from 'node:stream/promises';
 import type { Request, RequestHandler, Response } from 'express';
 import type * as z from 'zod';
 import { readJson } from '../body';
 import type { Router } from '../router';
+import type { JsonParts } from './json-parts';
 import { type Query, queryReader, type QueryValues } from './query';
 
 /** The schema of JSON, or schemas by media type. */
@@ -60,6 +62,11 @@ export interface Call<Of extends Pick<Declaration, 'query' | 'body' | 'answers'>
     mediaType: `${MediaType<Of['answers'][Status]>}${'' | '; charset=utf-8'}`,
     text: string | Buffer,
   ) => Answered;
+  /** For JSON that may be too large to hold at once. */
+  answerInParts: <Status extends keyof Of['answers']>(
+    status: Status,
+    json: JsonParts<JsonAnswer<Of['answers'][Status]>[0]>,
+  ) => Promise<Answered>;
 }
 
 export interface Route<Context> extends Declaration {
@@ -82,6 +89,7 @@ export function route<Context, Of extends Declaration>(
         answer: (status: number, json?: unknown) => send(res.status(status), json),
         answerText: (status: number, mediaType: string, text: string | Buffer) =>
           sendText(res.status(status), mediaType, text),
+answerInParts: (status: number, json: JsonParts<unknown>) => sendParts(res.status(status), json),
       } as unknown as Call<Of>);
   return { ...declaration, handlerFor };
 }
@@ -94,6 +102,16 @@ function send(res: Response, json: unknown): Answered {
 
 function sendText(res: Response, mediaType: string, text: string | Buffer): Answered {
   res.setHeader('content-type', mediaType).setHeader('content-length', Buffer.byteLength(text)).end(text);
+  return ANSWERED;
+}
+
+async function sendParts(res: Response, parts: JsonParts<unknown>): Promise<Answered> {
+  // Until the first part is there, a failure can still be answered with its status.
+  const first = await parts.next();
+  res.type('json').write(first.done ? '' : first.value);
+  await pipeline(parts, res).catch((error: unknown) => {
+    if ((error as { code?: string }).code !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
+  });
   return ANSWERED;
 }
 

@@ -1,4 +1,3 @@
-import { messageOf } from '@svc-trust/encoding';
 import { Outbound, trustedPolicy } from '@svc-trust/http';
 import {
   type commonSettings,
@@ -7,10 +6,9 @@ import {
   SettingsError,
   type ValuesOf,
 } from '@svc-trust/settings';
-import { connectRedis, createMongoClient, databaseOf, DataFormat, withDeadline } from '@svc-trust/stores';
+import { createMongoClient, databaseOf, DataFormat, type EncryptedField, RedisConnection, withDeadline } from '@svc-trust/stores';
 import type { Db, MongoClient } from 'mongodb';
-import { NEWER_FORMAT_REMEDY } from '../database';
-import { createLog } from '../log';
+import { findMissingKeys, MISSING_KEYS_REMEDY, NEWER_FORMAT_REMEDY } from '../database';
 import { readSettings, registryAccess, type Service } from '../start-service';
 import { type Finding, runCheck } from './findings';
 
@@ -52,6 +50,7 @@ export async function diagnose<Group extends typeof commonSettings>(
         detail,
       })),
       mongodb,
+      ...(mongodb.ok && service.encrypted ? [await checkStorageKeys(db, service.encrypted, common)] : []),
       ...redis,
       ...(own ?? []),
     ];
@@ -74,25 +73,19 @@ async function checkMongodb(client: MongoClient, db: Db, dataOwner: string): Pro
   return format.isReadable ? finding : { ...finding, remedy: NEWER_FORMAT_REMEDY };
 }
 
-async function checkRedis({ REDIS_URL, STORE_NAMESPACE }: CommonValues): Promise<Finding[]> {
-  if (!REDIS_URL) return [];
-  const remedy = 'Check that Redis runs and is a primary, and the host and password in REDIS_URL.';
-  const finding = await runCheck('Redis', remedy, async () => {
-    let cause: unknown;
-    const redis = await connectRedis(
-      REDIS_URL,
-      STORE_NAMESPACE,
-      createLog('doctor', 'silent'),
-      (error) => (cause ??= error),
-    );
-    try {
-      await redis.set('doctor', 1, 'EX', 1);
-      return 'it takes writes';
-    } catch (error) {
-      throw new Error(messageOf(cause ?? error), { cause: error });
-    } finally {
-      redis.disconnect();
-    }
+function checkStorageKeys(db: Db, encrypted: readonly EncryptedField[], settings: CommonValues): Promise<Finding> {
+  return runCheck('DATA_ENCRYPTION_KEYS', MISSING_KEYS_REMEDY, async () => {
+    const lack = await findMissingKeys(db, encrypted, settings);
+    if (lack) throw new Error(lack.detail);
+    return 'the oldest and the newest stored values can be opened';
   });
+}
+
+async function checkRedis(settings: CommonValues): Promise<Finding[]> {
+  if (!settings.REDIS_URL) return [];
+  const redis = new RedisConnection(settings.REDIS_URL, settings);
+  const remedy = 'Check that Redis runs, is a primary and has memory left, and the host and password in REDIS_URL.';
+  const finding = await runCheck('Redis', remedy, () => redis.probe().then(() => 'it takes writes'));
+  redis.close();
   return [finding];
 }

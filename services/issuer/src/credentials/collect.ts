@@ -1,6 +1,6 @@
 import { encryptJson } from '@svc-trust/crypto';
-import type { JsonObject } from '@svc-trust/encoding';
-import { type Answered, ApiError, type Call, route, type Trace, traceOf } from '@svc-trust/http';
+import { isArray, isObject, type JsonObject } from '@svc-trust/encoding';
+import { type Answered, ApiError, type Call, route, type Trace } from '@svc-trust/http';
 import { readWalletRequest, type WalletRequest } from '../encryption/exchange';
 import { authenticateWallet } from '../grants/authenticate-wallet';
 import type { Issuer } from '../issuer';
@@ -19,6 +19,7 @@ import {
   plainOrEncrypted,
 } from './schemas';
 import { checkCollectable, denied, uncollectedType, uncollectedTypes } from './uncollected';
+import { WalletCall } from './wallet-call';
 
 const POLL_INTERVAL_SEC = 10;
 
@@ -53,13 +54,15 @@ export const collectCredential = route(
     checkCollectable(offer);
     const configurationId = configurationIdIn(request.body);
     const type = uncollectedType(issuer, offer, configurationId);
+    const wallet = new WalletCall(call);
+    // Before the nonce is used up, so that a wallet that is shed can send the same proofs again.
+    if (!isHeldBack(offer)) await wallet.makeRoom(offer, proofCountIn(request.body, issuer.identity.metadata.batchSize));
     const order = { configurationId, ...(await provenKeys(issuer, request.body, type)) };
     // As in the drafts: Credo takes the nonce for the next type from this answer, and asks for no other.
     const nonce = uncollectedTypes(offer).length > 1 ? await issuer.nonces.create('proof') : undefined;
 
-    const trace = traceOf(res);
-    const answer = await untilDecided(issuer, offer, trace, (current) =>
-      answerOrder(issuer, current, order, trace),
+    const answer = await untilDecided(issuer, offer, wallet.trace, (current) =>
+      answerOrder(issuer, current, order, wallet),
     );
     return answerWallet(call, { ...answer, c_nonce: nonce }, request);
   },
@@ -75,6 +78,9 @@ async function answerWallet(
     return call.answerText(isIssued ? 200 : 202, 'application/jwt', await encryptJson(answer, recipient));
   return isIssued ? call.answer(200, answer) : call.answer(202, answer);
 }
+
+const proofCountIn = ({ proofs }: JsonObject, batchSize: number): number =>
+  isObject(proofs) && isArray(proofs.jwt) ? Math.min(proofs.jwt.length, batchSize) : 1;
 
 function configurationIdIn({
   credential_configuration_id: id,
@@ -95,11 +101,12 @@ async function answerOrder(
   issuer: Issuer,
   offer: Offer,
   order: Order,
-  trace: Trace,
+  wallet: WalletCall,
 ): Promise<Answer | undefined> {
   checkNotDeferred(issuer, offer, order.configurationId);
-  if (!isHeldBack(offer)) return issueCredentials(issuer, offer, order, trace);
-  const transactionId = await deferOrder(issuer, offer, order, trace);
+  if (!isHeldBack(offer)) return issueCredentials(issuer, offer, order, wallet);
+  wallet.checkStillWaiting();
+  const transactionId = await deferOrder(issuer, offer, order, wallet.trace);
   return transactionId === undefined ? undefined : pending(transactionId);
 }
 
@@ -142,7 +149,7 @@ export const collectDeferredCredential = route(
     if (!deferral && !issued && phase !== 'IN_PROGRESS')
       throw denied(`the offer is ${phase}, and will not be issued`);
 
-    const trace = traceOf(res);
+    const wallet = new WalletCall(call);
     const order = findDeferredOrder(issuer, offer, transactionId);
     if (!order || !uncollectedTypes(offer).includes(order.configurationId)) {
       throw new ApiError(
@@ -152,8 +159,8 @@ export const collectDeferredCredential = route(
       );
     }
     if (isHeldBack(offer)) return answerWallet(call, pending(transactionId), request);
-    const answer = await untilDecided(issuer, offer, trace, (current) =>
-      issueCredentials(issuer, current, order, trace),
+    const answer = await untilDecided(issuer, offer, wallet.trace, (current) =>
+      issueCredentials(issuer, current, order, wallet),
     );
     return answerWallet(call, answer, request);
   },

@@ -50,5 +50,5 @@ export async function deferOrder(
 function newEnd({ deferralSec, validUntil, access }: Offer): Partial<Offer> {
   if (!deferralSec || !access) return {};
   const expiresAt = collectableUntil(Date.now() + deferralSec * 1000, validUntil);
-  return { expiresAt, access: { ...access, expiresAt } };
+  return { expiresAt, access: { ...access, expiresAt: collectableUntil(expiresAt.getTime(), access.latestEnd) } };
 }

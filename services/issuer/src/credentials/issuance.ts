@@ -14,18 +14,18 @@ export interface Issuance {
   notificationIdHash: string;
 }
 
-/** One write, which loses to any other issuance or change of status since the offer was read. */
+/** One write, which loses to any other issuance or change of status or claims since the offer was read. */
 export async function recordIssuance(
   issuer: Issuer,
   offer: Offer,
-  issuance: Issuance,
+  { kid, ...issuance }: Issuance & { kid: string },
   entries: TakenEntries | undefined,
   trace: Trace,
 ): Promise<boolean> {
-  const { _id, issued, claims, access, validUntil } = offer;
+  const { _id, issued, claims, access, validUntil, signedWith = [] } = offer;
   const isLast = uncollectedTypes(offer).length === 1;
   // Before the last type, spare entries stay for the others. A revocation must find the ones given out among them.
-  const set = isLast ? { statusEntries: entries?.used } : {};
+  const set = { signedWith: [...new Set([...signedWith, kid])], ...(isLast && { statusEntries: entries?.used }) };
   const holdsEntries: Filter<Offer> =
     isLast || !entries ? {} : { 'statusEntries.indexes': { $all: entries.indexes } };
   if (!issued) {
@@ -33,7 +33,7 @@ export async function recordIssuance(
       ? undefined
       : collectableUntil(access?.expiresAt.getTime() ?? 0, validUntil);
     const first = { ...set, issued: issuance, claimsKeptUntil };
-    return (await moveOffer(issuer, offer, 'ISSUED', trace, first, holdsEntries)) !== undefined;
+    return (await moveOffer(issuer, offer, 'ISSUED', trace, first, { ...holdsEntries, claims })) !== undefined;
   }
   const { matchedCount } = await issuer.offers.updateOne(
     {

@@ -1,6 +1,5 @@
 import { FORMATS } from '@svc-trust/credentials';
 import { randomToken, sha256 } from '@svc-trust/crypto';
-import type { Trace } from '@svc-trust/http';
 import type { Issuer } from '../issuer';
 import { claimsOf } from '../metadata/type-claims';
 import { type Offer, type Order, placeOf } from '../offers/store';
@@ -9,6 +8,7 @@ import { recordIssuance } from './issuance';
 import type { CredentialResponse } from './schemas';
 import { denied, uncollectedType } from './uncollected';
 import { validityOf } from './validity';
+import { batchSizeFor, type WalletCall } from './wallet-call';
 
 /**
  * Signs the credentials and then records them. They leave only if that write wins, so a cancellation either
@@ -17,13 +17,17 @@ import { validityOf } from './validity';
  */
 export async function issueCredentials(
   issuer: Issuer,
-  offer: Offer,
-  order: Order,
-  trace: Trace,
+  found: Offer,
+  asked: Order,
+  call: WalletCall,
 ): Promise<CredentialResponse | undefined> {
-  const { configurationId } = order;
-  const type = uncollectedType(issuer, offer, configurationId);
-  if (!offer.claims) throw denied('the offer has no claims');
+  const { configurationId } = asked;
+  const type = uncollectedType(issuer, found, configurationId);
+  if (!found.claimsBytes) throw denied('the offer has no claims');
+  const order = { ...asked, holderKeys: asked.holderKeys.slice(0, batchSizeFor(found, asked.holderKeys.length)) };
+  await call.makeRoom(found, order.holderKeys.length);
+  const offer = found.claims ? found : { ...found, ...(await issuer.offers.findOne({ _id: found._id }, { projection: { claims: 1 } })) };
+  if (!offer.claims) return undefined;
   const subject = issuer.cipher.decrypt(offer.claims, placeOf(offer._id, 'claims'));
   const claims = claimsOf(type, subject, offer.typeLinks);
   const signer = issuer.identity.signers.credential.signerFor(offer.signing);
@@ -51,7 +55,9 @@ export async function issueCredentials(
     configurationId,
     count: credentials.length,
     notificationIdHash: sha256(notificationId),
+    kid: signer.kid,
   };
-  const isRecorded = await recordIssuance(issuer, offer, issuance, entries, trace);
+  call.checkStillWaiting();
+  const isRecorded = await recordIssuance(issuer, offer, issuance, entries, call.trace);
   return isRecorded ? { credentials, notification_id: notificationId } : undefined;
 }

@@ -15,8 +15,8 @@ export function uncollectedTypes({ configurationIds, issued }: Offer): string[] 
 
 /** An offer reads ISSUED from its first type on, and keeps its claims for the others until the token ends. */
 export function checkCollectable(offer: Offer): void {
-  const { phase, claimsKeptUntil, claims } = offer;
-  if (isOpen(phase) || (phase === 'ISSUED' && claims && claimsKeptUntil && claimsKeptUntil > new Date()))
+  const { phase, claimsKeptUntil, claimsBytes } = offer;
+  if (isOpen(phase) || (phase === 'ISSUED' && claimsBytes && claimsKeptUntil && claimsKeptUntil > new Date()))
     return;
   const isLeft = phase === 'ISSUED' && uncollectedTypes(offer).length > 0;
   throw denied(

@@ -4,7 +4,7 @@ import {
   generateDecryptionKey,
   type StorageCipher,
 } from '@svc-trust/crypto';
-import { insertedUnlessPresent, openCollection, type StoredDocument } from '@svc-trust/stores';
+import { type EncryptedField, insertedUnlessPresent, openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 
 interface StoredKey extends StoredDocument {
@@ -17,6 +17,8 @@ const DAY_MS = 86_400_000;
 const KEPT_DAYS = 3;
 const placeOf = (id: string): string => `encryption key ${id}`;
 
+export const ENCRYPTED_KEY: EncryptedField = { collection: 'issuer_encryption_keys', path: 'key', placeOf };
+
 /** The keys to which wallets encrypt requests: one a day, named by its date, and the same on every replica. */
 export class EncryptionKeys {
   private today: DecryptionJwk | undefined;
@@ -28,7 +30,7 @@ export class EncryptionKeys {
 
   static async open(db: Db, cipher: StorageCipher): Promise<EncryptionKeys> {
     const indexes = [{ key: { expiresAt: 1 }, expireAfterSeconds: 0 }];
-    return new EncryptionKeys(await openCollection(db, 'issuer_encryption_keys', indexes), cipher);
+    return new EncryptionKeys(await openCollection(db, ENCRYPTED_KEY.collection, indexes), cipher);
   }
 
   async current(): Promise<DecryptionJwk> {

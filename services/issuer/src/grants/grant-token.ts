@@ -1,6 +1,7 @@
 import { quote } from '@svc-trust/encoding';
 import { ApiError, FORM_MEDIA_TYPE, invalidRequest, readOAuthForm, route, traceOf } from '@svc-trust/http';
 import * as z from 'zod';
+import { WalletCall } from '../credentials/wallet-call';
 import type { Issuer } from '../issuer';
 import { verifyDpop } from './dpop';
 import { createGrant } from './grant';
@@ -41,6 +42,7 @@ export const grantToken = route(
     const dpopThumbprint = usesDpop ? await verifyDpop(issuer, req, res, { endpoint: 'token' }) : undefined;
 
     const offer = await offerForCode(issuer, code, form.tx_code, trace);
+    new WalletCall({ req, res }).checkStillWaiting();
     const granted = await createGrant(issuer, offer, dpopThumbprint, trace);
     if (!granted) throw codeIsGone();
     return answer(200, {

@@ -1,7 +1,7 @@
 import { randomToken, sha256 } from '@svc-trust/crypto';
 import type { Trace } from '@svc-trust/http';
 import type { Issuer } from '../issuer';
-import { findOffer, moveOffer } from '../offers/phases';
+import { collectableUntil, findOffer, moveOffer } from '../offers/phases';
 import type { Offer } from '../offers/store';
 
 const ACCESS_TOKEN_TTL_MS = 600_000;
@@ -10,6 +10,8 @@ const ACCESS_TOKEN_TTL_MS = 600_000;
 export interface Grant {
   tokenHash: string;
   expiresAt: Date;
+  /** It is never extended beyond this. */
+  latestEnd?: Date;
   dpopThumbprint?: string;
 }
 
@@ -22,7 +24,10 @@ export async function createGrant(
 ): Promise<{ accessToken: string; lifetimeSec: number } | undefined> {
   const accessToken = randomToken();
   const now = Date.now();
-  const grant: Grant = { tokenHash: sha256(accessToken), expiresAt: grantEnd(offer, now), dpopThumbprint };
+  const limitSec = offer.deferred && !dpopThumbprint ? issuer.settings.DEFERRED_BEARER_TOKEN_TTL_SEC : undefined;
+  const latestEnd = limitSec === undefined ? undefined : new Date(now + limitSec * 1000);
+  const expiresAt = collectableUntil(grantEnd(offer, now).getTime(), latestEnd);
+  const grant: Grant = { tokenHash: sha256(accessToken), expiresAt, latestEnd, dpopThumbprint };
   if (!(await moveOffer(issuer, offer, 'IN_PROGRESS', trace, { access: grant }))) return undefined;
   return { accessToken, lifetimeSec: Math.max(1, Math.floor((grant.expiresAt.getTime() - now) / 1000)) };
 }

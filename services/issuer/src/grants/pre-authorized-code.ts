@@ -44,7 +44,7 @@ async function checkTxCode(
   const counted = await issuer.offers.findOneAndUpdate(
     { _id: offer._id, phase: 'OFFERED', 'txCode.tries': { $lt: TX_CODE_TRIES } },
     { $inc: { 'txCode.tries': 1 } },
-    { returnDocument: 'after' },
+    { returnDocument: 'after', projection: { txCode: 1 } },
   );
   if (!counted?.txCode) throw codeIsGone();
   if (hashTxCode(code, given) === counted.txCode.hash) return;

@@ -1,6 +1,6 @@
 import { randomToken } from '@svc-trust/crypto';
 import { unavailable } from '@svc-trust/http';
-import type { Redis } from 'ioredis';
+import type { RedisClient, RedisConnection } from '@svc-trust/stores';
 
 export type NoncePurpose = 'proof' | 'dpop';
 
@@ -9,7 +9,7 @@ const NONCE = /^[\w-]{22}$/;
 
 /** A nonce exists until it is used, so losing Redis voids nonces and revives none. */
 export class Nonces {
-  constructor(private readonly redis: Redis) {}
+  constructor(private readonly redis: RedisConnection) {}
 
   async create(purpose: NoncePurpose): Promise<string> {
     const nonce = randomToken(16);
@@ -23,9 +23,9 @@ export class Nonces {
     return (await this.call((redis) => redis.del(`nonce:${purpose}:${nonce}`))) === 1;
   }
 
-  private async call<Result>(command: (redis: Redis) => Promise<Result>): Promise<Result> {
+  private async call<Result>(command: (redis: RedisClient) => Promise<Result>): Promise<Result> {
     try {
-      return await command(this.redis);
+      return await command(this.redis.client);
     } catch (error) {
       throw unavailable('the nonce store (Redis) is not available', error);
     }

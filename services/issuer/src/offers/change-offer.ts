@@ -1,12 +1,11 @@
-import { Status } from '@svc-trust/credentials';
 import { CREDENTIAL_STATUSES } from '@svc-trust/events';
 import { ApiError, type QueryParameter, route, traceOf } from '@svc-trust/http';
-import { statusChange } from '@svc-trust/status-lists';
 import { anyObject, Warnings } from '@svc-trust/validation';
 import type { Request, Response } from 'express';
 import { query as inQuery } from 'express-validator';
 import type { Issuer } from '../issuer';
 import { checkClaims } from './claims';
+import { entryChangeFor } from './entry-change';
 import { isOpen, moveOffer, offerInPath, type OfferStatus, statusOf } from './phases';
 import { showStatus } from './read-offer';
 import { changedStatus, CREDENTIALS, credentialStatus } from './schemas';
@@ -27,12 +26,6 @@ const MOVES: Record<Phase, readonly Move[]> = {
   EXPIRED: [],
 };
 
-const LIST_VALUES: Partial<Record<OfferStatus, Status>> = {
-  ISSUED: Status.valid,
-  REVOKED: Status.revoked,
-  SUSPENDED: Status.suspended,
-};
-
 const statusParameter: QueryParameter<OfferStatus> = {
   schema: credentialStatus,
   chain: (name) =>
@@ -44,8 +37,8 @@ const statusParameter: QueryParameter<OfferStatus> = {
 };
 
 /** What keeps this offer from a move that its phase allows. */
-function obstacleTo(status: OfferStatus, { phase, claims, statusEntries }: Offer): string | undefined {
-  if (status === 'READY' && !claims)
+function obstacleTo(status: OfferStatus, { phase, claimsBytes, statusEntries }: Offer): string | undefined {
+  if (status === 'READY' && !claimsBytes)
     return 'it has no claims yet; PATCH them to /management/api/credentials/<id>';
   if (isOpen(phase)) return undefined;
   if (!statusEntries) return 'it was issued without a status list';
@@ -62,6 +55,16 @@ function checkMove(offer: Offer, status: OfferStatus): asserts status is Move {
     : '';
   const detail = `credentialStatus: the credential is ${offer.phase} and cannot become ${status}${obstacle}`;
   throw new ApiError(400, 'invalid_transition', `${detail}; allowed moves: ${allowed.join(', ') || 'none'}`);
+}
+
+/** It changes nothing, unless the list does not show the status, as after a restore or an expiry. */
+async function repeatStatus(issuer: Issuer, offer: Offer, status: OfferStatus): Promise<Offer | undefined> {
+  const change = await entryChangeFor(issuer, offer, status);
+  if (!change || offer.unpublished) return offer;
+  if (!(await issuer.publisher.needsRepeating(change.statusEntries, change.unpublished.status))) return offer;
+  const { _id, phase } = offer;
+  const { matchedCount } = await issuer.offers.updateOne({ _id, phase, statusEntries: offer.statusEntries }, { $set: change });
+  return matchedCount === 1 ? { ...offer, ...change } : undefined;
 }
 
 /** A change that another write overtakes is judged again on the offer as it then is. */
@@ -92,17 +95,9 @@ export const changeStatus = route(
   async (issuer: Issuer, { req, res, query, answer }) => {
     const { credentialStatus: status } = await query();
     const offer = await changeOffer(issuer, req, res, async (before) => {
-      if (status === statusOf(before.phase)) return before;
+      if (status === statusOf(before.phase)) return repeatStatus(issuer, before, status);
       checkMove(before, status);
-      // Before collection no credential carries the entry, so there is nothing to publish.
-      const listValue = isOpen(before.phase) ? undefined : LIST_VALUES[status];
-      return moveOffer(
-        issuer,
-        before,
-        status,
-        traceOf(res),
-        listValue === undefined ? {} : statusChange(listValue, before),
-      );
+      return moveOffer(issuer, before, status, traceOf(res), await entryChangeFor(issuer, before, status), { statusEntries: before.statusEntries });
     });
     return answer((await issuer.publisher.publishInTime(offer)) ? 200 : 202, showStatus(offer));
   },

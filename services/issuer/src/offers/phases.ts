@@ -24,7 +24,7 @@ const INVITATION = { codeHash: true, txCode: true, reference: true } as const;
 export const SUBJECT_DATA = { claims: true, deferral: true, claimsKeptUntil: true } as const;
 
 /**
- * Moves an offer on, if it is still in the phase and holds the claims that it was read with. The phase, its
+ * Moves an offer on, if it is still in the phase that it was read in. The phase, its
  * event and `set` are one atomic write. Returns the offer as it then is, or undefined if another write won.
  */
 export async function moveOffer(
@@ -38,7 +38,6 @@ export async function moveOffer(
   const condition: Filter<Offer> = {
     ...provided,
     phase: offer.phase,
-    claims: offer.claims ?? { $exists: false },
     ...(isOpen(offer.phase) && phase !== 'EXPIRED' && { expiresAt: { $gt: new Date() } }),
   };
   const erased = { ...INVITATION, ...(!set.claimsKeptUntil && SUBJECT_DATA) };
@@ -79,7 +78,7 @@ export async function expireOffers(issuer: Issuer): Promise<void> {
   await issuer.offers.updateMany({ claimsKeptUntil: { $lte: new Date() } }, { $unset: SUBJECT_DATA });
   while (!issuer.stopping.aborted) {
     const due = { phase: { $in: OPEN_PHASES }, expiresAt: { $lte: new Date() } };
-    const offers = await issuer.offers.find(due, { limit: EXPIRY_BATCH }).toArray();
+    const offers = await issuer.offers.find(due, { projection: { claims: 0 }, limit: EXPIRY_BATCH }).toArray();
     await Promise.all(offers.map((offer) => moveOffer(issuer, offer, 'EXPIRED', startTrace())));
     if (offers.length < EXPIRY_BATCH) return;
   }

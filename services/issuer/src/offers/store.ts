@@ -2,7 +2,7 @@ import type { Encrypted, PublicJwk } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
 import { OUTBOX_INDEX, type WithOutbox } from '@svc-trust/events';
 import { type Signing, UNPUBLISHED_INDEX, type WithStatus } from '@svc-trust/status-lists';
-import { batchedInserts, batchedLookups, openCollection } from '@svc-trust/stores';
+import { batchedInserts, batchedLookups, type EncryptedField, openCollection, SMALL_RECORD_BYTES } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import type * as z from 'zod';
 import type { Issuance } from '../credentials/issuance';
@@ -45,7 +45,9 @@ export interface Offer extends WithOutbox, WithStatus {
   expiresAt: Date;
 
   // Erased when the offer ends.
+  /** Large ones are left out when an offer is looked up. `claimsBytes`, which is not stored, says whether there are any. */
   claims?: Encrypted<JsonObject>;
+  claimsBytes?: number | null;
   codeHash?: string;
   txCode?: { hash: string; tries: number };
   reference?: { hash: string; offer: Encrypted<JsonObject> };
@@ -67,6 +69,10 @@ export const withOthers = <Item>(first: (Item & { others?: Item[] }) | undefined
 export const placeOf = (id: string, field: 'claims' | 'reference' | 'deferral' | 'idempotency'): string =>
   `offer ${id} ${field}`;
 
+export const ENCRYPTED_IN_OFFERS = (
+  [['claims', 'claims'], ['reference.offer', 'reference'], ['deferral.order', 'deferral'], ['deferral.others.order', 'deferral'], ['idempotency.exchange', 'idempotency']] as const
+).map(([path, field]): EncryptedField => ({ collection: 'issuer_offers', path, placeOf: (id) => placeOf(id, field) }));
+
 type LookupField = '_id' | 'codeHash' | 'access.tokenHash' | 'reference.hash';
 
 /** The operations that every issuance makes. Concurrent calls share their round trips. */
@@ -76,16 +82,20 @@ export interface OfferAccess {
 }
 
 export function accessTo(offers: Collection<Offer>): OfferAccess {
+  const claimsBytes = { $binarySize: '$claims' };
+  const stages = [{ $set: { claimsBytes, claims: { $cond: [{ $gt: [claimsBytes, SMALL_RECORD_BYTES] }, '$$REMOVE', '$claims'] } } }];
   return {
     insertOffer: batchedInserts(offers),
     offerBy: {
-      _id: batchedLookups(offers, '_id'),
-      codeHash: batchedLookups(offers, 'codeHash'),
-      'access.tokenHash': batchedLookups(offers, 'access.tokenHash'),
-      'reference.hash': batchedLookups(offers, 'reference.hash'),
+      _id: batchedLookups(offers, '_id', { stages }),
+      codeHash: batchedLookups(offers, 'codeHash', { stages }),
+      'access.tokenHash': batchedLookups(offers, 'access.tokenHash', { stages }),
+      'reference.hash': batchedLookups(offers, 'reference.hash', { stages }),
     },
   };
 }
+
+export const WAS_ISSUED = { 'issued.at': { $exists: true } };
 
 export function openOffers(db: Db): Promise<Collection<Offer>> {
   return openCollection(db, 'issuer_offers', [
@@ -97,5 +107,6 @@ export function openOffers(db: Db): Promise<Collection<Offer>> {
     { key: { claimsKeptUntil: 1 }, sparse: true },
     OUTBOX_INDEX,
     UNPUBLISHED_INDEX,
+    { key: { phase: 1, validUntil: 1 }, partialFilterExpression: WAS_ISSUED },
   ]);
 }

@@ -1,6 +1,6 @@
 import { quote } from '@svc-trust/encoding';
 import { invalidRequest } from '@svc-trust/http';
-import type { ListEntries, StatusLists } from '@svc-trust/status-lists';
+import type { List, ListEntries, StatusLists } from '@svc-trust/status-lists';
 
 /** Takes an entry for each of an offer's types, from the first of its lists that has room for them all. */
 export async function reserveEntries(
@@ -17,13 +17,14 @@ export async function reserveEntries(
     // Offers that share one write can still find fewer; those few entries stay unused.
     if (entries?.indexes.length === count) return entries;
   }
-  await checkLists(statusLists, urls, did);
+  const lists = await checkLists(statusLists, urls, did);
+  const closed = lists.some((list) => list.closed) ? 'closed or ' : '';
   throw invalidRequest(
-    `status_lists: every list is full${count > 1 ? `, or has fewer than the ${count} entries for these types` : ''} (${quote(urls)}); create one at /management/api/status-list`,
+    `status_lists: every list is ${closed}full${count > 1 ? `, or has fewer than the ${count} entries for these types` : ''} (${quote(urls)}); create one at /management/api/status-list`,
   );
 }
 
-async function checkLists({ lists }: StatusLists, urls: readonly string[], did: string): Promise<void> {
+async function checkLists({ lists }: StatusLists, urls: readonly string[], did: string): Promise<List[]> {
   const found = await lists.find({ url: { $in: urls } }).toArray();
   for (const [index, url] of urls.entries()) {
     const list = found.find((candidate) => candidate.url === url);
@@ -35,4 +36,5 @@ async function checkLists({ lists }: StatusLists, urls: readonly string[], did: 
     if (list.did !== did)
       throw invalidRequest(`${field} is signed by ${list.did}, and not by the credential's DID ${did}`);
   }
+  return found;
 }

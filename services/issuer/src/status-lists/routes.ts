@@ -1,44 +1,14 @@
-import { STATUS_BITS } from '@svc-trust/credentials';
 import { findPage, invalidRequest, notFound, pageOf, PAGING, pathId, route } from '@svc-trust/http';
-import { type List, MAX_LIST_BITS } from '@svc-trust/status-lists';
-import { fields } from '@svc-trust/validation';
+import { KEY_USES, type List, MAX_LIST_BITS } from '@svc-trust/status-lists';
 import type { Request } from 'express';
-import * as z from 'zod';
+import type * as z from 'zod';
 import type { Issuer } from '../issuer';
-import { configurationOverride } from '../signers';
+import { WAS_ISSUED } from '../offers/store';
+import { listChange, newList, revocations, shownList, TYPE } from './schemas';
 
 const LISTS = '/management/api/status-list';
-const TYPE = 'TOKEN_STATUS_LIST';
 
-const newList = fields({
-  type: z.literal(TYPE).optional(),
-  maxLength: z.int().min(1),
-  config: fields({ bits: z.literal(STATUS_BITS), purpose: z.string().max(200).optional() }),
-  configuration_override: configurationOverride.optional(),
-}).meta({
-  id: 'NewStatusList',
-  description: 'maxLength × bits is at most 200,000. Suspension needs 2 bits.',
-  examples: [{ type: TYPE, maxLength: 100_000, config: { bits: 2 } }],
-});
-
-const keyChange = fields({ configuration_override: configurationOverride }).meta({
-  id: 'StatusListKeyChange',
-});
-
-const shownList = z
-  .object({
-    id: z.string(),
-    statusRegistryUrl: z.string(),
-    type: z.literal(TYPE),
-    maxListEntries: z.int(),
-    remainingListEntries: z.int(),
-    nextFreeIndex: z.int().describe('How many entries have been handed out.'),
-    version: z.string(),
-    config: z.object({ bits: z.literal(STATUS_BITS), purpose: z.string() }),
-  })
-  .meta({ id: 'StatusList' });
-
-function showList({ _id, url, size, allocated, purpose, bits }: List): z.output<typeof shownList> {
+function showList({ _id, url, size, allocated, purpose, bits, closed }: List): z.output<typeof shownList> {
   return {
     id: _id,
     statusRegistryUrl: url,
@@ -46,6 +16,7 @@ function showList({ _id, url, size, allocated, purpose, bits }: List): z.output<
     maxListEntries: size,
     remainingListEntries: size - allocated,
     nextFreeIndex: allocated,
+    closed: closed !== undefined,
     version: '1.0',
     config: { purpose, bits },
   };
@@ -103,26 +74,56 @@ export const getStatusList = route(
   async (issuer: Issuer, { req, answer }) => answer(200, showList(await listInPath(issuer, req))),
 );
 
-/** An empty override hands the list back to the settings. */
+async function setClosed({ statusLists: { lists } }: Issuer, { _id }: List, isClosed: boolean): Promise<void> {
+  const { matchedCount } = await lists.updateOne(
+    { _id, closed: { $nin: ['restored', 'revoked'] } },
+    isClosed ? { $set: { closed: 'on request' } } : { $unset: { closed: true } },
+  );
+  if (matchedCount === 0 && !isClosed)
+    throw invalidRequest('closed: the list stays closed, because it could hand out entries that are in use or revoked');
+}
+
 export const changeStatusListKey = route(
   {
-    id: 'changeStatusListKey',
-    method: 'patch',
-    path: `${LISTS}/:id`,
-    summary: 'Sign a list with another key of its DID',
-    body: keyChange,
-    answers: { 202: { description: 'It is signed again in the background', body: shownList } },
+    id: 'changeStatusListKey', method: 'patch', path: `${LISTS}/:id`,
+    summary: 'Close a list, or sign it with another key of its DID',
+    body: listChange,
+    answers: { 200: { description: 'The list', body: shownList }, 202: { description: 'It is signed again in the background', body: shownList } },
   },
   async (issuer: Issuer, { req, body, answer }) => {
-    const { configuration_override: override } = await body();
+    const { configuration_override: override, closed } = await body();
+    if (!override && closed === undefined) throw invalidRequest('configuration_override, closed: one of them is required');
     const list = await listInPath(issuer, req);
-    if ((override.issuer_did ?? list.did) !== list.did) {
+    if ((override?.issuer_did ?? list.did) !== list.did) {
       throw invalidRequest(`configuration_override.issuer_did: the list belongs to ${list.did} for good`);
     }
-    await issuer.statusLists.changeSigning(
-      list._id,
-      await issuer.identity.signers.statusList.choose({ ...override, issuer_did: list.did }),
-    );
-    return answer(202, showList(list));
+    const signing = override && (await issuer.identity.signers.statusList.choose({ ...override, issuer_did: list.did }));
+    if (closed !== undefined) await setClosed(issuer, list, closed);
+    if (signing) await issuer.statusLists.changeSigning(list._id, signing);
+    return answer(signing ? 202 : 200, showList(await listInPath(issuer, req)));
   },
 );
+
+export const revokeEntries = route(
+  {
+    id: 'revokeEntries', method: 'post', path: `${LISTS}/:id/revocations`,
+    summary: 'Revoke entries of a list, for credentials whose records are lost',
+    body: revocations,
+    answers: { 200: { description: 'Stored and published', body: shownList }, 202: { description: 'Stored. Publishing goes on until it succeeds', body: shownList } },
+  },
+  async (issuer: Issuer, { req, body, answer }) => {
+    const { indexes, all } = await body();
+    if (!indexes === !all) throw invalidRequest('indexes, all: exactly one of them is required');
+    const list = await listInPath(issuer, req);
+    const stranger = indexes?.find((index) => index >= list.size);
+    if (stranger !== undefined) throw invalidRequest(`indexes: the list has ${list.size} entries, so it has no index ${stranger}`);
+    await issuer.statusLists.revoke(list, indexes ?? [...Array(list.size).keys()]);
+    const isPublished = await issuer.publisher.publishListInTime(list._id);
+    return answer(isPublished ? 200 : 202, showList(await listInPath(issuer, req)));
+  },
+);
+
+export const listSigningKeys = route({ id: 'listSigningKeys', ...KEY_USES }, async ({ keyUses }: Issuer, { answer }) => {
+  const keys = await keyUses({ ...WAS_ISSUED, phase: { $in: ['ISSUED', 'SUSPENDED'] }, validUntil: { $not: { $lte: new Date() } } });
+  return answer(200, { keys });
+});

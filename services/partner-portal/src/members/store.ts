@@ -1,5 +1,5 @@
 import type { Encrypted, StorageCipher } from '@svc-trust/crypto';
-import { openCollection, type StoredDocument } from '@svc-trust/stores';
+import { type EncryptedField, openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import type { Person } from '../sign-in/sessions';
 
@@ -40,6 +40,11 @@ export function openTeams(db: Db): Promise<Collection<Team>> {
 
 export const namePlace = (partnerId: string): string => `team ${partnerId} name`;
 export const profilePlace = (personId: string): string => `member ${personId}`;
+
+export const ENCRYPTED_IN_TEAMS: EncryptedField[] = [
+  { collection: 'portal_teams', path: 'partnerName', placeOf: namePlace },
+  { collection: 'portal_teams', path: 'members.profile', placeOf: (_id, { personId }) => profilePlace(String(personId)) },
+];
 
 export function newMember({ id, name, email }: Person, role: Role, cipher: StorageCipher): Member {
   return {

@@ -52,7 +52,8 @@ export function showQueue({ participations, cipher }: Portal): RequestHandler {
   return async (req, res) => {
     signedInOperator(res);
     const view = VIEWS.find(({ key }) => key === req.query.view) ?? QUEUE;
-    const sort = { createdAt: view === QUEUE ? 1 : -1, _id: 1 } as const;
+    const direction = view === QUEUE ? 1 : -1;
+    const sort = { createdAt: direction, _id: direction } as const;
     const { content, page } = await findPage(
       await readPaging(req),
       participations,

@@ -1,5 +1,5 @@
 import type { Encrypted } from '@svc-trust/crypto';
-import { openCollection, type StoredDocument } from '@svc-trust/stores';
+import { type EncryptedField, openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 
 export const LANGUAGES = { en: 'English', de: 'German', fr: 'French', it: 'Italian', rm: 'Rumantsch' };
@@ -34,6 +34,11 @@ export const applicantPlace = (id: string): string => `participation ${id} appli
 
 export const decisionPlace = (id: string): string => `participation ${id} decision`;
 
+export const ENCRYPTED_IN_PARTICIPATIONS: EncryptedField[] = [
+  { collection: 'portal_participations', path: 'applicant', placeOf: applicantPlace },
+  { collection: 'portal_participations', path: 'decision', placeOf: decisionPlace },
+];
+
 export const nameOf = ({
   names,
   preferredLanguage,
@@ -51,5 +56,6 @@ export function openParticipations(db: Db): Promise<Collection<Participation>> {
     { key: { liveDid: 1 }, sparse: true, unique: true },
     { key: { partnerId: 1, createdAt: -1 } },
     { key: { state: 1, searchText: 1 } },
+    { key: { state: 1, createdAt: 1, _id: 1 } },
   ]);
 }

@@ -1,6 +1,6 @@
 import { type Encrypted, randomToken, sha256 } from '@svc-trust/crypto';
 import type { ServiceContext } from '@svc-trust/service';
-import { openCollection, type StoredDocument } from '@svc-trust/stores';
+import { type EncryptedField, openCollection, type StoredDocument } from '@svc-trust/stores';
 import { parse as parseCookies } from 'cookie';
 import type { CookieOptions, Request, Response } from 'express';
 import type { Collection, Db } from 'mongodb';
@@ -28,6 +28,9 @@ interface StoredSession extends StoredDocument {
   content: Encrypted<unknown>;
   expiresAt: Date;
 }
+
+const placeOf = (id: string): string => `session ${id}`;
+export const ENCRYPTED_SESSION: EncryptedField = { collection: 'portal_sessions', path: 'content', placeOf, isDisposable: true };
 
 /** Sessions live in MongoDB, so any replica serves them. A cookie holds nothing but a random token. */
 export class Sessions {
@@ -61,7 +64,7 @@ export class Sessions {
   ): Promise<void> {
     const token = randomToken();
     const _id = sha256(`${kind} ${token}`);
-    const encrypted = this.context.cipher.encrypt<unknown>(content, `session ${_id}`);
+    const encrypted = this.context.cipher.encrypt<unknown>(content, placeOf(_id));
     await this.collection.insertOne({
       _id,
       formatVersion: 1,
@@ -92,7 +95,7 @@ export class Sessions {
   private contentOf(stored: StoredSession | null): unknown {
     if (!stored || stored.expiresAt <= new Date()) return undefined;
     try {
-      return this.context.cipher.decrypt(stored.content, `session ${stored._id}`);
+      return this.context.cipher.decrypt(stored.content, placeOf(stored._id));
     } catch {
       // Its key has been retired. Signing in again fixes that.
       return undefined;

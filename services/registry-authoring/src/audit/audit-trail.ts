@@ -36,6 +36,7 @@ export class AuditTrail {
     const records = await openCollection<AuditRecord>(db, 'registry_audit', [
       { key: { createdAt: -1, _id: 1 } },
       { key: { partnerId: 1, createdAt: -1, _id: 1 } },
+      { key: { subjectId: 1, createdAt: -1, _id: 1 } },
       { key: { purgeAt: 1 }, expireAfterSeconds: 0 },
     ]);
     return new AuditTrail(records, retentionDays);

@@ -1,5 +1,5 @@
-import { notFound, pathId } from '@svc-trust/http';
-import type { StoredDocument } from '@svc-trust/stores';
+import { notFound, pathId, roomFor } from '@svc-trust/http';
+import type { BoundedLookup, StoredDocument } from '@svc-trust/stores';
 import type { Request } from 'express';
 import type { Collection, Filter, IndexDescription } from 'mongodb';
 import type { AuthoringApi, Application } from '../applications/store';
@@ -25,6 +25,8 @@ export interface Entries<Stored extends Entry> {
   api: AuthoringApi;
   noun: string;
   collection: Collection<Stored>;
+  /** With the files. */
+  lookUp: BoundedLookup<Stored>;
   quota: { setting: string; limit: number };
 }
 
@@ -39,13 +41,21 @@ export const ENTRY_INDEXES: IndexDescription[] = [
   { key: etagIndex('file') },
 ];
 
-/** Another partner's entry is as unknown as one that does not exist. */
+export const WITHOUT_FILES = { 'file.content': 0, 'witnessFile.content': 0, verified: 0 };
+
+/** Without the files' contents. Another partner's entry is as unknown as one that does not exist. */
 export async function entryInPath<Stored extends Entry>(
   { collection, noun }: Entries<Stored>,
   req: Request,
   { partnerId }: Application,
 ): Promise<Stored> {
-  const entry = await collection.findOne<Stored>({ _id: pathId(req), partnerId } as Filter<Stored>);
+  const entry = await collection.findOne<Stored>({ _id: pathId(req), partnerId } as Filter<Stored>, { projection: WITHOUT_FILES });
   if (!entry) throw notFound(noun, pathId(req));
+  return entry;
+}
+
+export async function entryWithFiles<Stored extends Entry>({ lookUp, noun }: Entries<Stored>, id: string, req: Request): Promise<Stored> {
+  const entry = await lookUp(id, roomFor(req));
+  if (!entry) throw notFound(noun, id);
   return entry;
 }

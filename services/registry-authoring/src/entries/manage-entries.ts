@@ -4,7 +4,7 @@ import type { Request } from 'express';
 import type { Filter, OptionalUnlessRequiredId } from 'mongodb';
 import type { Registry } from '../registry';
 import { authorize } from '../tokens/authorize';
-import { EMPTY_ETAG, type Entries, type Entry, entryInPath } from './entry';
+import { EMPTY_ETAG, type Entries, type Entry, entryInPath, WITHOUT_FILES } from './entry';
 
 /** Returns the new entry's id. */
 export async function createEntry<Stored extends Entry>(
@@ -54,9 +54,8 @@ export function findEntries<Stored extends Entry, Item>(
   paging: Paging,
   show: (entry: Stored) => Item,
 ): Promise<Page<Item>> {
-  const projection = { 'file.content': 0, 'witnessFile.content': 0, verified: 0 };
   return findPage(paging, collection, { partnerId: pathId(req, 'partner') } as Filter<Stored>, show, {
-    projection,
+    projection: WITHOUT_FILES,
   });
 }
 

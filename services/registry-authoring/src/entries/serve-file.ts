@@ -1,5 +1,5 @@
-import { ApiError, type Exchange, notFound, pathId } from '@svc-trust/http';
-import { batchedLookups } from '@svc-trust/stores';
+import { ApiError, type Exchange, notFound, pathId, roomFor } from '@svc-trust/http';
+import { batchedLookups, boundedLookups } from '@svc-trust/stores';
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { type Entries, type Entry, etagIndex, type FileField, type PublishedFile } from './entry';
@@ -30,9 +30,8 @@ export function fileReader<Stored extends Entry>(
     projection: etagIndex(field),
     hint: etagIndex(field),
   });
-  const withContent = batchedLookups(collection, '_id', { projection: { [field]: 1 } });
-  const read = async (_id: string, lookUp: typeof etagOnly): Promise<PublishedFile> => {
-    const entry: Entry | undefined = await lookUp(_id);
+  const withContent = boundedLookups(collection, '_id', { [field]: 1 });
+  const fileIn = (_id: string, entry: Entry | undefined): PublishedFile => {
     if (!entry) throw notFound(noun, _id);
     const file = entry[field];
     if (!file?.etag)
@@ -42,7 +41,7 @@ export function fileReader<Stored extends Entry>(
 
   return async ({ req, res }) => {
     const id = pathId(req);
-    const { etag } = await read(id, etagOnly);
+    const { etag } = fileIn(id, await etagOnly(id));
     const known = req.headers['if-none-match'];
     if (known !== undefined && (known === '*' || listsEtag(known, etag))) {
       res.setHeader('etag', etag).setHeader('cache-control', 'no-cache');
@@ -50,7 +49,7 @@ export function fileReader<Stored extends Entry>(
     }
     let file = recent.get(id);
     if (file?.etag !== etag) {
-      const loaded = await read(id, withContent);
+      const loaded = fileIn(id, await withContent(id, roomFor(req)));
       recent.set(id, (file = { etag: loaded.etag, bytes: Buffer.from(loaded.content) }));
     }
     res.setHeader('etag', file.etag).setHeader('cache-control', 'no-cache');

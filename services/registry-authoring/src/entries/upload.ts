@@ -1,5 +1,6 @@
 import { sha256 } from '@svc-trust/crypto';
-import { ApiError, type BodyRules, type Exchange, readText, unavailable } from '@svc-trust/http';
+import { ApiError, type BodyRules, type Exchange, readText, roomFor, unavailable } from '@svc-trust/http';
+import type { Room } from '@svc-trust/stores';
 import type { Request } from 'express';
 import type { Document, Filter } from 'mongodb';
 import * as z from 'zod';
@@ -11,6 +12,7 @@ import {
   type Entries,
   type Entry,
   entryInPath,
+  entryWithFiles,
   type FileField,
   type PublishedFile,
 } from './entry';
@@ -29,7 +31,7 @@ export interface Upload<Stored extends Entry> {
   action: string;
   body: BodyRules;
   /** Checks the text against the entry as it is now, and throws if it must not be published. */
-  verify(text: string, entry: Stored): VerifiedUpload<Stored> | Promise<VerifiedUpload<Stored>>;
+  verify(text: string, entry: Stored, room: Room): VerifiedUpload<Stored> | Promise<VerifiedUpload<Stored>>;
 }
 
 export const IF_MATCH = { 'If-Match': z.string().describe('Another ETag gets 412.') };
@@ -49,13 +51,14 @@ export async function publishUpload<Stored extends Entry>(
 ): Promise<void> {
   const { entries, field, action } = upload;
   const application = await authorize(registry, req, entries.api);
-  let entry = await entryInPath(entries, req, application);
+  const { _id } = await entryInPath(entries, req, application);
   const text = await readText(req, upload.body);
 
   const publish = async (): Promise<PublishedFile> => {
-    const { _id, partnerId, revision, [field]: stored } = entry;
+    const entry = await entryWithFiles(entries, _id, req);
+const { partnerId, revision, [field]: stored } = entry;
     checkIfMatch(req, stored);
-    const { content, fields, details } = await upload.verify(text, entry);
+    const { content, fields, details } = await upload.verify(text, entry, roomFor(req));
     if (content === stored?.content) return stored;
     const file = { content, etag: `"${revision + 1}-${sha256(content).slice(0, 16)}"` };
     const change = {
@@ -85,7 +88,6 @@ export async function publishUpload<Stored extends Entry>(
       return;
     } catch (error) {
       if (error !== OVERTAKEN || attempt === MAX_ATTEMPTS) throw error;
-      entry = await entryInPath(entries, req, application);
     }
   }
 }

@@ -4,7 +4,7 @@ import { findPage, invalidRequest, pageOf, PAGING, route, time, uuid } from '@sv
 import { displayText, fields } from '@svc-trust/validation';
 import * as z from 'zod';
 import type { Registry } from '../registry';
-import { type Partner, partnerInPath } from './store';
+import { type Partner, partnerInPath, placeOf } from './store';
 
 export const PARTNERS = '/management/api/partners';
 
@@ -23,8 +23,6 @@ const shownPartner = z
   .object({ id: uuid, name: displayText, contact_email: email, created_at: time })
   .meta({ id: 'Partner' });
 const PARTNER = { description: 'The partner', body: shownPartner };
-
-const placeOf = (id: string): string => `partner ${id} profile`;
 
 function showPartner(
   { _id, profile, createdAt }: Partner,

@@ -1,6 +1,6 @@
 import type { Encrypted } from '@svc-trust/crypto';
 import { notFound, pathId } from '@svc-trust/http';
-import { openCollection, type StoredDocument } from '@svc-trust/stores';
+import { type EncryptedField, openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Request } from 'express';
 import type { Collection, Db } from 'mongodb';
 import type { AuthoringApi } from '../applications/store';
@@ -12,6 +12,9 @@ export interface Partner extends StoredDocument {
   entryCounts: Record<AuthoringApi, number>;
   createdAt: Date;
 }
+
+export const placeOf = (id: string): string => `partner ${id} profile`;
+export const ENCRYPTED_PROFILE: EncryptedField = { collection: 'registry_partners', path: 'profile', placeOf };
 
 export function openPartners(db: Db): Promise<Collection<Partner>> {
   return openCollection(db, 'registry_partners', [{ key: { createdAt: -1, _id: 1 } }]);

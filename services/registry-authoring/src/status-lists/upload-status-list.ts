@@ -8,6 +8,7 @@ import { showEpoch } from '@svc-trust/crypto';
 import { DidDocument, didOfKid } from '@svc-trust/did';
 import { FormatError, quote } from '@svc-trust/encoding';
 import { ApiError, invalidRequest } from '@svc-trust/http';
+import type { Room } from '@svc-trust/stores';
 import { type Upload, type VerifiedUpload } from '../entries/upload';
 import { logStateOf } from '../identifiers/store';
 import type { Registry } from '../registry';
@@ -23,8 +24,8 @@ export function statusListUpload(registry: Registry): Upload<StatusListEntry> {
       maxBytes: MAX_STATUS_LIST_TOKEN_BYTES,
       what: 'the status list token',
     },
-    verify: (text, entry) =>
-      verifyUpload(registry, text.trim(), entry).catch((error: unknown) => {
+    verify: (text, entry, room) =>
+      verifyUpload(registry, text.trim(), entry, room).catch((error: unknown) => {
         throw error instanceof FormatError
           ? invalidRequest(`the status list token is refused: ${error.message}`)
           : error;
@@ -36,10 +37,11 @@ async function verifyUpload(
   registry: Registry,
   content: string,
   entry: StatusListEntry,
+  room: Room,
 ): Promise<VerifiedUpload<StatusListEntry>> {
   const token = readStatusListToken(content, statusListUrl(registry.settings.EXTERNAL_URL, entry._id));
-  const did = await checkSignature(registry, token, entry);
-  token.list();
+  const did = await checkSignature(registry, token, entry, room);
+  token.list(registry.settings.MAX_INFLATED_STATUS_LIST_BYTES);
   const { iat } = token;
   if (iat > Date.now() / 1000 + registry.settings.CLOCK_SKEW_SEC) {
     throw new FormatError(`its iat ${iat} (${showEpoch(iat)}) is in the future; it counts seconds`);
@@ -57,9 +59,10 @@ async function verifyUpload(
 
 /** The key is read from this registry's own store, never fetched. Returns the DID that signed. */
 async function checkSignature(
-  { identifiers }: Registry,
+  { identifiers, logStates }: Registry,
   token: StatusListToken,
   entry: StatusListEntry,
+  room: Room,
 ): Promise<string> {
   const { kid, iss } = token;
   const did = didOfKid(kid) ?? iss ?? entry.did;
@@ -73,9 +76,10 @@ async function checkSignature(
 
   const identifier = await identifiers.collection.findOne(
     { did, partnerId: entry.partnerId },
-    { projection: { verified: 1 } },
+    { projection: { _id: 1 } },
   );
-  const state = identifier && logStateOf(identifier);
+  const stored = identifier && (await logStates(identifier._id, room));
+  const state = stored && logStateOf(stored);
   if (!state) throw new FormatError(`its signer ${quote(did)} is not a DID of this partner in this registry`);
   if (state.deactivated) throw new FormatError(`its signer ${did} is deactivated`);
   if (!token.isSignedBy(new DidDocument(did, state.document).key(kid, ['assertionMethod']))) {

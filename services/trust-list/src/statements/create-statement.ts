@@ -52,6 +52,7 @@ export const createStatement = route(
       claims: JSON.stringify(claims),
       signed: JSON.stringify(signed),
       statusEntries,
+      signedWith: [trustList.anchor.kid],
       validFrom: validFrom ?? null,
       validUntil: validUntil ?? null,
       revokedAt: null,
@@ -85,11 +86,8 @@ async function madeEarlier(
 /** A list that verifiers refuse to read would void all of the subject's statements. */
 async function checkListSize({ statements }: TrustList, { subject, signed }: Statement): Promise<void> {
   const { validFrom, ...notEnded } = activeAt(new Date());
-  const others = await statements.find({ subject, ...notEnded }, { projection: { signed: 1 } }).toArray();
-  const bytes = [signed, ...others.map((other) => other.signed)].reduce(
-    (sum, text) => sum + Buffer.byteLength(text) + 1,
-    1,
-  );
+  const sizes = await statements.find<{ bytes: number }>({ subject, ...notEnded }, { projection: { bytes: { $binarySize: '$signed' } } }).toArray();
+  const bytes = sizes.reduce((sum, other) => sum + other.bytes + 1, Buffer.byteLength(signed) + 2);
   if (bytes <= MAX_STATEMENT_LIST_BYTES) return;
   throw invalidRequest(
     "claims: the subject's statements would exceed the limit of 1 MiB together; revoke one first",

@@ -1,23 +1,24 @@
 import { Status } from '@svc-trust/credentials';
 import {
   booleanQuery,
-  findPage,
+  findPageInParts,
   notFound,
   optionalQuery,
   pageOf,
   PAGING,
   pathId,
+  roomFor,
   route,
 } from '@svc-trust/http';
-import { statusChange } from '@svc-trust/status-lists';
+import { KEY_USES, statusChange } from '@svc-trust/status-lists';
 import type { Request } from 'express';
 import * as z from 'zod';
 import type { TrustList } from '../trust-list';
 import { shownStatement, STATEMENTS } from './schemas';
-import { activeAt, showStatement, type Statement } from './store';
+import { activeAt, inactiveAt, showStatement, type Statement } from './store';
 
-async function statementInPath({ statements }: TrustList, req: Request): Promise<Statement> {
-  const statement = await statements.findOne({ _id: pathId(req) });
+async function statementInPath({ statementById }: TrustList, req: Request): Promise<Statement> {
+  const statement = await statementById(pathId(req), roomFor(req));
   if (!statement) throw notFound('trust statement', pathId(req));
   return statement;
 }
@@ -36,11 +37,10 @@ export const listStatements = route(
     },
     answers: { 200: pageOf(shownStatement) },
   },
-  async ({ statements }: TrustList, { query, answer }) => {
+  async ({ statements }: TrustList, { req, query, answerInParts }) => {
     const { page, size, active, ...equal } = await query();
-    const now = activeAt(new Date());
-    const activity = active === undefined ? {} : active ? now : { $nor: [now] };
-    return answer(200, await findPage({ page, size }, statements, { ...equal, ...activity }, showStatement));
+    const filter = { ...equal, ...(active !== undefined && (active ? activeAt : inactiveAt)(new Date())) };
+    return answerInParts(200, await findPageInParts({ page, size }, statements, filter, showStatement, roomFor(req)));
   },
 );
 
@@ -68,11 +68,18 @@ export const revokeStatement = route(
     },
   },
   async (trustList: TrustList, { req, answer }) => {
-    await trustList.statements.updateOne(
-      { _id: pathId(req), revokedAt: null },
-      { $set: { revokedAt: new Date(), ...statusChange(Status.revoked) } },
-    );
-    const statement = await statementInPath(trustList, req);
+    // Read first: once the change is stored, the request must not be shed.
+    const before = await statementInPath(trustList, req);
+    const { _id, revokedAt, statusEntries, unpublished } = before;
+    const isDone = revokedAt && (unpublished ?? !(statusEntries && (await trustList.publisher.needsRepeating(statusEntries, Status.revoked))));
+    const change = isDone ? undefined : { revokedAt: revokedAt ?? new Date(), ...statusChange(Status.revoked) };
+    if (change) await trustList.statements.updateOne({ _id }, { $set: change });
+    const statement = { ...before, ...change };
     return answer((await trustList.publisher.publishInTime(statement)) ? 200 : 202, showStatement(statement));
   },
 );
+
+export const listSigningKeys = route({ id: 'listSigningKeys', ...KEY_USES }, async ({ keyUses }: TrustList, { answer }) => {
+  const { validFrom: _notBegun, ...inForce } = activeAt(new Date());
+  return answer(200, { keys: await keyUses(inForce) });
+});

@@ -1,4 +1,5 @@
-import { booleanQuery, choiceQuery, route } from '@svc-trust/http';
+import { arrayParts, booleanQuery, choiceQuery, roomFor, route } from '@svc-trust/http';
+import { findInChunks } from '@svc-trust/stores';
 import * as z from 'zod';
 import type { TrustList } from '../trust-list';
 import { formatOf } from './formats';
@@ -23,20 +24,14 @@ export const statementsAbout = route(
       },
     },
   },
-  async ({ statements }: TrustList, { req, query, answerText }) => {
+  async ({ statements }: TrustList, { req, query, answerInParts }) => {
     const { filter_active: onlyActive = true, filter_format: format } = await query();
     const filter = {
       subject: String(req.params.subject),
       ...(onlyActive && activeAt(new Date())),
       ...(format && { format: formatOf(format) }),
     };
-    const found = await statements
-      .find(filter, { projection: { signed: 1 }, sort: { createdAt: -1, _id: 1 } })
-      .toArray();
-    return answerText(
-      200,
-      'application/json; charset=utf-8',
-      `[${found.map(({ signed }) => signed).join(',')}]`,
-    );
+    const options = { projection: { signed: 1 }, sort: { createdAt: -1, _id: 1 } } as const;
+    return answerInParts(200, arrayParts(findInChunks(statements, filter, options, roomFor(req)), ({ signed }) => signed));
   },
 );

@@ -24,7 +24,11 @@ export interface Statement extends WithStatus {
 export function openStatements(db: Db): Promise<Collection<Statement>> {
   return openCollection(db, 'trust_statements', [
     { key: { subject: 1, createdAt: -1, _id: 1 } },
+    { key: { type: 1, createdAt: -1, _id: 1 } },
     { key: { createdAt: -1, _id: 1 } },
+    { key: { revokedAt: 1 } },
+    { key: { validFrom: 1 } },
+    { key: { validUntil: 1 } },
     { key: { 'idempotency.keyHash': 1 }, sparse: true, unique: true },
     UNPUBLISHED_INDEX,
   ]);
@@ -38,6 +42,11 @@ export function isActive({ validFrom, validUntil, revokedAt }: Statement, now: D
 /** `isActive` as a query. */
 export function activeAt(now: Date): Filter<Statement> {
   return { revokedAt: null, validFrom: { $not: { $gt: now } }, validUntil: { $not: { $lte: now } } };
+}
+
+/** The opposite, in a form that can use the indexes. */
+export function inactiveAt(now: Date): Filter<Statement> {
+  return { $or: [{ revokedAt: { $type: 'date' } }, { validFrom: { $gt: now } }, { validUntil: { $lte: now } }] };
 }
 
 export function showStatement(statement: Statement): z.output<typeof shownStatement> {

@@ -1,6 +1,6 @@
 import { matchesHash } from '@svc-trust/crypto';
 import { quote } from '@svc-trust/encoding';
-import { ApiError, optionalQuery, pathId, type QueryParameter, route } from '@svc-trust/http';
+import { admissionOf, ApiError, optionalQuery, pathId, type QueryParameter, roomFor, route } from '@svc-trust/http';
 import type { Verification } from '@svc-trust/verifications';
 import { query as inQuery } from 'express-validator';
 import * as z from 'zod';
@@ -56,13 +56,11 @@ export const getVerification = route(
   async ({ store, completions, settings }: Management, { req, query, answer }) => {
     const options = await query();
     const id = pathId(req);
-    const read = (): Promise<Verification | undefined> =>
-      store.find(id, { withEvidence: options.include === 'evidence' });
-    let verification = await read();
-    if (verification?.state === 'PENDING' && options.wait) {
-      await completions.waitFor(id, options.wait * 1000, () => req.socket.destroyed);
-      verification = await read();
+    const { wait: seconds } = options;
+    if (seconds && (await store.isPending(id))) {
+      await admissionOf(req).whileIdle(req, () => completions.waitFor(id, seconds * 1000, () => req.socket.destroyed));
     }
+    const verification = await store.find(id, roomFor(req), { withEvidence: options.include === 'evidence' });
     if (!verification) throw notFound(id);
     return answer(200, showVerification(releaseTo(options.response_code, verification), settings));
   },

@@ -9,7 +9,7 @@ import {
 } from '@svc-trust/credentials';
 import type { SignatureAlgorithm } from '@svc-trust/crypto';
 import type { Instant } from '@svc-trust/did';
-import type { JsonObject } from '@svc-trust/encoding';
+import { type JsonObject, quote } from '@svc-trust/encoding';
 import { acceptIssuer, type ClaimedIssuer } from '@svc-trust/trust';
 import { clientIdOf, type Verification } from '@svc-trust/verifications';
 import type { Verifier } from '../verifier';
@@ -20,6 +20,8 @@ export interface SubmissionContext {
   verifier: Verifier;
   verification: Verification;
   arrivedAt: Instant;
+  /** Runs a step that may have to wait for that party's hosts, without holding up the holders of others. */
+  dependingOn: <Result>(party: string, step: () => Promise<Result>) => Promise<Result>;
 }
 
 /** What the query wants of one presentation. */
@@ -55,7 +57,7 @@ async function runChecks(
   expectation: Expectation,
   context: SubmissionContext,
 ): Promise<JsonObject> {
-  const { verifier, arrivedAt } = context;
+  const { verifier, arrivedAt, dependingOn } = context;
   const { request } = context.verification;
   const { clientMetadata, resolver, statuses, registries: clock } = verifier;
   const allowed = (list: AlgorithmList): SignatureAlgorithm[] =>
@@ -66,8 +68,12 @@ async function runChecks(
   const presented = FORMATS[expectation.format].read(token, allowed('sd-jwt_alg_values'));
   // Trust comes before any fetch, so that a stranger cannot make us call a URL of their choice.
   const claimed = claimedIssuer(presented, expectation);
-  const issuer = await acceptIssuer(trustSourcesOf(request, verifier), claimed, arrivedAt);
-  await issuer.checkSignature(presented.signature, arrivedAt);
+  const issuersHost = `a host of the issuer ${quote(claimed.issuer)}`;
+  const issuer = await dependingOn(issuersHost, async () => {
+    const accepted = await acceptIssuer(trustSourcesOf(request, verifier), claimed, arrivedAt);
+    await accepted.checkSignature(presented.signature, arrivedAt);
+    return accepted;
+  });
 
   const binding = {
     required: expectation.bindingRequired,
@@ -78,8 +84,12 @@ async function runChecks(
   const keySources = { resolver, fetch: verifier.registries.fetch, clock };
   await passAll<unknown>([
     () => checkValidity(presented.validity, 'it', clock),
-    async () => expectation.match(presented, await presented.checkBinding(binding, keySources, arrivedAt)),
-    () => (presented.status === undefined ? undefined : statuses.check(presented.status, issuer, arrivedAt)),
+    async () => {
+      const holdersHost = `the host of the holder's key in ${context.verification.id}`;
+      const algorithm = await dependingOn(holdersHost, () => presented.checkBinding(binding, keySources, arrivedAt));
+      return expectation.match(presented, algorithm);
+    },
+    () => presented.status !== undefined && dependingOn(issuersHost, () => statuses.check(presented.status, issuer, arrivedAt)),
   ]);
   return presented.result;
 }

@@ -1,5 +1,5 @@
 import { quote } from '@svc-trust/encoding';
-import { ApiError, pathId, route } from '@svc-trust/http';
+import { ApiError, pathId, roomFor, route } from '@svc-trust/http';
 import { anyObject } from '@svc-trust/validation';
 import * as z from 'zod';
 import type { Verifier } from '../verifier';
@@ -21,7 +21,7 @@ export const getRequestObject = route(
     },
   },
   async (verifier: Verifier, { req, answer, answerText }) => {
-    const verification = await verifier.store.find(pathId(req));
+    const verification = await verifier.store.find(pathId(req), roomFor(req));
     if (verification?.state !== 'PENDING') {
       const detail = `the request object ${quote(pathId(req))} was not found; it may have expired or been answered`;
       throw new ApiError(404, 'authorization_request_object_not_found', detail);

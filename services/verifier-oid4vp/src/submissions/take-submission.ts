@@ -7,6 +7,7 @@ import {
   FORM_MEDIA_TYPE,
   pathId,
   readForm,
+  roomFor,
   route,
   tooLarge,
   traceOf,
@@ -57,7 +58,8 @@ export const submitResponse = route(
         onGrowth: (bytes) => admissionOf(req).reserveMemory(req, bytes),
       }),
     );
-    const outcome = await decide(submission, { verifier, verification, arrivedAt });
+    const dependingOn: SubmissionContext['dependingOn'] = (party, step) => admissionOf(req).dependingOn(req, party, step);
+    const outcome = await decide(submission, { verifier, verification, arrivedAt, dependingOn });
 
     const { error_code: code, error_description: description } = outcome.walletResponse;
     const isRefused = code !== null && submission.kind !== 'rejection';
@@ -78,7 +80,7 @@ const closed = (): ApiError =>
   new ApiError(400, 'verification_process_closed', 'this verification has been answered already');
 
 async function findPending({ store }: Verifier, req: Request): Promise<Verification> {
-  const verification = await store.find(pathId(req));
+  const verification = await store.find(pathId(req), roomFor(req));
   if (verification?.state === 'PENDING') return verification;
   if (verification) throw closed();
   throw new ApiError(

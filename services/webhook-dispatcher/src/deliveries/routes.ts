@@ -120,7 +120,7 @@ export const replayFailed = route(
     id: 'replayFailed',
     method: 'post',
     path: `${ENDPOINTS}/:id/replay`,
-    summary: "Send all of an endpoint's failed deliveries again",
+    summary: "Send all of an endpoint's failed and pending deliveries now",
     params: ANY_ENDPOINT,
     answers: {
       202: { description: 'Queued', body: z.object({ replayed: z.int() }).meta({ id: 'Replayed' }) },
@@ -130,7 +130,7 @@ export const replayFailed = route(
     const endpointId = pathId(req);
     await checkEnabled(dispatcher, endpointId);
     const { modifiedCount } = await dispatcher.deliveries.updateMany(
-      { state: 'failed', endpointId },
+      { state: { $in: ['failed', 'pending'] }, endpointId },
       { $set: newRound() },
     );
     dispatcher.worker.wake(endpointId);

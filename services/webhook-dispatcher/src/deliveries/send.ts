@@ -10,7 +10,7 @@ export interface Sent {
 }
 
 /** One attempt, signed as Standard Webhooks says. The id is the event's, so a receiver can drop repeats. */
-export async function send({ eventId, body, trace }: Delivery, target: Target): Promise<Sent> {
+export async function send({ eventId, body, trace }: Delivery, target: Target, timeoutMs: number): Promise<Sent> {
   const at = new Date();
   const headers = {
     ...target.headers,
@@ -24,7 +24,7 @@ export async function send({ eventId, body, trace }: Delivery, target: Target): 
     'x-request-id': trace.requestId,
   };
   try {
-    const answer = await target.fetch(target.url, { method: 'POST', headers, body, maxBytes: 0 });
+    const answer = await target.fetch(target.url, { method: 'POST', headers, body, maxBytes: 0, timeoutMs });
     return { attempt: { at, status: answer.status, error: null }, retryAfter: answer.headers['retry-after'] };
   } catch (error) {
     if (!(error instanceof FetchError)) throw error;

@@ -42,6 +42,7 @@ export function openDeliveries(db: Db): Promise<Collection<Delivery>> {
     { key: { state: 1, endpointId: 1, dueAt: 1 } },
     { key: { startedAt: 1 }, partialFilterExpression: { state: 'pending' } },
     { key: { endpointId: 1, createdAt: -1, _id: 1 } },
+    { key: { state: 1, createdAt: -1, _id: 1 } },
     { key: { createdAt: -1, _id: 1 } },
     { key: { eventId: 1, endpointId: 1 }, unique: true },
     { key: { purgeAt: 1 }, expireAfterSeconds: 0 },

@@ -10,8 +10,8 @@ import { send, type Sent } from './send';
 import type { Delivery } from './store';
 
 const ATTEMPTS_AT_ONCE = 64;
-// Longer than an attempt and the write of its result.
-const CLAIM_MS = 12_000;
+// A claim outlasts its attempt by this much, for the write of the result.
+const CLAIM_MARGIN_MS = 7000;
 const ATTEMPTS_KEPT = 20;
 const GONE = 410;
 
@@ -113,7 +113,7 @@ export class DeliveryWorker {
   /** Undefined if another replica, or a replay, has changed the delivery since it was read. */
   private async claim(delivery: Delivery): Promise<Delivery | undefined> {
     const { _id, state, dueAt, startedAt, attemptCount } = delivery;
-    const $set = { dueAt: new Date(Date.now() + CLAIM_MS), attemptCount: attemptCount + 1 };
+    const $set = { dueAt: new Date(Date.now() + this.timeoutMs + CLAIM_MARGIN_MS), attemptCount: attemptCount + 1 };
     const isOurs = await this.update({
       filter: { _id, state, dueAt, startedAt, attemptCount },
       update: { $set },
@@ -131,7 +131,7 @@ export class DeliveryWorker {
     // During a rollout, another replica has the settings for it and takes over when the claim ends.
     if (!target) return;
 
-    const sent = await send(delivery, target);
+    const sent = await send(delivery, target, this.timeoutMs);
     const { status } = sent.attempt;
     if (status === GONE)
       await this.endpoints.collection.updateOne({ _id: endpoint._id }, { $set: { enabled: false } });
@@ -141,6 +141,10 @@ export class DeliveryWorker {
       sent,
       status === GONE || Date.now() >= this.deadlineOf(delivery) ? 'failed' : 'pending',
     );
+  }
+
+  private get timeoutMs(): number {
+    return this.context.settings.WEBHOOK_TIMEOUT_SEC * 1000;
   }
 
   private deadlineOf({ startedAt }: Delivery): number {

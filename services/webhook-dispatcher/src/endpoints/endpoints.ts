@@ -3,7 +3,7 @@ import type { Fetch } from '@svc-trust/did';
 import type { WebhookEvent } from '@svc-trust/events';
 import { notFound, type OutboundPolicy, trustedPolicy, webhookPolicy } from '@svc-trust/http';
 import type { ServiceContext } from '@svc-trust/service';
-import { openCollection, type StoredDocument } from '@svc-trust/stores';
+import { type EncryptedField, openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import type { Config } from '../config';
 
@@ -14,6 +14,9 @@ export const SETTINGS_ENDPOINT = 'settings';
 
 const CONFIRM_EVERY_MS = 60_000;
 const FORGET_AFTER_MS = 600_000;
+
+const placeOf = (id: string): string => `webhook endpoint ${id}`;
+export const ENCRYPTED_ADDRESS: EncryptedField = { collection: 'webhook_endpoints', path: 'address', placeOf };
 
 export interface Address {
   url: string;
@@ -56,7 +59,8 @@ export class Endpoints {
   }
 
   static async open(db: Db, context: Context): Promise<Endpoints> {
-    const endpoints = new Endpoints(await openCollection(db, 'webhook_endpoints'), context);
+    const indexes = [{ key: { createdAt: -1, _id: 1 } }];
+    const endpoints = new Endpoints(await openCollection(db, ENCRYPTED_ADDRESS.collection, indexes), context);
     await endpoints.adoptSettings();
     context.repeat("keeping the settings' endpoint", CONFIRM_EVERY_MS, () => endpoints.confirmSettings());
     return endpoints;
@@ -69,11 +73,11 @@ export class Endpoints {
   }
 
   encrypt(id: string, address: Address): Encrypted<Address> {
-    return this.context.cipher.encrypt(address, `webhook endpoint ${id}`);
+    return this.context.cipher.encrypt(address, placeOf(id));
   }
 
   addressOf({ _id, address }: Endpoint): Address | undefined {
-    return address && this.context.cipher.decrypt(address, `webhook endpoint ${_id}`);
+    return address && this.context.cipher.decrypt(address, placeOf(_id));
   }
 
   /** Undefined for the settings' endpoint on a replica that has no WEBHOOK_CALLBACK_URI. */

@@ -5,7 +5,7 @@ import { statusReference } from '../../status/status-list-token';
 import type { CredentialFormat } from '../format';
 import { fetchHolderKey } from './holder-key';
 import { issueSdJwt } from './issue';
-import { checkKeyBinding } from './key-binding';
+import { checkAudience, checkKeyBinding } from './key-binding';
 import { readCredential } from './read-credential';
 
 export const sdJwtVc: CredentialFormat = {
@@ -25,6 +25,7 @@ export const sdJwtVc: CredentialFormat = {
       status: claims.status,
       result: { _sd, _sd_alg, ...claims },
       async checkBinding(policy, sources, askedAt) {
+        checkAudience(claims.aud, policy.audience);
         const fetchedKey = await fetchHolderKey(sdJwt, sources, askedAt);
         return checkKeyBinding(sdJwt, { ...policy, fetchedKey }, sources.clock);
       },

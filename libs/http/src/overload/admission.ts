@@ -1,18 +1,28 @@
 // Overload control. A request holds a ticket from its arrival to its answer. On its way it waits, in one line, for
-// three things: its turn, its body, and the memory to parse that. Nothing has been decided for a waiting request,
-// so it can be shed with a 503: when we have kept it for 3 s, or when the line is full and it is the oldest.
+// three things: its turn, its body, and memory for that body or for stored records. Nothing has been decided for a
+// waiting request, so it can be shed with a 503: when we have kept it for 3 s, or when the line is full and it is the oldest.
+//
+// A request that someone else keeps waiting (a host, an event, or its own reader) moves what it holds to an account for
+// that cause. So it crowds out only those that wait for the same.
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Room, SMALL_RECORD_BYTES } from '@svc-trust/stores';
 import { Counter, type Registry } from 'prom-client';
-import { ApiError, overloaded } from './errors';
+import { ApiError, overloaded, unavailable } from '../errors';
+import { Accounts, type Holdings } from './accounts';
 
 const MAX_TICKETS = 4096;
 const MAX_TICKETS_PER_CLIENT = MAX_TICKETS / 2;
 const MAX_WAITING_BYTES = 16 * 1024 * 1024;
 const MAX_WAIT_MS = 3000;
-// Parsed JSON can take thirty times its size. Ordinary and large bodies each get this much, and never wait for each other.
+// Parsed JSON can take thirty times its size. Each lane gets this much, and none waits for another.
 const MAX_PARSED_BYTES = 2 * 1024 * 1024;
 const ORDINARY_BODY_BYTES = 32 * 1024;
+const MAX_IDLE_TICKETS = 4096;
+const MAX_UNREAD_BYTES = 48 * 1024 * 1024;
+const STALLED_READER_MS = 30_000;
+const SLOW_PARTY_MS = 200;
+const MAX_BYTES_FOR_ALL_PARTIES = 3 * MAX_PARSED_BYTES;
 // Of a body that nobody reads, Node takes in about this much.
 const BUFFERED_BYTES = 128 * 1024;
 // The line gets a slice of each turn of the event loop. So requests under way finish first, and a backlog gathers
@@ -22,13 +32,15 @@ const MAX_REQUESTS_PER_SLICE = 64;
 const ACCEPTING_MS = 20;
 const SWEEP_MS = 100;
 
-type Lane = 'ordinary' | 'large';
+// A request takes its body's lane before that of records, so two can never wait for each other.
+const LANES = ['ordinary', 'large', 'records'] as const;
+type Lane = (typeof LANES)[number];
 const laneOf = (bytes: number): Lane => (bytes > ORDINARY_BODY_BYTES ? 'large' : 'ordinary');
 
 interface Ticket {
   res: ServerResponse;
-  /** What it has taken, by account: memory of a lane, and a place of its client. */
-  taken: Map<string, number>;
+  taken: Holdings;
+  partyWaits?: Set<{ party: string; since: number; shed: (refusal: ApiError) => void }>;
 }
 
 interface Wait {
@@ -36,6 +48,7 @@ interface Wait {
   since: number;
   /** What it holds in the meantime. */
   bytes: number;
+  needs?: { lane: Lane; bytes: number };
   proceed?: () => void;
   shed: (refusal: ApiError) => void;
 }
@@ -48,10 +61,16 @@ export function admissionOf(req: IncomingMessage): Admission {
   return admission;
 }
 
+export function roomFor(req: IncomingMessage): Room {
+  return (bytes) => admissionOf(req).waitForRecords(req, bytes);
+}
+
+const keptWaitingBy = (party: string): ApiError =>
+  unavailable(`${party} is slow to answer, and too many requests are waiting for it; this one has had no effect`);
+
 export class Admission {
   private readonly tickets = new Map<IncomingMessage, Ticket>();
-  /** What all tickets have taken, by account. */
-  private readonly used = new Map<string, number>();
+  private readonly accounts = new Accounts();
   /** Oldest first. */
   private readonly line = new Map<IncomingMessage, Wait>();
   private waitingBytes = 0;
@@ -72,22 +91,22 @@ export class Admission {
       help: 'Requests that got 503 because the service had no time for them',
       registers: [metrics],
     });
-    // For waits that run out, and for answers whose caller has left or does not read: no event tells of those.
+    // No event tells of a wait that runs out, or of an answer whose caller has left or does not read.
     setInterval(() => {
-      for (const req of this.tickets.keys()) this.endIfAnswered(req);
+      for (const [req, ticket] of this.tickets) this.review(req, ticket);
       if (this.line.size > 0) void this.serve();
     }, SWEEP_MS).unref();
   }
 
   readonly admit: RequestListener = (req, res) => {
-    if (this.tickets.size >= MAX_TICKETS) {
+    if (this.tickets.size - this.accounts.totalOf('idle') >= MAX_TICKETS) {
       const [oldest] = this.line;
       if (oldest?.[1].for !== 'body') return this.refuse(res);
       this.shed(oldest[0]);
     }
     admissions.set(req, this);
     this.tickets.set(req, { res, taken: new Map() });
-    res.once('close', () => this.endIfAnswered(req));
+    res.once('close', () => res.writableEnded && this.end(req));
     const bytes = Math.min(Number(req.headers['content-length'] ?? 0), BUFFERED_BYTES);
     this.join(req, {
       for: 'turn',
@@ -129,26 +148,73 @@ export class Admission {
     this.line.delete(req);
   }
 
-  async waitForMemory(req: IncomingMessage, bytes: number): Promise<void> {
-    const lane = laneOf(bytes);
-    if (!this.blocked.has(lane) && this.take(req, lane, bytes, MAX_PARSED_BYTES)) return;
-    this.blocked.add(lane);
-    await new Promise<void>((proceed, shed) => this.join(req, { for: 'memory', bytes, proceed, shed }));
+  waitForMemory(req: IncomingMessage, bytes: number): Promise<void> {
+    return this.waitInLane(req, { lane: laneOf(bytes), bytes }, bytes);
   }
 
   /** For what a body inflates to. It does not wait. */
   reserveMemory(req: IncomingMessage, bytes: number): void {
-    if (!this.take(req, laneOf(bytes), bytes, MAX_PARSED_BYTES)) throw this.refusal;
+    if (!this.takeMemory(req, { lane: laneOf(bytes), bytes })) throw this.refusal;
   }
 
-  /** A request may pass the limit if it has the account to itself, as the largest submissions must. */
+  async waitForRecords(req: IncomingMessage, bytes: number): Promise<void> {
+    if (bytes <= (this.tickets.get(req)?.taken.get('records') ?? SMALL_RECORD_BYTES)) return;
+    this.release(req, ['records', 'unread']);
+    await this.waitInLane(req, { lane: 'records', bytes }, 0);
+  }
+
+  /** For a request that waits for an event, and holds nothing in the meantime. */
+  async whileIdle(req: IncomingMessage, wait: () => Promise<void>): Promise<void> {
+    if (!this.take(req, 'idle', 1, MAX_IDLE_TICKETS))
+      throw unavailable(`this replica holds ${MAX_IDLE_TICKETS} waiting requests already`);
+    this.release(req, LANES);
+    await wait().finally(() => this.release(req, ['idle']));
+  }
+
+  /** For a step that depends on someone else's host. It must have no effect, because the request may be shed during it. */
+  async dependingOn<Result>(req: IncomingMessage, party: string, step: () => Promise<Result>): Promise<Result> {
+    const ticket = this.tickets.get(req);
+    if (!ticket) throw this.refusal;
+    if (this.accounts.totalOf(party) > 0 && !this.chargeTo(party, req, ticket)) throw keptWaitingBy(party);
+    return new Promise((resolve, shed) => {
+      const [waits, wait] = [(ticket.partyWaits ??= new Set()), { party, since: performance.now(), shed }];
+      waits.add(wait);
+      void step().then(resolve, shed).finally(() => waits.delete(wait));
+    });
+  }
+
+  private chargeTo(party: string, req: IncomingMessage, { taken }: Ticket): boolean {
+    const bytes = LANES.reduce((sum, lane) => sum + (taken.get(lane) ?? 0), 0);
+    if (bytes === 0) return true;
+    const isCharged =
+      this.accounts.hasRoom(taken, party, bytes, MAX_PARSED_BYTES) &&
+      this.accounts.take(taken, 'parties', bytes, MAX_BYTES_FOR_ALL_PARTIES) &&
+      this.accounts.take(taken, party, bytes);
+    if (isCharged) this.release(req, LANES);
+    return isCharged;
+  }
+
+  private async waitInLane(req: IncomingMessage, needs: Required<Wait>['needs'], bytes: number): Promise<void> {
+    if (!this.blocked.has(needs.lane) && this.takeMemory(req, needs)) return;
+    this.blocked.add(needs.lane);
+    await new Promise<void>((proceed, shed) => this.join(req, { for: 'memory', bytes, needs, proceed, shed }));
+  }
+
+  private takeMemory(req: IncomingMessage, { lane, bytes }: Required<Wait>['needs']): boolean {
+    // Large records become large answers.
+    if (lane === 'records' && this.accounts.totalOf('unread') >= MAX_UNREAD_BYTES) return false;
+    return this.take(req, lane, bytes, MAX_PARSED_BYTES);
+  }
+
   private take(req: IncomingMessage, account: string, amount: number, limit: number): boolean {
     const taken = this.tickets.get(req)?.taken;
-    const [own, used] = [taken?.get(account) ?? 0, this.used.get(account) ?? 0];
-    if (!taken || (used + amount > limit && used > own)) return false;
-    taken.set(account, own + amount);
-    this.used.set(account, used + amount);
-    return true;
+    return taken !== undefined && this.accounts.take(taken, account, amount, limit);
+  }
+
+  private release(req: IncomingMessage, accounts?: readonly string[]): void {
+    const taken = this.tickets.get(req)?.taken;
+    if (taken) this.accounts.release(taken, accounts);
+    if (this.blocked.size > 0) void this.serve();
   }
 
   private join(req: IncomingMessage, wait: Omit<Wait, 'since'>): void {
@@ -186,14 +252,10 @@ export class Admission {
         return;
       }
       if (wait.for === 'body') continue;
-      const lane = laneOf(wait.bytes);
+      const { needs } = wait;
       if (wait.for === 'turn' && req.socket.destroyed) this.end(req);
       else if (start - wait.since > MAX_WAIT_MS) this.shed(req);
-      else if (
-        wait.for === 'memory' &&
-        (blocked.has(lane) || !this.take(req, lane, wait.bytes, MAX_PARSED_BYTES))
-      )
-        blocked.add(lane);
+      else if (needs && (blocked.has(needs.lane) || !this.takeMemory(req, needs))) blocked.add(needs.lane);
       else {
         served++;
         this.leaveLine(req);
@@ -211,19 +273,24 @@ export class Admission {
     wait?.shed(this.refusal);
   }
 
-  private endIfAnswered(req: IncomingMessage): void {
-    if (this.tickets.get(req)?.res.writableEnded) this.end(req);
+  private review(req: IncomingMessage, ticket: Ticket): void {
+    const { res, taken, partyWaits } = ticket;
+    for (const { party, since, shed } of partyWaits ?? []) {
+      if (performance.now() - since > SLOW_PARTY_MS && !this.chargeTo(party, req, ticket)) shed(keptWaitingBy(party));
+    }
+    const unread = req.socket.destroyed ? 0 : res.writableLength;
+    if (unread > 0 && LANES.some((lane) => lane !== 'ordinary' && taken.has(lane))) {
+      this.release(req, LANES);
+      this.accounts.take(taken, 'unread', unread);
+      res.setTimeout(STALLED_READER_MS);
+    }
+    if (res.writableEnded && (unread === 0 || !taken.has('unread'))) this.end(req);
   }
 
   private end(req: IncomingMessage): void {
-    for (const [account, amount] of this.tickets.get(req)?.taken ?? []) {
-      const rest = (this.used.get(account) ?? 0) - amount;
-      if (rest > 0) this.used.set(account, rest);
-      else this.used.delete(account);
-    }
+    this.release(req);
     this.tickets.delete(req);
     this.leaveLine(req);
-    if (this.blocked.size > 0) void this.serve();
   }
 
   private refuse(res: ServerResponse): void {

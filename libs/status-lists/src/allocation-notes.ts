@@ -1,0 +1,40 @@
+import type { RedisClient, RedisConnection } from '@svc-trust/stores';
+
+const KEPT_SEC = 90 * 86_400;
+// In each of 256 lists, by the start of the record's id. That comes to about 10 MB.
+const BATCHES_KEPT = 400;
+
+const batchesKey = (recordId: string): string => `batches:${recordId.slice(0, 2)}`;
+
+/**
+ * What has been handed out, noted in Redis because a restore of MongoDB leaves that as it is. The notes are a second
+ * line of defence: without them nothing fails, and the operator's restore procedure has to do all the work.
+ */
+export class AllocationNotes {
+  constructor(private readonly redis: RedisConnection | undefined) {}
+
+  async noteCount(listId: string, allocated: number): Promise<void> {
+    await this.attempt((redis) => redis.set(`allocated:${listId}`, allocated, 'EX', KEPT_SEC));
+  }
+
+  async countOf(listId: string): Promise<number> {
+    return Number((await this.attempt((redis) => redis.get(`allocated:${listId}`))) ?? 0);
+  }
+
+  /** Entries that a record took after it was made, so that a backup can hold the record without them. */
+  async noteBatch(recordId: string, indexes: number[]): Promise<void> {
+    const key = batchesKey(recordId);
+    await this.attempt((redis) =>
+      Promise.all([redis.lpush(key, [recordId, ...indexes].join()), redis.ltrim(key, 0, BATCHES_KEPT - 1), redis.expire(key, KEPT_SEC)]),
+    );
+  }
+
+  async batchesOf(recordId: string): Promise<number[]> {
+    const notes = (await this.attempt((redis) => redis.lrange(batchesKey(recordId), 0, -1))) ?? [];
+    return notes.filter((note) => note.startsWith(`${recordId},`)).flatMap((note) => note.split(',').slice(1).map(Number));
+  }
+
+  private async attempt<Result>(command: (redis: RedisClient) => Promise<Result>): Promise<Result | undefined> {
+    return this.redis?.isUp ? command(this.redis.client).catch(() => undefined) : undefined;
+  }
+}
