@@ -1,4 +1,11 @@
-import { createCipheriv, createDecipheriv, createHmac, createSecretKey, type KeyObject, randomBytes } from 'node:crypto';
+import {
+  createCipheriv,
+  createDecipheriv,
+  createHmac,
+  createSecretKey,
+  type KeyObject,
+  randomBytes,
+} from 'node:crypto';
 import { FormatError } from '@svc-trust/encoding';
 
 /**
@@ -20,7 +27,8 @@ const idOf = (key: KeyObject): string => derive(key, 'key id').toString('base64u
 export const KEY_PREFIX_LENGTH = 12;
 
 /** Undefined for a value that is stored as it is. */
-export const storageKeyIdOf = (stored: string): string | undefined => (stored.startsWith(PLAIN) ? undefined : stored.split('.', 2)[1]);
+export const storageKeyIdOf = (stored: string): string | undefined =>
+  stored.startsWith(PLAIN) ? undefined : stored.split('.', 2)[1];
 
 export class MissingStorageKeyError extends Error {
   override readonly name = 'MissingStorageKeyError';
@@ -67,7 +75,9 @@ export class StorageCipher {
     const [, id = '', encoded = ''] = encrypted.split('.');
     const key = this.keys.get(id);
     if (!key)
-      throw new MissingStorageKeyError(`${place} was encrypted with the key "${id}", which DATA_ENCRYPTION_KEYS lacks`);
+      throw new MissingStorageKeyError(
+        `${place} was encrypted with the key "${id}", which DATA_ENCRYPTION_KEYS lacks`,
+      );
     const body = Buffer.from(encoded, 'base64url');
     const decipher = createDecipheriv('aes-256-gcm', derive(key, body.subarray(0, SALT_BYTES)), IV, {
       authTagLength: TAG_BYTES,

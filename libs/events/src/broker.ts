@@ -2,7 +2,14 @@ import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@svc-trust/encoding';
 import type { ServiceContext } from '@svc-trust/service';
-import { type ChannelModel, type ConfirmChannel, connect, type Message, type Options, type Replies } from 'amqplib';
+import {
+  type ChannelModel,
+  type ConfirmChannel,
+  connect,
+  type Message,
+  type Options,
+  type Replies,
+} from 'amqplib';
 
 export type BrokerContext = Pick<ServiceContext, 'name' | 'settings' | 'log' | 'watch' | 'onStop'>;
 

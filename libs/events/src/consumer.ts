@@ -49,7 +49,8 @@ export async function consumeEvents(
     }
     await store(event);
     // A receipt that gets lost only brings the event again.
-    if (typeof properties.replyTo === 'string') sendReceipt({ to: properties.replyTo, eventId: event.id }).catch(() => undefined);
+    if (typeof properties.replyTo === 'string')
+      sendReceipt({ to: properties.replyTo, eventId: event.id }).catch(() => undefined);
   };
 
   // The message is held while the database is down: giving it back would only bring it round again.
@@ -74,7 +75,8 @@ export async function consumeEvents(
     });
   });
 
-  const depthOf = (name: string) => async (): Promise<number> => (await broker.inspect(name))?.messageCount ?? NaN;
+  const depthOf = (name: string) => async (): Promise<number> =>
+    (await broker.inspect(name))?.messageCount ?? NaN;
   storeGauge(
     context,
     'svc_events_queued',

@@ -1,6 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { secondsSince, type ServiceContext, storeGauge } from '@svc-trust/service';
-import { batched, batchedInserts, insertedUnlessPresent, openCollection, type StoredDocument } from '@svc-trust/stores';
+import {
+  batched,
+  batchedInserts,
+  insertedUnlessPresent,
+  openCollection,
+  type StoredDocument,
+} from '@svc-trust/stores';
 import type { ConfirmChannel } from 'amqplib';
 import type { Collection, Db } from 'mongodb';
 import { Counter } from 'prom-client';
@@ -53,13 +59,24 @@ export class EventSender {
     });
   }
 
-  static async open(context: SenderContext, amqpUrl: string, db: Db, collectionName: string): Promise<EventSender> {
-    const unreceipted = await openCollection<Unreceipted>(db, collectionName, [{ key: { sendAgainAt: 1 } }, { key: { sentAt: 1 } }]);
+  static async open(
+    context: SenderContext,
+    amqpUrl: string,
+    db: Db,
+    collectionName: string,
+  ): Promise<EventSender> {
+    const unreceipted = await openCollection<Unreceipted>(db, collectionName, [
+      { key: { sendAgainAt: 1 } },
+      { key: { sentAt: 1 } },
+    ]);
     const sender = new EventSender(context, unreceipted);
     await sender.broker.connect(amqpUrl, (channel) => sender.takeReceipts(channel));
     context.repeat('sending lost events again', LOOK_PAUSE_MS, () => sender.repeatLost());
-    storeGauge(context, 'svc_events_unreceipted_oldest_age_seconds', 'Age of the oldest event that RabbitMQ has confirmed, and no dispatcher yet', async () =>
-      secondsSince((await unreceipted.findOne({}, { sort: { sentAt: 1 } }))?.sentAt),
+    storeGauge(
+      context,
+      'svc_events_unreceipted_oldest_age_seconds',
+      'Age of the oldest event that RabbitMQ has confirmed, and no dispatcher yet',
+      async () => secondsSince((await unreceipted.findOne({}, { sort: { sentAt: 1 } }))?.sentAt),
     );
     return sender;
   }
@@ -73,7 +90,9 @@ export class EventSender {
     if (await this.publish(event)) return;
     const sentAt = new Date();
     const sendAgainAt = new Date(sentAt.getTime() + FIRST_REPEAT_MS);
-    await insertedUnlessPresent(this.keep({ _id: event.id, formatVersion: 1, event, sentAt, sendAgainAt, repeats: 0 }));
+    await insertedUnlessPresent(
+      this.keep({ _id: event.id, formatVersion: 1, event, sentAt, sendAgainAt, repeats: 0 }),
+    );
   }
 
   /** Says whether a receipt came in time. */
@@ -102,7 +121,11 @@ export class EventSender {
     const { receipts } = this.broker.topology;
     // Named anew for each channel: the broker may not have noticed yet that the last connection is gone.
     const queue = `${receipts}.${randomUUID()}`;
-    await channel.assertQueue(queue, { exclusive: true, durable: false, arguments: { 'x-queue-type': 'classic' } });
+    await channel.assertQueue(queue, {
+      exclusive: true,
+      durable: false,
+      arguments: { 'x-queue-type': 'classic' },
+    });
     await channel.bindQueue(queue, receipts, this.address);
     const take = (eventId: string): void => {
       const waiter = this.awaited.get(eventId);
@@ -110,22 +133,30 @@ export class EventSender {
       // If this fails, the event is sent once more.
       else this.forget(eventId).catch(() => undefined);
     };
-    await channel.consume(queue, (message) => message?.content.toString().split(',').forEach(take), { noAck: true });
+    await channel.consume(queue, (message) => message?.content.toString().split(',').forEach(take), {
+      noAck: true,
+    });
   }
 
   /** An event is taken for lost only while the queue is empty and is being read. A backlog is never doubled. */
   private async repeatLost(): Promise<void> {
     const { broker, unreceipted, context } = this;
     while (!context.stopping.aborted) {
-      const due = await unreceipted.find({ sendAgainAt: { $lte: new Date() } }, { sort: { sendAgainAt: 1 }, limit: REPEATS_AT_ONCE }).toArray();
+      const due = await unreceipted
+        .find({ sendAgainAt: { $lte: new Date() } }, { sort: { sendAgainAt: 1 }, limit: REPEATS_AT_ONCE })
+        .toArray();
       const queue = due.length > 0 ? await broker.inspect(broker.topology.queue) : undefined;
       if (!queue || queue.messageCount > 0 || queue.consumerCount === 0) return;
-      const pauseMs = { $min: [LONGEST_PAUSE_MS, { $multiply: [FIRST_REPEAT_MS, { $pow: [2, { $min: ['$repeats', 20] }] }] }] };
+      const pauseMs = {
+        $min: [LONGEST_PAUSE_MS, { $multiply: [FIRST_REPEAT_MS, { $pow: [2, { $min: ['$repeats', 20] }] }] }],
+      };
       await unreceipted.updateMany({ _id: { $in: due.map(({ _id }) => _id) } }, [
         { $set: { sendAgainAt: { $add: [new Date(), pauseMs] }, repeats: { $add: ['$repeats', 1] } } },
       ]);
       this.repeated.inc(due.length);
-      context.log.warn("events left RabbitMQ's queue with no receipt from a dispatcher, and are sent again", { count: due.length });
+      context.log.warn("events left RabbitMQ's queue with no receipt from a dispatcher, and are sent again", {
+        count: due.length,
+      });
       await Promise.all(due.map(async ({ event }) => (await this.publish(event)) && this.forget(event.id)));
     }
   }

@@ -64,7 +64,9 @@ interface Published {
 export class Outbox<Stored extends WithOutbox> {
   private readonly underWay = new Map<string, Promise<void>>();
   private readonly write: (update: Update<WithOutbox>) => Promise<boolean>;
-  private readonly forget = batched((published: Published[]) => this.forgetAll(published), { lingerMs: FORGET_AFTER_MS });
+  private readonly forget = batched((published: Published[]) => this.forgetAll(published), {
+    lingerMs: FORGET_AFTER_MS,
+  });
 
   private constructor(
     private readonly collection: Collection<WithOutbox>,
@@ -81,7 +83,12 @@ export class Outbox<Stored extends WithOutbox> {
     const { EVENTS_ENABLED, AMQP_URL } = context.settings;
     if (!EVENTS_ENABLED || !AMQP_URL) return new Outbox(collection, undefined);
 
-    const sender = await EventSender.open(context, AMQP_URL, stored.db, `${stored.collectionName}_unreceipted_events`);
+    const sender = await EventSender.open(
+      context,
+      AMQP_URL,
+      stored.db,
+      `${stored.collectionName}_unreceipted_events`,
+    );
     const outbox = new Outbox<Stored>(collection, sender);
     context.onStop(() => Promise.allSettled(outbox.underWay.values()));
     context.repeat('publishing waiting events', SWEEP_PAUSE_MS, () => outbox.sweep(sender, context.stopping));

@@ -26,7 +26,13 @@ export function createRateLimit(context: LimitOptions, name: string, setting: Li
   const { redis } = context;
   let shared: RateLimiterRedis | undefined;
   const limiter = (): RateLimiterMemory | RateLimiterRedis =>
-    redis?.isUp ? (shared ??= new RateLimiterRedis({ ...options, storeClient: redis.client, insuranceLimiter: inMemory })) : inMemory;
+    redis?.isUp
+      ? (shared ??= new RateLimiterRedis({
+          ...options,
+          storeClient: redis.client,
+          insuranceLimiter: inMemory,
+        }))
+      : inMemory;
   return async (key) => {
     try {
       await limiter().consume(key);

@@ -91,7 +91,10 @@ export class KeyRing {
   ) {}
 
   /** With `lifetime`, the HSM becomes a dependency of the service. */
-  static async open(settings: SigningValues, lifetime?: Pick<ServiceContext, 'watch' | 'repeat' | 'onStop'>): Promise<KeyRing> {
+  static async open(
+    settings: SigningValues,
+    lifetime?: Pick<ServiceContext, 'watch' | 'repeat' | 'onStop'>,
+  ): Promise<KeyRing> {
     if (settings.SIGNING_KEY_MANAGEMENT_METHOD === 'key') {
       const keys = [...(settings.SIGNING_KEY_RING ?? [])];
       return new KeyRing(new Map(keys.map(([id, key]) => [id, createKeySigner(key)])), false);
@@ -105,7 +108,9 @@ export class KeyRing {
       const token = await Pkcs11Token.open({ modulePath, tokenLabel, pin });
       lifetime?.onStop(() => token.close());
       lifetime?.watch('hsm', { essential: true, isUp: () => token.isUp });
-      lifetime?.repeat('signing with the HSM', HSM_PROBE_PAUSE_MS, () => token.probe(settings.HSM_KEY_ID ?? ''));
+      lifetime?.repeat('signing with the HSM', HSM_PROBE_PAUSE_MS, () =>
+        token.probe(settings.HSM_KEY_ID ?? ''),
+      );
       return new KeyRing(token.signers, true);
     } catch (error) {
       throw new SettingsError([

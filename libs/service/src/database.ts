@@ -19,7 +19,8 @@ import type { ServiceContext } from './context';
 export const NEWER_FORMAT_REMEDY =
   'Run that release or a later one, or restore a backup from before its migration.';
 
-export const MISSING_KEYS_REMEDY = 'Add the keys that were in use before. Drop an old key only after `svc-trust reencrypt`.';
+export const MISSING_KEYS_REMEDY =
+  'Add the keys that were in use before. Drop an old key only after `svc-trust reencrypt`.';
 
 export interface DataOwner {
   name: string;
@@ -72,7 +73,10 @@ export async function findMissingKeys(
   const missing = needed.filter((id) => !keyIds.includes(id));
   if (missing.length === 0) return undefined;
   const opensNothing = missing.length === needed.length;
-  const fault = keys.length === 0 ? 'not set, but the stored data is encrypted' : `it opens ${opensNothing ? 'none' : 'only a part'} of the stored data`;
+  const fault =
+    keys.length === 0
+      ? 'not set, but the stored data is encrypted'
+      : `it opens ${opensNothing ? 'none' : 'only a part'} of the stored data`;
   return {
     opensNothing,
     detail: `DATA_ENCRYPTION_KEYS: ${fault}; ${db.databaseName} needs the keys with the ids ${quote(missing)}`,

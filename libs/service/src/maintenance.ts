@@ -33,7 +33,10 @@ export const reencryptData: Maintenance = async (db, { dataOwner, encrypted = []
     missingKeyIds.length > 0
       ? `DATA_ENCRYPTION_KEYS lacks the keys with the ids ${quote(missingKeyIds)}`
       : 'make sure that every replica has the same first key, and run this again';
-  const outcome = left === 0 ? 'All need only the first key now.' : `Records that still need another key: ${left}; ${cause}.`;
+  const outcome =
+    left === 0
+      ? 'All need only the first key now.'
+      : `Records that still need another key: ${left}; ${cause}.`;
   return { ok: left === 0, facts, words: `Values encrypted anew: ${changed}. ${outcome}` };
 };
 

@@ -70,7 +70,11 @@ async function runMaintenance<Group extends typeof commonSettings>(
   try {
     return await maintain(task, service, readSettings(service, process.env).settings);
   } catch (error) {
-    return { ok: false, facts: { error: messageOf(error) }, words: `${what} did not finish: ${messageOf(error)}` };
+    return {
+      ok: false,
+      facts: { error: messageOf(error) },
+      words: `${what} did not finish: ${messageOf(error)}`,
+    };
   }
 }
 

@@ -55,9 +55,13 @@ export function readSettings<Group extends typeof commonSettings>(
   return { settings, warnings: [...warnings, ...storageWarnings(settings, service), ...own] };
 }
 
-function storageWarnings({ DATA_ENCRYPTION_KEYS, MONGODB_URL }: CommonValues, { encrypted }: DataOwner): string[] {
+function storageWarnings(
+  { DATA_ENCRYPTION_KEYS, MONGODB_URL }: CommonValues,
+  { encrypted }: DataOwner,
+): string[] {
   const warnings = enforceOptions(MONGODB_URL).overridden.map(
-    (option) => `MONGODB_URL: ${option} has no effect; writes are journalled on a majority, and reads see only those, on the primary`,
+    (option) =>
+      `MONGODB_URL: ${option} has no effect; writes are journalled on a majority, and reads see only those, on the primary`,
   );
   if (encrypted && !DATA_ENCRYPTION_KEYS)
     warnings.push('DATA_ENCRYPTION_KEYS: not set, so personal data and secrets are stored in the clear');
@@ -180,7 +184,9 @@ async function createContext<Values extends CommonValues>(
 
 export function registryAccess(settings: CommonValues, outbound: Outbound): ResolverOptions {
   return {
-    fetch: failingFast(outbound.fetchUnder(registryPolicy(settings.ACCEPTED_REGISTRY_HOSTS, settings.ALLOW_INSECURE_LOOPBACK))),
+    fetch: failingFast(
+      outbound.fetchUnder(registryPolicy(settings.ACCEPTED_REGISTRY_HOSTS, settings.ALLOW_INSECURE_LOOPBACK)),
+    ),
     now: () => new Date(),
     clockSkewSec: settings.CLOCK_SKEW_SEC,
     plainLocalhost: settings.ALLOW_INSECURE_LOOPBACK,

@@ -18,7 +18,8 @@ const mongodbUrl: Parser<string> = (value) => {
 };
 
 // A password may hold a comma too.
-const redisUrls: Parser<string[]> = (value) => value.split(/\s*,\s*(?=rediss?:\/\/)/).map(parse.url('redis', 'rediss'));
+const redisUrls: Parser<string[]> = (value) =>
+  value.split(/\s*,\s*(?=rediss?:\/\/)/).map(parse.url('redis', 'rediss'));
 
 const proxyAddress: Parser<string> = (value) => {
   const named = ['loopback', 'linklocal', 'uniquelocal'].includes(value);
@@ -79,8 +80,13 @@ export const commonSettings = {
       'The Redis URL, or those of several Sentinels or Cluster nodes, separated by commas. Without it, each replica counts rate limits by itself.',
     ),
   ),
-  REDIS_SENTINEL_MASTER: optional(parse.text, 'The name of the primary, if the Sentinels at REDIS_URL watch more than one.'),
-  REDIS_SENTINEL_PASSWORD: secret(optional(parse.text, "The Sentinels' own password, if it is not the one in REDIS_URL.")),
+  REDIS_SENTINEL_MASTER: optional(
+    parse.text,
+    'The name of the primary, if the Sentinels at REDIS_URL watch more than one.',
+  ),
+  REDIS_SENTINEL_PASSWORD: secret(
+    optional(parse.text, "The Sentinels' own password, if it is not the one in REDIS_URL."),
+  ),
   STORE_NAMESPACE: defaulted(
     parse.matching(/^[\w-]{1,40}$/, 'up to 40 letters, digits, "-" and "_"'),
     'svc-trust',

@@ -73,7 +73,9 @@ function textOf(name: string, setting: Setting<unknown>, given: Map<string, stri
 
 /** A misspelt optional setting would switch its protection off without a word. */
 function lookalikes(settings: Settings, given: Map<string, string>): string[] {
-  const known = Object.entries(settings).flatMap(([name, { secret }]) => (secret ? [name, `${name}_FILE`] : name));
+  const known = Object.entries(settings).flatMap(([name, { secret }]) =>
+    secret ? [name, `${name}_FILE`] : name,
+  );
   const unknown = [...given.keys()].filter((name) => !known.includes(name) && !OF_OTHER_PROGRAMS.test(name));
   return unknown.flatMap((name) => {
     const meant = misspelt(name, known) ?? misspelt(name.replace(/_FILE$/, ''), known);

@@ -25,16 +25,24 @@ export class AllocationNotes {
   async noteBatch(recordId: string, indexes: number[]): Promise<void> {
     const key = batchesKey(recordId);
     await this.attempt((redis) =>
-      Promise.all([redis.lpush(key, [recordId, ...indexes].join()), redis.ltrim(key, 0, BATCHES_KEPT - 1), redis.expire(key, KEPT_SEC)]),
+      Promise.all([
+        redis.lpush(key, [recordId, ...indexes].join()),
+        redis.ltrim(key, 0, BATCHES_KEPT - 1),
+        redis.expire(key, KEPT_SEC),
+      ]),
     );
   }
 
   async batchesOf(recordId: string): Promise<number[]> {
     const notes = (await this.attempt((redis) => redis.lrange(batchesKey(recordId), 0, -1))) ?? [];
-    return notes.filter((note) => note.startsWith(`${recordId},`)).flatMap((note) => note.split(',').slice(1).map(Number));
+    return notes
+      .filter((note) => note.startsWith(`${recordId},`))
+      .flatMap((note) => note.split(',').slice(1).map(Number));
   }
 
-  private async attempt<Result>(command: (redis: RedisClient) => Promise<Result>): Promise<Result | undefined> {
+  private async attempt<Result>(
+    command: (redis: RedisClient) => Promise<Result>,
+  ): Promise<Result | undefined> {
     return this.redis?.isUp ? command(this.redis.client).catch(() => undefined) : undefined;
   }
 }

@@ -84,4 +84,5 @@ export class KeySuccession {
   }
 }
 
-const isRunning = ({ replicas }: KnownKey): boolean => Object.values(replicas).some((until) => until > new Date());
+const isRunning = ({ replicas }: KnownKey): boolean =>
+  Object.values(replicas).some((until) => until > new Date());

@@ -4,7 +4,10 @@ import type { ListContent, WithStatus } from './store';
 
 const keyUse = z
   .object({
-    verification_method: z.string().nullable().describe('Null for what was signed before keys were recorded.'),
+    verification_method: z
+      .string()
+      .nullable()
+      .describe('Null for what was signed before keys were recorded.'),
     status_lists: z.int(),
     in_force: z.int().describe('The credentials or statements that are neither revoked nor past their end.'),
   })
@@ -16,7 +19,12 @@ export const KEY_USES = {
   method: 'get',
   path: '/management/api/signing-keys',
   summary: 'List the keys that something still depends on. Any other can leave the DID',
-  answers: { 200: { description: 'The keys in use', body: z.object({ keys: z.array(keyUse) }).meta({ id: 'KeyUses' }) } },
+  answers: {
+    200: {
+      description: 'The keys in use',
+      body: z.object({ keys: z.array(keyUse) }).meta({ id: 'KeyUses' }),
+    },
+  },
 } as const;
 
 export async function findKeyUses(
@@ -29,10 +37,15 @@ export async function findKeyUses(
   const [lists, signed] = await Promise.all([
     contents.aggregate<Count>([countBy('$published.kid')]).toArray(),
     records
-      .aggregate<Count>([{ $match: inForce }, { $unwind: { path: '$signedWith', preserveNullAndEmptyArrays: true } }, countBy('$signedWith')])
+      .aggregate<Count>([
+        { $match: inForce },
+        { $unwind: { path: '$signedWith', preserveNullAndEmptyArrays: true } },
+        countBy('$signedWith'),
+      ])
       .toArray(),
   ]);
-  const countIn = (counts: Count[], kid: string | null): number => counts.find(({ _id }) => _id === kid)?.count ?? 0;
+  const countIn = (counts: Count[], kid: string | null): number =>
+    counts.find(({ _id }) => _id === kid)?.count ?? 0;
   return [...new Set([...lists, ...signed].map(({ _id }) => _id))].sort().map((kid) => ({
     verification_method: kid,
     status_lists: countIn(lists, kid),

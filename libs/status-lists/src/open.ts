@@ -55,7 +55,10 @@ export async function openStatusLists<Stored extends WithStatus>(
   const { settings, cipher } = context;
   const { db, prefix, signer, signerFor = () => signer } = owner;
   const records = owner.records as unknown as Collection<WithStatus>;
-  const lists = await openCollection<List>(db, `${prefix}_status_lists`, [{ key: { url: 1 }, unique: true }, { key: { createdAt: -1, _id: 1 } }]);
+  const lists = await openCollection<List>(db, `${prefix}_status_lists`, [
+    { key: { url: 1 }, unique: true },
+    { key: { createdAt: -1, _id: 1 } },
+  ]);
   const contents = await openCollection<ListContent>(db, `${prefix}_status_list_contents`, [
     { key: { signAgainAt: 1 } },
   ]);
@@ -77,7 +80,9 @@ export async function openStatusLists<Stored extends WithStatus>(
   context.onStop(() => keys.leave());
   context.repeat('announcing the signing key', ANNOUNCE_KEY_PAUSE_MS, () => keys.announce());
   await keepReconciled(context, reconciler);
-  context.repeat('moving status lists to the signing key', ANNOUNCE_KEY_PAUSE_MS, () => publisher.moveToOwnKey());
+  context.repeat('moving status lists to the signing key', ANNOUNCE_KEY_PAUSE_MS, () =>
+    publisher.moveToOwnKey(),
+  );
   context.repeat('publishing status lists', CATCH_UP_PAUSE_MS, () => publisher.catchUp());
   addMetrics(context, lists, records);
   return {
@@ -88,7 +93,10 @@ export async function openStatusLists<Stored extends WithStatus>(
 }
 
 /** The start waits a little for the first round, so that a restored list is closed before it hands out anything. */
-async function keepReconciled(context: Pick<ServiceContext, 'repeat' | 'stopping'>, reconciler: Reconciler): Promise<void> {
+async function keepReconciled(
+  context: Pick<ServiceContext, 'repeat' | 'stopping'>,
+  reconciler: Reconciler,
+): Promise<void> {
   let [nextAt, failures] = [0, 0];
   const firstRound = new Promise<void>((resolve) => {
     context.repeat('comparing the status lists with the registry', RECONCILE_TRY_PAUSE_MS, async () => {
@@ -116,7 +124,8 @@ function addMetrics(
         .find({}, { projection: { size: 1, allocated: 1, closed: 1 } })
         .toArray()
         .catch(() => []);
-      for (const { _id, size, allocated, closed } of found) entriesLeft.set({ list: _id }, closed ? 0 : size - allocated);
+      for (const { _id, size, allocated, closed } of found)
+        entriesLeft.set({ list: _id }, closed ? 0 : size - allocated);
     },
   });
   storeGauge(

@@ -3,7 +3,14 @@ import { pause } from '@svc-trust/service';
 import { Binary, type Collection } from 'mongodb';
 import type { KeySuccession } from './key-succession';
 import type { Reconciler } from './reconciler';
-import { type ListContent, type ListEntries, readContent, statusListIn, UNPUBLISHED, type WithStatus } from './store';
+import {
+  type ListContent,
+  type ListEntries,
+  readContent,
+  statusListIn,
+  UNPUBLISHED,
+  type WithStatus,
+} from './store';
 import type { Uploader } from './uploader';
 
 const ANSWER_WITHIN_MS = 5000;
@@ -45,7 +52,9 @@ export class Publisher {
     ]);
     const content = await readContent(this.contents, listId);
     const list = statusListIn(content);
-    return !isCurrent || content.signAgainAt <= new Date() || indexes.some((index) => list.get(index) !== status);
+    return (
+      !isCurrent || content.signAgainAt <= new Date() || indexes.some((index) => list.get(index) !== status)
+    );
   }
 
   /** Whether the registry has all that is stored for the list within five seconds. */
@@ -125,7 +134,8 @@ export class Publisher {
     if (await this.keys.mustLeaveAlone(content))
       throw new Error(`the status list ${_id} is left to the replicas that have the newer key`);
     // An upload whose outcome is unknown must be settled before further tokens push it out of `signed`.
-    if (content.published.revision !== content.revision && !(await this.reconciler.reconcile(_id))) return false;
+    if (content.published.revision !== content.revision && !(await this.reconciler.reconcile(_id)))
+      return false;
 
     const list = statusListIn(content);
     for (const { statusEntries, unpublished } of changes) {
@@ -136,7 +146,10 @@ export class Publisher {
     const [token, signed] = await this.uploader.sign(list, content, revision);
     const folded = await this.contents.updateOne(
       { _id, revision: content.revision },
-      { $set: { bytes: new Binary(list.bytes), revision }, $push: { signed: { $each: [signed], $slice: -TOKENS_REMEMBERED } } },
+      {
+        $set: { bytes: new Binary(list.bytes), revision },
+        $push: { signed: { $each: [signed], $slice: -TOKENS_REMEMBERED } },
+      },
     );
     // Another replica folded first, so the changes that were read may be out of date.
     if (folded.matchedCount === 0) return false;

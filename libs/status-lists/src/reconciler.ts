@@ -60,7 +60,9 @@ export class Reconciler {
     const unchanged = { _id, 'published.etag': published.etag };
     if (own && own.revision >= (published.revision ?? 0)) {
       const { hash: _hash, ...signed } = own;
-      await this.contents.updateOne(unchanged, { $set: { published: { etag, ...signed, iat: Math.max(iat, own.iat) } } });
+      await this.contents.updateOne(unchanged, {
+        $set: { published: { etag, ...signed, iat: Math.max(iat, own.iat) } },
+      });
       return false;
     }
 
@@ -71,12 +73,18 @@ export class Reconciler {
       if (version.etag !== etag || later.published.etag !== published.etag) return false;
       // The registry has checked the signature, whose key may have left the DID since. A forged mark could only deny.
       const lacksMarks = iat >= published.iat && merge(list, readStatusListToken(token, url).list());
-      if (lacksMarks || (content.signed && iat >= published.iat)) await this.close(_id, 'the registry holds a newer copy');
+      if (lacksMarks || (content.signed && iat >= published.iat))
+        await this.close(_id, 'the registry holds a newer copy');
     }
     await this.contents.updateOne(
       { ...unchanged, revision: content.revision },
       {
-        $set: { bytes: new Binary(list.bytes), revision: content.revision + 1, 'published.etag': etag, signAgainAt: new Date() },
+        $set: {
+          bytes: new Binary(list.bytes),
+          revision: content.revision + 1,
+          'published.etag': etag,
+          signAgainAt: new Date(),
+        },
         $max: { 'published.iat': iat },
       },
     );
@@ -90,8 +98,13 @@ export class Reconciler {
   }
 
   private async close(_id: string, evidence: string): Promise<void> {
-    const { modifiedCount } = await this.lists.updateOne({ _id, closed: { $nin: ['restored', 'revoked'] } }, { $set: { closed: 'restored' } });
+    const { modifiedCount } = await this.lists.updateOne(
+      { _id, closed: { $nin: ['restored', 'revoked'] } },
+      { $set: { closed: 'restored' } },
+    );
     if (modifiedCount > 0)
-      this.log.warn(`a status list is closed, because its data has been restored: ${evidence}`, { list: _id });
+      this.log.warn(`a status list is closed, because its data has been restored: ${evidence}`, {
+        list: _id,
+      });
   }
 }

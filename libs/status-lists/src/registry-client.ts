@@ -55,7 +55,10 @@ export class RegistryClient {
   /** At the API's address if it is served there too: the public one may not be reachable from inside. */
   async readToken(id: string, publicUrl: string): Promise<string> {
     const request = { headers: { accept: STATUS_LIST_MEDIA_TYPE }, maxBytes: MAX_STATUS_LIST_TOKEN_BYTES };
-    const near = await this.fetch(`${this.settings.SVC_STATUS_REGISTRY_API_URL}/api/v1/statuslist/${id}.jwt`, request);
+    const near = await this.fetch(
+      `${this.settings.SVC_STATUS_REGISTRY_API_URL}/api/v1/statuslist/${id}.jwt`,
+      request,
+    );
     return textOf(near.status === 200 ? near : await this.fetch(publicUrl, request), publicUrl).trim();
   }
 

@@ -6,7 +6,15 @@ import { Binary, type Collection } from 'mongodb';
 import type { AllocationNotes } from './allocation-notes';
 import { permutation } from './permutation';
 import type { RegistryEntry } from './registry-client';
-import { type List, type ListContent, type ListEntries, OPEN, readContent, type Signing, statusListIn } from './store';
+import {
+  type List,
+  type ListContent,
+  type ListEntries,
+  OPEN,
+  readContent,
+  type Signing,
+  statusListIn,
+} from './store';
 import type { Uploader } from './uploader';
 
 export const MAX_LIST_BITS = 200_000;
@@ -54,7 +62,10 @@ export class StatusLists {
     const before = { _id, url, signing, published: { etag, iat: 0 } };
     const { publication, signed } = await this.uploader
       .sign(empty, before, 0)
-      .then(async ([token, noted]) => ({ signed: [noted], publication: await this.uploader.upload(token, noted, before) }))
+      .then(async ([token, noted]) => ({
+        signed: [noted],
+        publication: await this.uploader.upload(token, noted, before),
+      }))
       .catch((error: unknown) => {
         this.unusedEntries.push(entry);
         throw error;
@@ -86,7 +97,10 @@ export class StatusLists {
 
   /** The list is signed again with this key in the background. */
   async changeSigning(_id: string, signing: Signing): Promise<void> {
-    await this.contents.updateOne({ _id }, { $set: { signing, signAgainAt: new Date() }, $inc: { revision: 1 } });
+    await this.contents.updateOne(
+      { _id },
+      { $set: { signing, signAgainAt: new Date() }, $inc: { revision: 1 } },
+    );
   }
 
   async isRevoked({ listId, indexes }: ListEntries): Promise<boolean> {
@@ -102,12 +116,15 @@ export class StatusLists {
     let counter = allocated;
     while (counter < size && !revoked.has(permute(counter))) counter++;
     if (counter < size) await this.lists.updateOne({ _id }, { $set: { closed: 'revoked' } });
-    for (let isStored = false; !isStored; ) {
+    for (let isStored = false; !isStored;) {
       const content = await readContent(this.contents, _id);
       const statuses = statusListIn(content);
       for (const index of indexes) statuses.set(index, Status.revoked);
-      const update = { $set: { bytes: new Binary(statuses.bytes), revision: content.revision + 1, signAgainAt: new Date() } };
-      isStored = (await this.contents.updateOne({ _id, revision: content.revision }, update)).matchedCount === 1;
+      const update = {
+        $set: { bytes: new Binary(statuses.bytes), revision: content.revision + 1, signAgainAt: new Date() },
+      };
+      isStored =
+        (await this.contents.updateOne({ _id, revision: content.revision }, update)).matchedCount === 1;
     }
   }
 
@@ -161,7 +178,9 @@ export class StatusLists {
   }
 
   private permutationOf({ _id, size, permutationKey }: List): (counter: number) => number {
-    const permute = this.permutations.get(_id) ?? permutation(size, this.cipher.decrypt(permutationKey, permutationKeyPlace(_id)));
+    const permute =
+      this.permutations.get(_id) ??
+      permutation(size, this.cipher.decrypt(permutationKey, permutationKeyPlace(_id)));
     this.permutations.set(_id, permute);
     return permute;
   }

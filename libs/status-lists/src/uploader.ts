@@ -19,16 +19,28 @@ export class Uploader {
     private readonly validitySec: number,
   ) {}
 
-  async sign(list: StatusList, { url, signing, published }: Before, revision: number): Promise<[token: string, SignedToken]> {
+  async sign(
+    list: StatusList,
+    { url, signing, published }: Before,
+    revision: number,
+  ): Promise<[token: string, SignedToken]> {
     const signer = this.signerFor(signing);
     // Another replica's clock may be ahead, and the registry refuses a lower iat.
     const iat = Math.max(epochSeconds(new Date()), Math.ceil(published.iat));
-    const token = await signStatusListToken(list, { sub: url, iat, exp: iat + this.validitySec, ttl: TTL_SEC }, signer);
+    const token = await signStatusListToken(
+      list,
+      { sub: url, iat, exp: iat + this.validitySec, ttl: TTL_SEC },
+      signer,
+    );
     return [token, { hash: sha256(token), iat, kid: signer.kid, keyHash: keyHashOf(signer), revision }];
   }
 
   /** Undefined if the registry has moved on from the version in `published`. */
-  async upload(token: string, { hash: _hash, ...signed }: SignedToken, { _id, published }: Before): Promise<Publication | undefined> {
+  async upload(
+    token: string,
+    { hash: _hash, ...signed }: SignedToken,
+    { _id, published }: Before,
+  ): Promise<Publication | undefined> {
     const uploaded = await this.registry.upload(_id, token, published.etag);
     return (
       uploaded && {

@@ -30,7 +30,9 @@ export function boundedLookups<Stored extends Document>(
     const found = await lookUp(key);
     if (typeof found?.withheldBytes !== 'number') return found;
     await room(found.withheldBytes);
-    return (await collection.findOne<Stored>({ [field]: key } as Filter<Stored>, { projection })) ?? undefined;
+    return (
+      (await collection.findOne<Stored>({ [field]: key } as Filter<Stored>, { projection })) ?? undefined
+    );
   };
 }
 
@@ -41,7 +43,9 @@ export async function* findInChunks<Stored extends { _id: string }>(
   { projection, ...order }: Pick<FindOptions, 'projection' | 'sort' | 'skip' | 'limit'>,
   room: Room,
 ): AsyncGenerator<Stored[]> {
-  const sizes = await collection.find<{ _id: string; bytes: number }>(filter, { ...order, projection: { bytes: SIZE } }).toArray();
+  const sizes = await collection
+    .find<{ _id: string; bytes: number }>(filter, { ...order, projection: { bytes: SIZE } })
+    .toArray();
   const chunks: { ids: string[]; bytes: number }[] = [];
   for (const { _id, bytes } of sizes) {
     const last = chunks.at(-1);
@@ -52,7 +56,9 @@ export async function* findInChunks<Stored extends { _id: string }>(
   }
   for (const { ids, bytes } of chunks) {
     await room(bytes);
-    const found = await collection.find<Stored>({ _id: { $in: ids } } as Filter<Stored>, { projection }).toArray();
+    const found = await collection
+      .find<Stored>({ _id: { $in: ids } } as Filter<Stored>, { projection })
+      .toArray();
     const byId = new Map(found.map((stored) => [stored._id, stored]));
     yield ids.flatMap((id) => byId.get(id) ?? []);
   }

@@ -1,4 +1,10 @@
-import { type Encrypted, KEY_PREFIX_LENGTH, MissingStorageKeyError, type StorageCipher, storageKeyIdOf } from '@svc-trust/crypto';
+import {
+  type Encrypted,
+  KEY_PREFIX_LENGTH,
+  MissingStorageKeyError,
+  type StorageCipher,
+  storageKeyIdOf,
+} from '@svc-trust/crypto';
 import { isArray, isObject, type JsonObject } from '@svc-trust/encoding';
 import type { Db } from 'mongodb';
 import { withDeadline } from './deadline';
@@ -45,11 +51,14 @@ interface Found {
 }
 
 function valuesAt(holder: unknown, [name = '', ...rest]: string[], before = ''): Found[] {
-  if (isArray(holder)) return holder.flatMap((item, index) => valuesAt(item, [name, ...rest], `${before}${index}.`));
+  if (isArray(holder))
+    return holder.flatMap((item, index) => valuesAt(item, [name, ...rest], `${before}${index}.`));
   if (!isObject(holder)) return [];
   const value = holder[name];
   if (rest.length > 0) return valuesAt(value, rest, `${before}${name}.`);
-  return typeof value === 'string' ? [{ path: before + name, value: value as Encrypted<unknown>, holder }] : [];
+  return typeof value === 'string'
+    ? [{ path: before + name, value: value as Encrypted<unknown>, holder }]
+    : [];
 }
 
 export interface Reencryption {
@@ -61,7 +70,11 @@ export interface Reencryption {
 }
 
 /** Brings all values to the first key. Each write is conditional on the old value, so it loses none of a running replica. */
-export async function reencrypt(db: Db, fields: readonly EncryptedField[], cipher: StorageCipher): Promise<Reencryption> {
+export async function reencrypt(
+  db: Db,
+  fields: readonly EncryptedField[],
+  cipher: StorageCipher,
+): Promise<Reencryption> {
   const [keyId] = cipher.keyIds;
   if (!keyId) throw new Error('DATA_ENCRYPTION_KEYS is not set, so there is no key to encrypt with');
   const missing = new Set<string>();
@@ -74,7 +87,10 @@ export async function reencrypt(db: Db, fields: readonly EncryptedField[], ciphe
       const place = placeOf(_id, holder);
       try {
         const renewed = cipher.encrypt(cipher.decrypt(value, place), place);
-        const { modifiedCount } = await collection.updateOne({ _id, [at]: value }, { $set: { [at]: renewed } });
+        const { modifiedCount } = await collection.updateOne(
+          { _id, [at]: value },
+          { $set: { [at]: renewed } },
+        );
         changed += modifiedCount;
       } catch (error) {
         if (!(error instanceof MissingStorageKeyError)) throw error;

@@ -92,10 +92,13 @@ const ENFORCED: Record<string, string | undefined> = {
 /** Takes out the options that we set ourselves: the driver would let some of them win. */
 export function enforceOptions(given: string): { url: string; overridden: string[] } {
   const [, base = given, query = ''] = /^([^?]*)\?(.*)$/s.exec(given) ?? [];
-  const options = query.split('&').filter(Boolean).map((text) => {
-    const [name = '', value] = [...new URLSearchParams(text.toLowerCase())].flat();
-    return { text, isOurs: Object.hasOwn(ENFORCED, name), differs: ENFORCED[name] !== value };
-  });
+  const options = query
+    .split('&')
+    .filter(Boolean)
+    .map((text) => {
+      const [name = '', value] = [...new URLSearchParams(text.toLowerCase())].flat();
+      return { text, isOurs: Object.hasOwn(ENFORCED, name), differs: ENFORCED[name] !== value };
+    });
   const kept = options.filter(({ isOurs }) => !isOurs).map(({ text }) => text);
   return {
     url: kept.length > 0 ? `${base}?${kept.join('&')}` : base,

@@ -31,7 +31,10 @@ export class RedisConnection {
   async probe(): Promise<void> {
     try {
       const client = this.created ?? (await this.connect());
-      const keys = Array.from({ length: client.isCluster ? CLUSTER_PROBES : 1 }, (_, index) => `probe:${index}`);
+      const keys = Array.from(
+        { length: client.isCluster ? CLUSTER_PROBES : 1 },
+        (_, index) => `probe:${index}`,
+      );
       await Promise.all(keys.map((key) => client.set(key, 1, 'EX', 5)));
       this.takesWrites = true;
     } catch (error) {

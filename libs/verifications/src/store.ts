@@ -7,7 +7,15 @@ import {
   type WithOutbox,
 } from '@svc-trust/events';
 import type { Trace } from '@svc-trust/http';
-import { batched, batchedInserts, type BoundedLookup, boundedLookups, type EncryptedField, openCollection, type Room } from '@svc-trust/stores';
+import {
+  batched,
+  batchedInserts,
+  type BoundedLookup,
+  boundedLookups,
+  type EncryptedField,
+  openCollection,
+  type Room,
+} from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import type { Evidence, Outcome, State, VerificationRequest, WalletResponse } from './verification';
 

@@ -40,7 +40,12 @@ const MANAGEMENT_ROUTES = [
   supplyClaims,
   getStatus,
   changeStatus,
-lists.createStatusList, lists.listStatusLists, lists.getStatusList, lists.changeStatusListKey, lists.revokeEntries, lists.listSigningKeys,
+  lists.createStatusList,
+  lists.listStatusLists,
+  lists.getStatusList,
+  lists.changeStatusListKey,
+  lists.revokeEntries,
+  lists.listSigningKeys,
 ];
 
 export const api: Api = {

@@ -23,7 +23,10 @@ export const schema = defineSettings(
     ...outboxSettings,
     ...statusListSettings,
     REDIS_URL: secret(
-      required(commonSettings.REDIS_URL.parse, 'The Redis URL, or those of several Sentinels or Cluster nodes, separated by commas. The issuer keeps its nonces there.'),
+      required(
+        commonSettings.REDIS_URL.parse,
+        'The Redis URL, or those of several Sentinels or Cluster nodes, separated by commas. The issuer keeps its nonces there.',
+      ),
     ),
     EXTERNAL_URL: required(
       parse.baseUrl,
@@ -63,7 +66,10 @@ export const schema = defineSettings(
       'Whether deeplinks carry credential_offer_uri unless an offer says otherwise.',
     ),
     OFFER_VALIDITY_SEC: defaulted(parse.integer(1), '2592000', 'The lifetime of an offer that names none.'),
-    DEFERRED_BEARER_TOKEN_TTL_SEC: optional(parse.integer(1), 'The longest that the access token of a deferred offer lasts unless it is bound with DPoP. Without it, as long as the offer.'),
+    DEFERRED_BEARER_TOKEN_TTL_SEC: optional(
+      parse.integer(1),
+      'The longest that the access token of a deferred offer lasts unless it is bound with DPoP. Without it, as long as the offer.',
+    ),
     DPOP_REQUIRED: defaulted(parse.flag, 'false', 'Refuses wallets that do not use DPoP.'),
     ENCRYPTION_REQUIRED: defaulted(
       parse.flag,

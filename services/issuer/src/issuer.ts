@@ -20,10 +20,18 @@ export interface IssuerIdentity {
   signers: Signers;
 }
 
-type Policy = Pick<Config, 'DEEPLINK_SCHEMA' | 'DEFERRED_BEARER_TOKEN_TTL_SEC' | 'DPOP_REQUIRED' | 'OFFER_BY_REFERENCE' | 'OFFER_VALIDITY_SEC'>;
+type Policy = Pick<
+  Config,
+  | 'DEEPLINK_SCHEMA'
+  | 'DEFERRED_BEARER_TOKEN_TTL_SEC'
+  | 'DPOP_REQUIRED'
+  | 'OFFER_BY_REFERENCE'
+  | 'OFFER_VALIDITY_SEC'
+>;
 
 /** What the handlers work with. They see no setting that says who the issuer is. */
-export interface Issuer extends ServiceContext<Policy & ManagementValues>, OfferAccess, OpenStatusLists<Offer> {
+export interface Issuer
+  extends ServiceContext<Policy & ManagementValues>, OfferAccess, OpenStatusLists<Offer> {
   identity: IssuerIdentity;
   offers: Collection<Offer>;
   idempotency: Idempotency;

@@ -20,7 +20,7 @@ function didBaseUrl(text: string): string {
 export const schema = defineSettings(
   {
     ...commonSettings,
-...inflationSettings,
+    ...inflationSettings,
     EXTERNAL_URL: required(
       didBaseUrl,
       'The public https base of DID logs and status lists. It is part of every DID, so it must never change.',

@@ -33,7 +33,7 @@ export async function openRegistry(context: ServiceContext<Config>): Promise<Reg
     api: 'identifier',
     noun: 'identifier entry',
     collection: didLogs,
-lookUp: boundedLookups(didLogs, '_id'),
+    lookUp: boundedLookups(didLogs, '_id'),
     quota: {
       setting: 'MAX_IDENTIFIER_ENTRIES_PER_PARTNER',
       limit: settings.MAX_IDENTIFIER_ENTRIES_PER_PARTNER,
@@ -43,7 +43,7 @@ lookUp: boundedLookups(didLogs, '_id'),
     api: 'status',
     noun: 'status list entry',
     collection: lists,
-lookUp: boundedLookups(lists, '_id'),
+    lookUp: boundedLookups(lists, '_id'),
     quota: { setting: 'MAX_STATUS_LISTS_PER_PARTNER', limit: settings.MAX_STATUS_LISTS_PER_PARTNER },
   };
   return {

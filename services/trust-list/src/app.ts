@@ -9,7 +9,12 @@ import {
 } from '@svc-trust/http';
 import type { Express } from 'express';
 import { createStatement } from './statements/create-statement';
-import { getStatement, listSigningKeys, listStatements, revokeStatement } from './statements/manage-statements';
+import {
+  getStatement,
+  listSigningKeys,
+  listStatements,
+  revokeStatement,
+} from './statements/manage-statements';
 import { statementsAbout } from './statements/serve-statements';
 import type { TrustList } from './trust-list';
 

@@ -46,7 +46,11 @@ export async function openVerifier(context: ServiceContext<Config>): Promise<Ver
   const store = await VerificationStore.open(db, context.cipher);
   const resolver = new DidResolver(registries);
   const sources = { fetch: registries.fetch, resolver, clock: registries };
-  const statuses = new StatusChecker({ ...sources, maxAgeMs: settings.STATUS_LIST_CACHE_TTL_MILLI, maxInflatedBytes: settings.MAX_INFLATED_STATUS_LIST_BYTES });
+  const statuses = new StatusChecker({
+    ...sources,
+    maxAgeMs: settings.STATUS_LIST_CACHE_TTL_MILLI,
+    maxInflatedBytes: settings.MAX_INFLATED_STATUS_LIST_BYTES,
+  });
   return {
     ...context,
     store,

@@ -53,7 +53,11 @@ const settings = {
     parse.list(parse.host),
     'Hosts of registered endpoints that may be private or plain http.',
   ),
-  WEBHOOK_TIMEOUT_SEC: defaulted(parse.integer(1, 60), '5', 'How long an endpoint may take to answer an attempt.'),
+  WEBHOOK_TIMEOUT_SEC: defaulted(
+    parse.integer(1, 60),
+    '5',
+    'How long an endpoint may take to answer an attempt.',
+  ),
   WEBHOOK_RETRY_PERIOD_SEC: defaulted(
     parse.integer(1),
     '259200',

@@ -101,7 +101,14 @@ export function chartSchema(settings: ServiceSettings): object {
     events: closed({ enabled: z.literal([true, false, 'auto']) }),
     management: closed({
       auth,
-      oauth: closed({ issuer: text, audience: text, jwksUrl: orEmpty('https?://.+'), claim: text, claimValue: text, readClaimValue: text }),
+      oauth: closed({
+        issuer: text,
+        audience: text,
+        jwksUrl: orEmpty('https?://.+'),
+        claim: text,
+        claimValue: text,
+        readClaimValue: text,
+      }),
     }),
     registries: closed({
       acceptedHosts: z.array(text.regex(new RegExp(`^${NAME}(:\\d+)?$`))),

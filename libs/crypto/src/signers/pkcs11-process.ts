@@ -14,7 +14,10 @@ const PROGRAM = `
     }
   });`;
 
-interface Reply { result?: unknown; error?: { message: string; code?: number } }
+interface Reply {
+  result?: unknown;
+  error?: { message: string; code?: number };
+}
 
 /**
  * A vendor's module in a process of its own. Its calls block and cannot be interrupted, so only a process can be taken

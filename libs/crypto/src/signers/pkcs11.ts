@@ -43,11 +43,16 @@ export class Pkcs11Token {
   /** Throws a FormatError that says which option is wrong. */
   static async open(options: Pkcs11Options): Promise<Pkcs11Token> {
     const { default: api } = await import('pkcs11js').catch((error: unknown) => {
-      throw new FormatError(`the optional package pkcs11js is missing; it needs a C++ compiler to install (${messageOf(error)})`);
+      throw new FormatError(
+        `the optional package pkcs11js is missing; it needs a C++ compiler to install (${messageOf(error)})`,
+      );
     });
     const token = new Pkcs11Token(api, options);
     try {
-      const points = await within(CONNECT_LIMIT_MS, token.connect().then((session) => session.publicPoints()));
+      const points = await within(
+        CONNECT_LIMIT_MS,
+        token.connect().then((session) => session.publicPoints()),
+      );
       for (const [label, point] of points) token.signers.set(label, token.signerFor(label, point));
       return token;
     } catch (error) {
@@ -63,7 +68,8 @@ export class Pkcs11Token {
 
   /** Throws unless the key can sign. It finds an outage while nobody signs, and it ends one. */
   async probe(label: string): Promise<void> {
-    if (this.fault instanceof PinError) throw new Error(`${this.fault.message}; check HSM_USER_PIN, and restart`);
+    if (this.fault instanceof PinError)
+      throw new Error(`${this.fault.message}; check HSM_USER_PIN, and restart`);
     if (!this.fault && performance.now() - this.lastSuccessAt < PROBE_AFTER_IDLE_MS) return;
     await this.inTurn(() => this.signWithRetry(label, Buffer.alloc(32, 1)));
   }

@@ -77,7 +77,9 @@ async function fetchDocument(did: string, options: ResolverOptions): Promise<Res
   checkResolvable(did);
   if (!isWebDid(did)) {
     const { deactivated, document, ttl } = await fetchLogState(did, options);
-    return deactivated ? { document: 'deactivated' } : { document: new DidDocument(did, document), ttlSec: ttl };
+    return deactivated
+      ? { document: 'deactivated' }
+      : { document: new DidDocument(did, document), ttlSec: ttl };
   }
   const document = parseJsonObject(await readDidFile(did, 'did.json', options), 'its document');
   if (document.id !== did)
@@ -98,7 +100,8 @@ export class DidResolver {
       load: (did) => fetchDocument(did, options),
       minIntervalMs: MIN_REFRESH_INTERVAL_MS,
       maxBytes: 16 * 1024 * 1024,
-      bytesOf: ({ document }) => (document === 'deactivated' ? 0 : PARSED_JSON_FACTOR * JSON.stringify(document.json).length),
+      bytesOf: ({ document }) =>
+        document === 'deactivated' ? 0 : PARSED_JSON_FACTOR * JSON.stringify(document.json).length,
     });
   }
 

@@ -46,7 +46,10 @@ async function countPages<Stored extends Document>(
   filter: Filter<Stored>,
 ): Promise<z.output<typeof pageInfo>> {
   // With nothing to match, MongoDB would count by reading every record.
-  const totalElements = await collection.countDocuments(filter, Object.keys(filter).length > 0 ? {} : { hint: '_id_' });
+  const totalElements = await collection.countDocuments(
+    filter,
+    Object.keys(filter).length > 0 ? {} : { hint: '_id_' },
+  );
   return { size, number: page, totalElements, totalPages: Math.ceil(totalElements / size) };
 }
 
@@ -75,5 +78,8 @@ export async function findPageInParts<Stored extends { _id: string }, Item>(
 ): Promise<JsonParts<Page<Item>>> {
   const page = await countPages(paging, collection, filter);
   const chunks = findInChunks(collection, filter, rangeOf(paging), room);
-  return arrayParts(chunks, (stored) => JSON.stringify(show(stored)), ['{"content":', `,"page":${JSON.stringify(page)}}`]);
+  return arrayParts(chunks, (stored) => JSON.stringify(show(stored)), [
+    '{"content":',
+    `,"page":${JSON.stringify(page)}}`,
+  ]);
 }

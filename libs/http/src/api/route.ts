@@ -89,7 +89,7 @@ export function route<Context, Of extends Declaration>(
         answer: (status: number, json?: unknown) => send(res.status(status), json),
         answerText: (status: number, mediaType: string, text: string | Buffer) =>
           sendText(res.status(status), mediaType, text),
-answerInParts: (status: number, json: JsonParts<unknown>) => sendParts(res.status(status), json),
+        answerInParts: (status: number, json: JsonParts<unknown>) => sendParts(res.status(status), json),
       } as unknown as Call<Of>);
   return { ...declaration, handlerFor };
 }

@@ -3,7 +3,14 @@ import { matchesHash, sha256 } from '@svc-trust/crypto';
 import { messageOf, quote } from '@svc-trust/encoding';
 import type { CommonValues } from '@svc-trust/settings';
 import type { Request, RequestHandler } from 'express';
-import { createRemoteJWKSet, customFetch, errors, type JWTPayload, jwtVerify, type JWTVerifyGetKey } from 'jose';
+import {
+  createRemoteJWKSet,
+  customFetch,
+  errors,
+  type JWTPayload,
+  jwtVerify,
+  type JWTVerifyGetKey,
+} from 'jose';
 import type { Logger } from 'winston';
 import { ApiError, unavailable } from '../errors';
 import { bearerTokenOf, invalidToken } from '../oauth';
@@ -21,7 +28,10 @@ interface AuthenticationOptions {
 
 interface Caller {
   /** For the log. It holds no secret. */
-  actor: { type: 'anonymous' } | { type: 'api-key'; key: string } | { type: 'oauth'; sub?: string; client?: unknown };
+  actor:
+    | { type: 'anonymous' }
+    | { type: 'api-key'; key: string }
+    | { type: 'oauth'; sub?: string; client?: unknown };
   /** Why it may only read, if that is so. */
   readOnly?: string;
 }
@@ -29,13 +39,18 @@ interface Caller {
 type Identify = (req: Request) => Caller | Promise<Caller>;
 
 const forbidden = (detail: string): ApiError =>
-  new ApiError(403, 'insufficient_scope', detail, { 'www-authenticate': 'Bearer error="insufficient_scope"' });
+  new ApiError(403, 'insufficient_scope', detail, {
+    'www-authenticate': 'Bearer error="insufficient_scope"',
+  });
 
 export function authenticateManagement(context: AuthenticationOptions): RequestHandler {
   const { settings, log } = context;
   switch (settings.MANAGEMENT_AUTH) {
     case 'api-key':
-      return guard(log, byKey('API key', settings.MANAGEMENT_API_KEYS ?? [], settings.MANAGEMENT_READ_API_KEYS));
+      return guard(
+        log,
+        byKey('API key', settings.MANAGEMENT_API_KEYS ?? [], settings.MANAGEMENT_READ_API_KEYS),
+      );
     case 'oauth':
       return guard(log, byAccessToken(context));
     default:
@@ -54,7 +69,12 @@ function guard(log: Logger, identify: Identify): RequestHandler {
     if (method !== 'GET' && method !== 'HEAD') {
       if (readOnly) throw forbidden(readOnly);
       // Before the change, so that neither a crash nor a caller who hangs up leaves one without its line.
-      log.info('change', { actor, method, path: originalUrl.slice(0, 300), requestId: traceOf(res).requestId });
+      log.info('change', {
+        actor,
+        method,
+        path: originalUrl.slice(0, 300),
+        requestId: traceOf(res).requestId,
+      });
     }
     next();
   };
@@ -64,7 +84,8 @@ function byKey(what: string, keys: readonly string[], readKeys: readonly string[
   const known = [...keys, ...readKeys].map((key, index) => ({
     hash: sha256(key),
     actor: { type: 'api-key', key: Buffer.from(sha256(key), 'base64url').toString('hex', 0, 4) } as const,
-    readOnly: index < keys.length ? undefined : 'this key is one of MANAGEMENT_READ_API_KEYS, which allow only GET',
+    readOnly:
+      index < keys.length ? undefined : 'this key is one of MANAGEMENT_READ_API_KEYS, which allow only GET',
   }));
   return (req) => {
     const given = bearerTokenOf(req, what);
@@ -82,7 +103,8 @@ function whyReadOnly(payload: JWTPayload, settings: ManagementValues): string | 
   const found = selectClaims(payload, Object.hasOwn(payload, name) ? [name] : name.split('.'));
   // A scope is one text, with spaces between its values. An item of an array counts only as a whole.
   const values = found.flatMap((value) => (typeof value === 'string' ? [value, ...value.split(' ')] : value));
-  const holds = (wanted: string | undefined): boolean => wanted !== undefined && values.some((value) => (value === true ? 'true' : value) === wanted);
+  const holds = (wanted: string | undefined): boolean =>
+    wanted !== undefined && values.some((value) => (value === true ? 'true' : value) === wanted);
   if (holds(needed)) return undefined;
   const lack = `the access token's claim ${quote(name)} does not hold ${quote(needed)}`;
   if (holds(settings.MANAGEMENT_OAUTH_READ_CLAIM_VALUE)) return `${lack}, so it allows only GET`;
@@ -123,7 +145,9 @@ function byAccessToken({ settings, outbound }: AuthenticationOptions): Identify 
     if ((payload.iat ?? 0) > now + settings.CLOCK_SKEW_SEC)
       throw invalidToken("the access token's iat is in the future");
     if (payload.cnf !== undefined && payload.cnf !== null)
-      throw invalidToken('the access token is bound to a key (cnf), and this API takes no proof of that; use an unbound one');
+      throw invalidToken(
+        'the access token is bound to a key (cnf), and this API takes no proof of that; use an unbound one',
+      );
     const actor = { type: 'oauth', sub: payload.sub, client: payload.client_id ?? payload.azp } as const;
     return { actor, readOnly: whyReadOnly(payload, settings) };
   };

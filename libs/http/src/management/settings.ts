@@ -9,13 +9,21 @@ export const managementSettings = {
   MANAGEMENT_API_KEYS: secret(
     optional(parse.list(parse.bearerSecret), 'For api-key: the accepted keys, separated by commas.'),
   ),
-  MANAGEMENT_READ_API_KEYS: secret(optional(parse.list(parse.bearerSecret), 'For api-key: further keys, which allow only GET.')),
+  MANAGEMENT_READ_API_KEYS: secret(
+    optional(parse.list(parse.bearerSecret), 'For api-key: further keys, which allow only GET.'),
+  ),
   MANAGEMENT_OAUTH_ISSUER: optional(parse.text, 'For oauth: the iss that access tokens must have.'),
   MANAGEMENT_OAUTH_AUDIENCE: optional(parse.text, 'For oauth: the aud that access tokens must have.'),
   MANAGEMENT_OAUTH_JWKS_URL: optional(parse.url('https', 'http'), "For oauth: the URL of the issuer's keys."),
-  MANAGEMENT_OAUTH_CLAIM: optional(parse.text, 'For oauth: the claim that says who may manage, such as scope, roles or realm_access.roles.'),
+  MANAGEMENT_OAUTH_CLAIM: optional(
+    parse.text,
+    'For oauth: the claim that says who may manage, such as scope, roles or realm_access.roles.',
+  ),
   MANAGEMENT_OAUTH_CLAIM_VALUE: optional(parse.text, 'For oauth: the value that this claim must be or hold.'),
-  MANAGEMENT_OAUTH_READ_CLAIM_VALUE: optional(parse.text, 'For oauth: a value of that claim which allows only GET.'),
+  MANAGEMENT_OAUTH_READ_CLAIM_VALUE: optional(
+    parse.text,
+    'For oauth: a value of that claim which allows only GET.',
+  ),
 };
 
 export type ManagementValues = ValuesOf<typeof managementSettings>;
@@ -32,26 +40,36 @@ const GO_TOGETHER = [
   ['MANAGEMENT_OAUTH_READ_CLAIM_VALUE', 'MANAGEMENT_OAUTH_CLAIM'],
 ] as const;
 
-const OF_A_MODE = [...Object.values(NEEDED).flat(), 'MANAGEMENT_READ_API_KEYS', ...GO_TOGETHER.flat()] as const;
+const OF_A_MODE = [
+  ...Object.values(NEEDED).flat(),
+  'MANAGEMENT_READ_API_KEYS',
+  ...GO_TOGETHER.flat(),
+] as const;
 
-export const managementRule: Rule<ManagementValues> = ({ NODE_ENV, MANAGEMENT_AUTH: mode }, isGiven, warn) => {
+export const managementRule: Rule<ManagementValues> = (
+  { NODE_ENV, MANAGEMENT_AUTH: mode },
+  isGiven,
+  warn,
+) => {
   if (mode === 'oauth' && !isGiven('MANAGEMENT_OAUTH_CLAIM'))
     warn('MANAGEMENT_OAUTH_CLAIM: not set, so every token of that issuer and audience may manage everything');
   if (mode) {
     const needs = [
       ...NEEDED[mode].map((name) => [`MANAGEMENT_AUTH is ${mode}`, name] as const),
-      ...GO_TOGETHER.filter(([given]) => isGiven(given)).map(([given, name]) => [`${given} is`, name] as const),
+      ...GO_TOGETHER.filter(([given]) => isGiven(given)).map(
+        ([given, name]) => [`${given} is`, name] as const,
+      ),
     ];
     return needs
       .filter(([, name]) => !isGiven(name))
-      .map(([reason, name]) => ({ detail: `${name}: not set, but ${reason}`, remedy: managementSettings[name].help }));
+      .map(([reason, name]) => ({
+        detail: `${name}: not set, but ${reason}`,
+        remedy: managementSettings[name].help,
+      }));
   }
   if (isGiven('MANAGEMENT_AUTH')) return [];
   // Keys without a mode would leave the API open while its operator believes it is closed.
-  const hint =
-    NODE_ENV === 'production'
-      ? 'NODE_ENV is production'
-      : OF_A_MODE.find(isGiven)?.concat(' is');
+  const hint = NODE_ENV === 'production' ? 'NODE_ENV is production' : OF_A_MODE.find(isGiven)?.concat(' is');
   return hint
     ? [
         {
@@ -61,4 +79,3 @@ export const managementRule: Rule<ManagementValues> = ({ NODE_ENV, MANAGEMENT_AU
       ]
     : [];
 };
-

@@ -37,10 +37,13 @@ export function failingFast(fetch: Fetch): Fetch {
     if (host.downUntil < performance.now()) return ask();
     if (!host.isProbed) {
       host.isProbed = true;
-      void ask().catch(() => undefined).finally(() => (host.isProbed = false));
+      void ask()
+        .catch(() => undefined)
+        .finally(() => (host.isProbed = false));
     }
     return ask(WAIT_WHILE_DOWN_MS).catch((error: unknown) => {
-      if (error instanceof FetchError) error.message += '; its host has not been answering, so the wait is cut short';
+      if (error instanceof FetchError)
+        error.message += '; its host has not been answering, so the wait is cut short';
       throw error;
     });
   };

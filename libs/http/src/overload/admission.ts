@@ -66,7 +66,9 @@ export function roomFor(req: IncomingMessage): Room {
 }
 
 const keptWaitingBy = (party: string): ApiError =>
-  unavailable(`${party} is slow to answer, and too many requests are waiting for it; this one has had no effect`);
+  unavailable(
+    `${party} is slow to answer, and too many requests are waiting for it; this one has had no effect`,
+  );
 
 export class Admission {
   private readonly tickets = new Map<IncomingMessage, Ticket>();
@@ -172,14 +174,20 @@ export class Admission {
   }
 
   /** For a step that depends on someone else's host. It must have no effect, because the request may be shed during it. */
-  async dependingOn<Result>(req: IncomingMessage, party: string, step: () => Promise<Result>): Promise<Result> {
+  async dependingOn<Result>(
+    req: IncomingMessage,
+    party: string,
+    step: () => Promise<Result>,
+  ): Promise<Result> {
     const ticket = this.tickets.get(req);
     if (!ticket) throw this.refusal;
     if (this.accounts.totalOf(party) > 0 && !this.chargeTo(party, req, ticket)) throw keptWaitingBy(party);
     return new Promise((resolve, shed) => {
       const [waits, wait] = [(ticket.partyWaits ??= new Set()), { party, since: performance.now(), shed }];
       waits.add(wait);
-      void step().then(resolve, shed).finally(() => waits.delete(wait));
+      void step()
+        .then(resolve, shed)
+        .finally(() => waits.delete(wait));
     });
   }
 
@@ -194,10 +202,16 @@ export class Admission {
     return isCharged;
   }
 
-  private async waitInLane(req: IncomingMessage, needs: Required<Wait>['needs'], bytes: number): Promise<void> {
+  private async waitInLane(
+    req: IncomingMessage,
+    needs: Required<Wait>['needs'],
+    bytes: number,
+  ): Promise<void> {
     if (!this.blocked.has(needs.lane) && this.takeMemory(req, needs)) return;
     this.blocked.add(needs.lane);
-    await new Promise<void>((proceed, shed) => this.join(req, { for: 'memory', bytes, needs, proceed, shed }));
+    await new Promise<void>((proceed, shed) =>
+      this.join(req, { for: 'memory', bytes, needs, proceed, shed }),
+    );
   }
 
   private takeMemory(req: IncomingMessage, { lane, bytes }: Required<Wait>['needs']): boolean {
@@ -276,7 +290,8 @@ export class Admission {
   private review(req: IncomingMessage, ticket: Ticket): void {
     const { res, taken, partyWaits } = ticket;
     for (const { party, since, shed } of partyWaits ?? []) {
-      if (performance.now() - since > SLOW_PARTY_MS && !this.chargeTo(party, req, ticket)) shed(keptWaitingBy(party));
+      if (performance.now() - since > SLOW_PARTY_MS && !this.chargeTo(party, req, ticket))
+        shed(keptWaitingBy(party));
     }
     const unread = req.socket.destroyed ? 0 : res.writableLength;
     if (unread > 0 && LANES.some((lane) => lane !== 'ordinary' && taken.has(lane))) {

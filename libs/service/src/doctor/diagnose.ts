@@ -6,7 +6,14 @@ import {
   SettingsError,
   type ValuesOf,
 } from '@svc-trust/settings';
-import { createMongoClient, databaseOf, DataFormat, type EncryptedField, RedisConnection, withDeadline } from '@svc-trust/stores';
+import {
+  createMongoClient,
+  databaseOf,
+  DataFormat,
+  type EncryptedField,
+  RedisConnection,
+  withDeadline,
+} from '@svc-trust/stores';
 import type { Db, MongoClient } from 'mongodb';
 import { findMissingKeys, MISSING_KEYS_REMEDY, NEWER_FORMAT_REMEDY } from '../database';
 import { readSettings, registryAccess, type Service } from '../start-service';
@@ -73,7 +80,11 @@ async function checkMongodb(client: MongoClient, db: Db, dataOwner: string): Pro
   return format.isReadable ? finding : { ...finding, remedy: NEWER_FORMAT_REMEDY };
 }
 
-function checkStorageKeys(db: Db, encrypted: readonly EncryptedField[], settings: CommonValues): Promise<Finding> {
+function checkStorageKeys(
+  db: Db,
+  encrypted: readonly EncryptedField[],
+  settings: CommonValues,
+): Promise<Finding> {
   return runCheck('DATA_ENCRYPTION_KEYS', MISSING_KEYS_REMEDY, async () => {
     const lack = await findMissingKeys(db, encrypted, settings);
     if (lack) throw new Error(lack.detail);
@@ -84,7 +95,8 @@ function checkStorageKeys(db: Db, encrypted: readonly EncryptedField[], settings
 async function checkRedis(settings: CommonValues): Promise<Finding[]> {
   if (!settings.REDIS_URL) return [];
   const redis = new RedisConnection(settings.REDIS_URL, settings);
-  const remedy = 'Check that Redis runs, is a primary and has memory left, and the host and password in REDIS_URL.';
+  const remedy =
+    'Check that Redis runs, is a primary and has memory left, and the host and password in REDIS_URL.';
   const finding = await runCheck('Redis', remedy, () => redis.probe().then(() => 'it takes writes'));
   redis.close();
   return [finding];

@@ -56,7 +56,8 @@ export const collectCredential = route(
     const type = uncollectedType(issuer, offer, configurationId);
     const wallet = new WalletCall(call);
     // Before the nonce is used up, so that a wallet that is shed can send the same proofs again.
-    if (!isHeldBack(offer)) await wallet.makeRoom(offer, proofCountIn(request.body, issuer.identity.metadata.batchSize));
+    if (!isHeldBack(offer))
+      await wallet.makeRoom(offer, proofCountIn(request.body, issuer.identity.metadata.batchSize));
     const order = { configurationId, ...(await provenKeys(issuer, request.body, type)) };
     // As in the drafts: Credo takes the nonce for the next type from this answer, and asks for no other.
     const nonce = uncollectedTypes(offer).length > 1 ? await issuer.nonces.create('proof') : undefined;

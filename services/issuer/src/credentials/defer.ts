@@ -50,5 +50,8 @@ export async function deferOrder(
 function newEnd({ deferralSec, validUntil, access }: Offer): Partial<Offer> {
   if (!deferralSec || !access) return {};
   const expiresAt = collectableUntil(Date.now() + deferralSec * 1000, validUntil);
-  return { expiresAt, access: { ...access, expiresAt: collectableUntil(expiresAt.getTime(), access.latestEnd) } };
+  return {
+    expiresAt,
+    access: { ...access, expiresAt: collectableUntil(expiresAt.getTime(), access.latestEnd) },
+  };
 }

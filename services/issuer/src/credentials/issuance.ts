@@ -25,7 +25,10 @@ export async function recordIssuance(
   const { _id, issued, claims, access, validUntil, signedWith = [] } = offer;
   const isLast = uncollectedTypes(offer).length === 1;
   // Before the last type, spare entries stay for the others. A revocation must find the ones given out among them.
-  const set = { signedWith: [...new Set([...signedWith, kid])], ...(isLast && { statusEntries: entries?.used }) };
+  const set = {
+    signedWith: [...new Set([...signedWith, kid])],
+    ...(isLast && { statusEntries: entries?.used }),
+  };
   const holdsEntries: Filter<Offer> =
     isLast || !entries ? {} : { 'statusEntries.indexes': { $all: entries.indexes } };
   if (!issued) {
@@ -33,7 +36,9 @@ export async function recordIssuance(
       ? undefined
       : collectableUntil(access?.expiresAt.getTime() ?? 0, validUntil);
     const first = { ...set, issued: issuance, claimsKeptUntil };
-    return (await moveOffer(issuer, offer, 'ISSUED', trace, first, { ...holdsEntries, claims })) !== undefined;
+    return (
+      (await moveOffer(issuer, offer, 'ISSUED', trace, first, { ...holdsEntries, claims })) !== undefined
+    );
   }
   const { matchedCount } = await issuer.offers.updateOne(
     {

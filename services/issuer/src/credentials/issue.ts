@@ -24,9 +24,14 @@ export async function issueCredentials(
   const { configurationId } = asked;
   const type = uncollectedType(issuer, found, configurationId);
   if (!found.claimsBytes) throw denied('the offer has no claims');
-  const order = { ...asked, holderKeys: asked.holderKeys.slice(0, batchSizeFor(found, asked.holderKeys.length)) };
+  const order = {
+    ...asked,
+    holderKeys: asked.holderKeys.slice(0, batchSizeFor(found, asked.holderKeys.length)),
+  };
   await call.makeRoom(found, order.holderKeys.length);
-  const offer = found.claims ? found : { ...found, ...(await issuer.offers.findOne({ _id: found._id }, { projection: { claims: 1 } })) };
+  const offer = found.claims
+    ? found
+    : { ...found, ...(await issuer.offers.findOne({ _id: found._id }, { projection: { claims: 1 } })) };
   if (!offer.claims) return undefined;
   const subject = issuer.cipher.decrypt(offer.claims, placeOf(offer._id, 'claims'));
   const claims = claimsOf(type, subject, offer.typeLinks);

@@ -24,6 +24,10 @@ export class WalletCall {
   /** Before a write that uses something up, and whose result only this answer holds. */
   checkStillWaiting(): void {
     if (this.exchange.req.socket.destroyed)
-      throw new ApiError(400, 'invalid_request', 'the connection closed before the answer, so nothing was recorded');
+      throw new ApiError(
+        400,
+        'invalid_request',
+        'the connection closed before the answer, so nothing was recorded',
+      );
   }
 }

@@ -4,7 +4,12 @@ import {
   generateDecryptionKey,
   type StorageCipher,
 } from '@svc-trust/crypto';
-import { type EncryptedField, insertedUnlessPresent, openCollection, type StoredDocument } from '@svc-trust/stores';
+import {
+  type EncryptedField,
+  insertedUnlessPresent,
+  openCollection,
+  type StoredDocument,
+} from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 
 interface StoredKey extends StoredDocument {

@@ -24,7 +24,8 @@ export async function createGrant(
 ): Promise<{ accessToken: string; lifetimeSec: number } | undefined> {
   const accessToken = randomToken();
   const now = Date.now();
-  const limitSec = offer.deferred && !dpopThumbprint ? issuer.settings.DEFERRED_BEARER_TOKEN_TTL_SEC : undefined;
+  const limitSec =
+    offer.deferred && !dpopThumbprint ? issuer.settings.DEFERRED_BEARER_TOKEN_TTL_SEC : undefined;
   const latestEnd = limitSec === undefined ? undefined : new Date(now + limitSec * 1000);
   const expiresAt = collectableUntil(grantEnd(offer, now).getTime(), latestEnd);
   const grant: Grant = { tokenHash: sha256(accessToken), expiresAt, latestEnd, dpopThumbprint };

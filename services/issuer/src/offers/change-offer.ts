@@ -63,7 +63,10 @@ async function repeatStatus(issuer: Issuer, offer: Offer, status: OfferStatus): 
   if (!change || offer.unpublished) return offer;
   if (!(await issuer.publisher.needsRepeating(change.statusEntries, change.unpublished.status))) return offer;
   const { _id, phase } = offer;
-  const { matchedCount } = await issuer.offers.updateOne({ _id, phase, statusEntries: offer.statusEntries }, { $set: change });
+  const { matchedCount } = await issuer.offers.updateOne(
+    { _id, phase, statusEntries: offer.statusEntries },
+    { $set: change },
+  );
   return matchedCount === 1 ? { ...offer, ...change } : undefined;
 }
 
@@ -97,7 +100,9 @@ export const changeStatus = route(
     const offer = await changeOffer(issuer, req, res, async (before) => {
       if (status === statusOf(before.phase)) return repeatStatus(issuer, before, status);
       checkMove(before, status);
-      return moveOffer(issuer, before, status, traceOf(res), await entryChangeFor(issuer, before, status), { statusEntries: before.statusEntries });
+      return moveOffer(issuer, before, status, traceOf(res), await entryChangeFor(issuer, before, status), {
+        statusEntries: before.statusEntries,
+      });
     });
     return answer((await issuer.publisher.publishInTime(offer)) ? 200 : 202, showStatus(offer));
   },

@@ -28,5 +28,8 @@ export async function entryChangeFor(
   }
   const noted = uncollectedTypes(offer).length > 0 ? await statusLists.notes.batchesOf(offer._id) : [];
   const lost = noted.filter((index) => !entries.indexes.includes(index));
-  return { statusEntries: { ...entries, indexes: [...entries.indexes, ...lost] }, ...statusChange(value, offer) };
+  return {
+    statusEntries: { ...entries, indexes: [...entries.indexes, ...lost] },
+    ...statusChange(value, offer),
+  };
 }

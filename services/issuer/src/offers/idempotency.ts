@@ -51,7 +51,10 @@ export class Idempotency {
   }
 
   private async earlierAnswer(keyHash: string, requestHash: string): Promise<CreatedOffer | undefined> {
-    const offer = await this.offers.findOne({ 'idempotency.keyHash': keyHash }, { projection: { idempotency: 1 } });
+    const offer = await this.offers.findOne(
+      { 'idempotency.keyHash': keyHash },
+      { projection: { idempotency: 1 } },
+    );
     if (!offer?.idempotency) return undefined;
     const earlier = this.cipher.decrypt(offer.idempotency.exchange, placeOf(offer._id, 'idempotency'));
     checkSameRequest(earlier.requestHash, requestHash);

@@ -78,7 +78,9 @@ export async function expireOffers(issuer: Issuer): Promise<void> {
   await issuer.offers.updateMany({ claimsKeptUntil: { $lte: new Date() } }, { $unset: SUBJECT_DATA });
   while (!issuer.stopping.aborted) {
     const due = { phase: { $in: OPEN_PHASES }, expiresAt: { $lte: new Date() } };
-    const offers = await issuer.offers.find(due, { projection: { claims: 0 }, limit: EXPIRY_BATCH }).toArray();
+    const offers = await issuer.offers
+      .find(due, { projection: { claims: 0 }, limit: EXPIRY_BATCH })
+      .toArray();
     await Promise.all(offers.map((offer) => moveOffer(issuer, offer, 'EXPIRED', startTrace())));
     if (offers.length < EXPIRY_BATCH) return;
   }

@@ -2,7 +2,13 @@ import type { Encrypted, PublicJwk } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
 import { OUTBOX_INDEX, type WithOutbox } from '@svc-trust/events';
 import { type Signing, UNPUBLISHED_INDEX, type WithStatus } from '@svc-trust/status-lists';
-import { batchedInserts, batchedLookups, type EncryptedField, openCollection, SMALL_RECORD_BYTES } from '@svc-trust/stores';
+import {
+  batchedInserts,
+  batchedLookups,
+  type EncryptedField,
+  openCollection,
+  SMALL_RECORD_BYTES,
+} from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import type * as z from 'zod';
 import type { Issuance } from '../credentials/issuance';
@@ -70,8 +76,18 @@ export const placeOf = (id: string, field: 'claims' | 'reference' | 'deferral' |
   `offer ${id} ${field}`;
 
 export const ENCRYPTED_IN_OFFERS = (
-  [['claims', 'claims'], ['reference.offer', 'reference'], ['deferral.order', 'deferral'], ['deferral.others.order', 'deferral'], ['idempotency.exchange', 'idempotency']] as const
-).map(([path, field]): EncryptedField => ({ collection: 'issuer_offers', path, placeOf: (id) => placeOf(id, field) }));
+  [
+    ['claims', 'claims'],
+    ['reference.offer', 'reference'],
+    ['deferral.order', 'deferral'],
+    ['deferral.others.order', 'deferral'],
+    ['idempotency.exchange', 'idempotency'],
+  ] as const
+).map(([path, field]): EncryptedField => ({
+  collection: 'issuer_offers',
+  path,
+  placeOf: (id) => placeOf(id, field),
+}));
 
 type LookupField = '_id' | 'codeHash' | 'access.tokenHash' | 'reference.hash';
 
@@ -83,7 +99,14 @@ export interface OfferAccess {
 
 export function accessTo(offers: Collection<Offer>): OfferAccess {
   const claimsBytes = { $binarySize: '$claims' };
-  const stages = [{ $set: { claimsBytes, claims: { $cond: [{ $gt: [claimsBytes, SMALL_RECORD_BYTES] }, '$$REMOVE', '$claims'] } } }];
+  const stages = [
+    {
+      $set: {
+        claimsBytes,
+        claims: { $cond: [{ $gt: [claimsBytes, SMALL_RECORD_BYTES] }, '$$REMOVE', '$claims'] },
+      },
+    },
+  ];
   return {
     insertOffer: batchedInserts(offers),
     offerBy: {

@@ -74,30 +74,43 @@ export const getStatusList = route(
   async (issuer: Issuer, { req, answer }) => answer(200, showList(await listInPath(issuer, req))),
 );
 
-async function setClosed({ statusLists: { lists } }: Issuer, { _id }: List, isClosed: boolean): Promise<void> {
+async function setClosed(
+  { statusLists: { lists } }: Issuer,
+  { _id }: List,
+  isClosed: boolean,
+): Promise<void> {
   const { matchedCount } = await lists.updateOne(
     { _id, closed: { $nin: ['restored', 'revoked'] } },
     isClosed ? { $set: { closed: 'on request' } } : { $unset: { closed: true } },
   );
   if (matchedCount === 0 && !isClosed)
-    throw invalidRequest('closed: the list stays closed, because it could hand out entries that are in use or revoked');
+    throw invalidRequest(
+      'closed: the list stays closed, because it could hand out entries that are in use or revoked',
+    );
 }
 
 export const changeStatusListKey = route(
   {
-    id: 'changeStatusListKey', method: 'patch', path: `${LISTS}/:id`,
+    id: 'changeStatusListKey',
+    method: 'patch',
+    path: `${LISTS}/:id`,
     summary: 'Close a list, or sign it with another key of its DID',
     body: listChange,
-    answers: { 200: { description: 'The list', body: shownList }, 202: { description: 'It is signed again in the background', body: shownList } },
+    answers: {
+      200: { description: 'The list', body: shownList },
+      202: { description: 'It is signed again in the background', body: shownList },
+    },
   },
   async (issuer: Issuer, { req, body, answer }) => {
     const { configuration_override: override, closed } = await body();
-    if (!override && closed === undefined) throw invalidRequest('configuration_override, closed: one of them is required');
+    if (!override && closed === undefined)
+      throw invalidRequest('configuration_override, closed: one of them is required');
     const list = await listInPath(issuer, req);
     if ((override?.issuer_did ?? list.did) !== list.did) {
       throw invalidRequest(`configuration_override.issuer_did: the list belongs to ${list.did} for good`);
     }
-    const signing = override && (await issuer.identity.signers.statusList.choose({ ...override, issuer_did: list.did }));
+    const signing =
+      override && (await issuer.identity.signers.statusList.choose({ ...override, issuer_did: list.did }));
     if (closed !== undefined) await setClosed(issuer, list, closed);
     if (signing) await issuer.statusLists.changeSigning(list._id, signing);
     return answer(signing ? 202 : 200, showList(await listInPath(issuer, req)));
@@ -106,24 +119,37 @@ export const changeStatusListKey = route(
 
 export const revokeEntries = route(
   {
-    id: 'revokeEntries', method: 'post', path: `${LISTS}/:id/revocations`,
+    id: 'revokeEntries',
+    method: 'post',
+    path: `${LISTS}/:id/revocations`,
     summary: 'Revoke entries of a list, for credentials whose records are lost',
     body: revocations,
-    answers: { 200: { description: 'Stored and published', body: shownList }, 202: { description: 'Stored. Publishing goes on until it succeeds', body: shownList } },
+    answers: {
+      200: { description: 'Stored and published', body: shownList },
+      202: { description: 'Stored. Publishing goes on until it succeeds', body: shownList },
+    },
   },
   async (issuer: Issuer, { req, body, answer }) => {
     const { indexes, all } = await body();
     if (!indexes === !all) throw invalidRequest('indexes, all: exactly one of them is required');
     const list = await listInPath(issuer, req);
     const stranger = indexes?.find((index) => index >= list.size);
-    if (stranger !== undefined) throw invalidRequest(`indexes: the list has ${list.size} entries, so it has no index ${stranger}`);
+    if (stranger !== undefined)
+      throw invalidRequest(`indexes: the list has ${list.size} entries, so it has no index ${stranger}`);
     await issuer.statusLists.revoke(list, indexes ?? [...Array(list.size).keys()]);
     const isPublished = await issuer.publisher.publishListInTime(list._id);
     return answer(isPublished ? 200 : 202, showList(await listInPath(issuer, req)));
   },
 );
 
-export const listSigningKeys = route({ id: 'listSigningKeys', ...KEY_USES }, async ({ keyUses }: Issuer, { answer }) => {
-  const keys = await keyUses({ ...WAS_ISSUED, phase: { $in: ['ISSUED', 'SUSPENDED'] }, validUntil: { $not: { $lte: new Date() } } });
-  return answer(200, { keys });
-});
+export const listSigningKeys = route(
+  { id: 'listSigningKeys', ...KEY_USES },
+  async ({ keyUses }: Issuer, { answer }) => {
+    const keys = await keyUses({
+      ...WAS_ISSUED,
+      phase: { $in: ['ISSUED', 'SUSPENDED'] },
+      validUntil: { $not: { $lte: new Date() } },
+    });
+    return answer(200, { keys });
+  },
+);

@@ -18,7 +18,9 @@ export const newList = fields({
 });
 
 export const listChange = fields({
-  configuration_override: configurationOverride.optional().describe('Another key of its DID. An empty one hands the list back to the settings.'),
+  configuration_override: configurationOverride
+    .optional()
+    .describe('Another key of its DID. An empty one hands the list back to the settings.'),
   closed: z.boolean().optional().describe('A closed list hands out no more entries. It stays published.'),
 }).meta({ id: 'StatusListKeyChange' });
 
@@ -40,4 +42,3 @@ export const shownList = z
     config: z.object({ bits: z.literal(STATUS_BITS), purpose: z.string() }),
   })
   .meta({ id: 'StatusList' });
-

@@ -43,7 +43,11 @@ export const profilePlace = (personId: string): string => `member ${personId}`;
 
 export const ENCRYPTED_IN_TEAMS: EncryptedField[] = [
   { collection: 'portal_teams', path: 'partnerName', placeOf: namePlace },
-  { collection: 'portal_teams', path: 'members.profile', placeOf: (_id, { personId }) => profilePlace(String(personId)) },
+  {
+    collection: 'portal_teams',
+    path: 'members.profile',
+    placeOf: (_id, { personId }) => profilePlace(String(personId)),
+  },
 ];
 
 export function newMember({ id, name, email }: Person, role: Role, cipher: StorageCipher): Member {

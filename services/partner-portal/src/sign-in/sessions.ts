@@ -30,7 +30,12 @@ interface StoredSession extends StoredDocument {
 }
 
 const placeOf = (id: string): string => `session ${id}`;
-export const ENCRYPTED_SESSION: EncryptedField = { collection: 'portal_sessions', path: 'content', placeOf, isDisposable: true };
+export const ENCRYPTED_SESSION: EncryptedField = {
+  collection: 'portal_sessions',
+  path: 'content',
+  placeOf,
+  isDisposable: true,
+};
 
 /** Sessions live in MongoDB, so any replica serves them. A cookie holds nothing but a random token. */
 export class Sessions {

@@ -49,12 +49,18 @@ export async function entryInPath<Stored extends Entry>(
   req: Request,
   { partnerId }: Application,
 ): Promise<Stored> {
-  const entry = await collection.findOne<Stored>({ _id: pathId(req), partnerId } as Filter<Stored>, { projection: WITHOUT_FILES });
+  const entry = await collection.findOne<Stored>({ _id: pathId(req), partnerId } as Filter<Stored>, {
+    projection: WITHOUT_FILES,
+  });
   if (!entry) throw notFound(noun, pathId(req));
   return entry;
 }
 
-export async function entryWithFiles<Stored extends Entry>({ lookUp, noun }: Entries<Stored>, id: string, req: Request): Promise<Stored> {
+export async function entryWithFiles<Stored extends Entry>(
+  { lookUp, noun }: Entries<Stored>,
+  id: string,
+  req: Request,
+): Promise<Stored> {
   const entry = await lookUp(id, roomFor(req));
   if (!entry) throw notFound(noun, id);
   return entry;

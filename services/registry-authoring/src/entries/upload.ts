@@ -56,7 +56,7 @@ export async function publishUpload<Stored extends Entry>(
 
   const publish = async (): Promise<PublishedFile> => {
     const entry = await entryWithFiles(entries, _id, req);
-const { partnerId, revision, [field]: stored } = entry;
+    const { partnerId, revision, [field]: stored } = entry;
     checkIfMatch(req, stored);
     const { content, fields, details } = await upload.verify(text, entry, roomFor(req));
     if (content === stored?.content) return stored;

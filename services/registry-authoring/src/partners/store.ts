@@ -14,7 +14,11 @@ export interface Partner extends StoredDocument {
 }
 
 export const placeOf = (id: string): string => `partner ${id} profile`;
-export const ENCRYPTED_PROFILE: EncryptedField = { collection: 'registry_partners', path: 'profile', placeOf };
+export const ENCRYPTED_PROFILE: EncryptedField = {
+  collection: 'registry_partners',
+  path: 'profile',
+  placeOf,
+};
 
 export function openPartners(db: Db): Promise<Collection<Partner>> {
   return openCollection(db, 'registry_partners', [{ key: { createdAt: -1, _id: 1 } }]);

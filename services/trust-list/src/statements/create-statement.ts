@@ -86,7 +86,9 @@ async function madeEarlier(
 /** A list that verifiers refuse to read would void all of the subject's statements. */
 async function checkListSize({ statements }: TrustList, { subject, signed }: Statement): Promise<void> {
   const { validFrom, ...notEnded } = activeAt(new Date());
-  const sizes = await statements.find<{ bytes: number }>({ subject, ...notEnded }, { projection: { bytes: { $binarySize: '$signed' } } }).toArray();
+  const sizes = await statements
+    .find<{ bytes: number }>({ subject, ...notEnded }, { projection: { bytes: { $binarySize: '$signed' } } })
+    .toArray();
   const bytes = sizes.reduce((sum, other) => sum + other.bytes + 1, Buffer.byteLength(signed) + 2);
   if (bytes <= MAX_STATEMENT_LIST_BYTES) return;
   throw invalidRequest(

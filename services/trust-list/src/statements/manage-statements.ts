@@ -40,7 +40,10 @@ export const listStatements = route(
   async ({ statements }: TrustList, { req, query, answerInParts }) => {
     const { page, size, active, ...equal } = await query();
     const filter = { ...equal, ...(active !== undefined && (active ? activeAt : inactiveAt)(new Date())) };
-    return answerInParts(200, await findPageInParts({ page, size }, statements, filter, showStatement, roomFor(req)));
+    return answerInParts(
+      200,
+      await findPageInParts({ page, size }, statements, filter, showStatement, roomFor(req)),
+    );
   },
 );
 
@@ -71,15 +74,23 @@ export const revokeStatement = route(
     // Read first: once the change is stored, the request must not be shed.
     const before = await statementInPath(trustList, req);
     const { _id, revokedAt, statusEntries, unpublished } = before;
-    const isDone = revokedAt && (unpublished ?? !(statusEntries && (await trustList.publisher.needsRepeating(statusEntries, Status.revoked))));
-    const change = isDone ? undefined : { revokedAt: revokedAt ?? new Date(), ...statusChange(Status.revoked) };
+    const isDone =
+      revokedAt &&
+      (unpublished ??
+        !(statusEntries && (await trustList.publisher.needsRepeating(statusEntries, Status.revoked))));
+    const change = isDone
+      ? undefined
+      : { revokedAt: revokedAt ?? new Date(), ...statusChange(Status.revoked) };
     if (change) await trustList.statements.updateOne({ _id }, { $set: change });
     const statement = { ...before, ...change };
     return answer((await trustList.publisher.publishInTime(statement)) ? 200 : 202, showStatement(statement));
   },
 );
 
-export const listSigningKeys = route({ id: 'listSigningKeys', ...KEY_USES }, async ({ keyUses }: TrustList, { answer }) => {
-  const { validFrom: _notBegun, ...inForce } = activeAt(new Date());
-  return answer(200, { keys: await keyUses(inForce) });
-});
+export const listSigningKeys = route(
+  { id: 'listSigningKeys', ...KEY_USES },
+  async ({ keyUses }: TrustList, { answer }) => {
+    const { validFrom: _notBegun, ...inForce } = activeAt(new Date());
+    return answer(200, { keys: await keyUses(inForce) });
+  },
+);

@@ -32,6 +32,9 @@ export const statementsAbout = route(
       ...(format && { format: formatOf(format) }),
     };
     const options = { projection: { signed: 1 }, sort: { createdAt: -1, _id: 1 } } as const;
-    return answerInParts(200, arrayParts(findInChunks(statements, filter, options, roomFor(req)), ({ signed }) => signed));
+    return answerInParts(
+      200,
+      arrayParts(findInChunks(statements, filter, options, roomFor(req)), ({ signed }) => signed),
+    );
   },
 );

@@ -46,7 +46,9 @@ export function activeAt(now: Date): Filter<Statement> {
 
 /** The opposite, in a form that can use the indexes. */
 export function inactiveAt(now: Date): Filter<Statement> {
-  return { $or: [{ revokedAt: { $type: 'date' } }, { validFrom: { $gt: now } }, { validUntil: { $lte: now } }] };
+  return {
+    $or: [{ revokedAt: { $type: 'date' } }, { validFrom: { $gt: now } }, { validUntil: { $lte: now } }],
+  };
 }
 
 export function showStatement(statement: Statement): z.output<typeof shownStatement> {

@@ -1,6 +1,14 @@
 import { matchesHash } from '@svc-trust/crypto';
 import { quote } from '@svc-trust/encoding';
-import { admissionOf, ApiError, optionalQuery, pathId, type QueryParameter, roomFor, route } from '@svc-trust/http';
+import {
+  admissionOf,
+  ApiError,
+  optionalQuery,
+  pathId,
+  type QueryParameter,
+  roomFor,
+  route,
+} from '@svc-trust/http';
 import type { Verification } from '@svc-trust/verifications';
 import { query as inQuery } from 'express-validator';
 import * as z from 'zod';
@@ -58,7 +66,9 @@ export const getVerification = route(
     const id = pathId(req);
     const { wait: seconds } = options;
     if (seconds && (await store.isPending(id))) {
-      await admissionOf(req).whileIdle(req, () => completions.waitFor(id, seconds * 1000, () => req.socket.destroyed));
+      await admissionOf(req).whileIdle(req, () =>
+        completions.waitFor(id, seconds * 1000, () => req.socket.destroyed),
+      );
     }
     const verification = await store.find(id, roomFor(req), { withEvidence: options.include === 'evidence' });
     if (!verification) throw notFound(id);

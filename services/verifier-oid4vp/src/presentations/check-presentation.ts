@@ -86,10 +86,14 @@ async function runChecks(
     () => checkValidity(presented.validity, 'it', clock),
     async () => {
       const holdersHost = `the host of the holder's key in ${context.verification.id}`;
-      const algorithm = await dependingOn(holdersHost, () => presented.checkBinding(binding, keySources, arrivedAt));
+      const algorithm = await dependingOn(holdersHost, () =>
+        presented.checkBinding(binding, keySources, arrivedAt),
+      );
       return expectation.match(presented, algorithm);
     },
-    () => presented.status !== undefined && dependingOn(issuersHost, () => statuses.check(presented.status, issuer, arrivedAt)),
+    () =>
+      presented.status !== undefined &&
+      dependingOn(issuersHost, () => statuses.check(presented.status, issuer, arrivedAt)),
   ]);
   return presented.result;
 }

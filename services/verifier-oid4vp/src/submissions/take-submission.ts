@@ -58,7 +58,8 @@ export const submitResponse = route(
         onGrowth: (bytes) => admissionOf(req).reserveMemory(req, bytes),
       }),
     );
-    const dependingOn: SubmissionContext['dependingOn'] = (party, step) => admissionOf(req).dependingOn(req, party, step);
+    const dependingOn: SubmissionContext['dependingOn'] = (party, step) =>
+      admissionOf(req).dependingOn(req, party, step);
     const outcome = await decide(submission, { verifier, verification, arrivedAt, dependingOn });
 
     const { error_code: code, error_description: description } = outcome.walletResponse;

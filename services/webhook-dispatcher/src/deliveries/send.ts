@@ -10,7 +10,11 @@ export interface Sent {
 }
 
 /** One attempt, signed as Standard Webhooks says. The id is the event's, so a receiver can drop repeats. */
-export async function send({ eventId, body, trace }: Delivery, target: Target, timeoutMs: number): Promise<Sent> {
+export async function send(
+  { eventId, body, trace }: Delivery,
+  target: Target,
+  timeoutMs: number,
+): Promise<Sent> {
   const at = new Date();
   const headers = {
     ...target.headers,

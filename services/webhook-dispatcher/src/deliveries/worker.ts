@@ -113,7 +113,10 @@ export class DeliveryWorker {
   /** Undefined if another replica, or a replay, has changed the delivery since it was read. */
   private async claim(delivery: Delivery): Promise<Delivery | undefined> {
     const { _id, state, dueAt, startedAt, attemptCount } = delivery;
-    const $set = { dueAt: new Date(Date.now() + this.timeoutMs + CLAIM_MARGIN_MS), attemptCount: attemptCount + 1 };
+    const $set = {
+      dueAt: new Date(Date.now() + this.timeoutMs + CLAIM_MARGIN_MS),
+      attemptCount: attemptCount + 1,
+    };
     const isOurs = await this.update({
       filter: { _id, state, dueAt, startedAt, attemptCount },
       update: { $set },

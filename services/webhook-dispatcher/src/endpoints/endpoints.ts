@@ -16,7 +16,11 @@ const CONFIRM_EVERY_MS = 60_000;
 const FORGET_AFTER_MS = 600_000;
 
 const placeOf = (id: string): string => `webhook endpoint ${id}`;
-export const ENCRYPTED_ADDRESS: EncryptedField = { collection: 'webhook_endpoints', path: 'address', placeOf };
+export const ENCRYPTED_ADDRESS: EncryptedField = {
+  collection: 'webhook_endpoints',
+  path: 'address',
+  placeOf,
+};
 
 export interface Address {
   url: string;

@@ -50,12 +50,23 @@ export const issuerOperations = (call: Call) => ({
   /** Read a status list's counters. */
   getStatusList: (id: string, options?: CallOptions): Promise<Types.StatusList> =>
     call('GET', path`/management/api/status-list/${id}`, { options }),
-  /** Sign a list with another key of its DID. */
+  /** Close a list, or sign it with another key of its DID. */
   changeStatusListKey: (
     id: string,
     body: Types.StatusListKeyChange,
     options?: CallOptions,
-  ): Promise<Types.StatusList> => call('PATCH', path`/management/api/status-list/${id}`, { body, options }),
+  ): Promise<Types.StatusList & Publication> =>
+    call('PATCH', path`/management/api/status-list/${id}`, { body, publishes: true, options }),
+  /** Revoke entries of a list, for credentials whose records are lost. */
+  revokeEntries: (
+    id: string,
+    body: Types.Revocations,
+    options?: CallOptions,
+  ): Promise<Types.StatusList & Publication> =>
+    call('POST', path`/management/api/status-list/${id}/revocations`, { body, publishes: true, options }),
+  /** List the keys that something still depends on. Any other can leave the DID. */
+  listSigningKeys: (options?: CallOptions): Promise<Types.KeyUses> =>
+    call('GET', path`/management/api/signing-keys`, { options }),
 });
 
 export const trustListOperations = (call: Call) => ({
@@ -80,6 +91,9 @@ export const trustListOperations = (call: Call) => ({
   /** Revoke a statement. It stays readable as inactive. */
   revokeStatement: (id: string, options?: CallOptions): Promise<Types.Statement & Publication> =>
     call('DELETE', path`/management/api/trust-statements/${id}`, { publishes: true, options }),
+  /** List the keys that something still depends on. Any other can leave the DID. */
+  listSigningKeys: (options?: CallOptions): Promise<Types.KeyUses> =>
+    call('GET', path`/management/api/signing-keys`, { options }),
 });
 
 export const webhooksOperations = (call: Call) => ({
@@ -107,7 +121,7 @@ export const webhooksOperations = (call: Call) => ({
     options?: CallOptions,
   ): Promise<Types.EndpointWithSecret> =>
     call('POST', path`/management/api/webhook-endpoints/${id}/rotate-secret`, { body, options }),
-  /** Send all of an endpoint's failed deliveries again. */
+  /** Send all of an endpoint's failed and pending deliveries now. */
   replayFailed: (id: string, options?: CallOptions): Promise<Types.Replayed> =>
     call('POST', path`/management/api/webhook-endpoints/${id}/replay`, { options }),
   /** List the deliveries. */

@@ -226,6 +226,16 @@ export interface Deferral {
   /** For the key proofs of the offer's next type. */
   c_nonce?: string;
 }
+export interface KeyUse {
+  /** Null for what was signed before keys were recorded. */
+  verification_method: string | null;
+  status_lists: number;
+  /** The credentials or statements that are neither revoked nor past their end. */
+  in_force: number;
+}
+export interface KeyUses {
+  keys: KeyUse[];
+}
 export interface NewOffer {
   metadata_credential_supported_id: string[];
   credential_subject_data?: JsonObject;
@@ -292,6 +302,11 @@ export interface PageInfo {
   totalElements: number;
   totalPages: number;
 }
+/** One of the two. */
+export interface Revocations {
+  indexes?: number[];
+  all?: true;
+}
 export interface StatusChange {
   id: string;
   status: CredentialStatus;
@@ -306,6 +321,7 @@ export interface StatusList {
   remainingListEntries: number;
   /** How many entries have been handed out. */
   nextFreeIndex: number;
+  closed: boolean;
   version: string;
   config: {
     bits: 1 | 2 | 4 | 8;
@@ -313,7 +329,15 @@ export interface StatusList {
   };
 }
 export interface StatusListKeyChange {
-  configuration_override: SigningOverride;
+  configuration_override?: SigningOverride1;
+  /** A closed list hands out no more entries. It stays published. */
+  closed?: boolean;
+}
+/** Another key of its DID. An empty one hands the list back to the settings. */
+export interface SigningOverride1 {
+  issuer_did?: string;
+  verification_method?: string;
+  key_id?: string;
 }
 export interface StatusListPage {
   content: StatusList[];

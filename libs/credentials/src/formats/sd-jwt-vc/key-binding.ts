@@ -103,9 +103,13 @@ const withoutPrefix = (clientId: string): string => clientId.replace(/^decentral
 
 /** The `aud` of the credential itself (RFC 9901, section 7.1). An issuer cannot know which prefix we will use. */
 export function checkAudience(aud: unknown, clientId: string): void {
-  const isUs = (name: unknown): boolean => typeof name === 'string' && withoutPrefix(name) === withoutPrefix(clientId);
+  const isUs = (name: unknown): boolean =>
+    typeof name === 'string' && withoutPrefix(name) === withoutPrefix(clientId);
   if (aud === undefined || aud === null || [aud].flat().some(isUs)) return;
-  throw new Refusal('credential_invalid', `its aud is ${quote(aud)}, so it is not meant for ${quote(clientId)}`);
+  throw new Refusal(
+    'credential_invalid',
+    `its aud is ${quote(aud)}, so it is not meant for ${quote(clientId)}`,
+  );
 }
 
 function whyNotTheHash(given: unknown, sdJwt: SdJwt): string {
