@@ -81,30 +81,17 @@ describeWithHsm('PKCS#11, with SoftHSM', () => {
   });
 });
 
-test('after a key rotation, the issuer signs its lists with the new key by itself', async () => {
-  const [identity, registry] = [await stack.onboard(), await stack.registry()];
-  const issuer = await stack.issuer(
-    { SIGNING_KEY_RING: JSON.stringify({ ring: identity.keys.assertion }) },
-    identity,
-  );
-  const { did, keys, entryId, partnerId, application } = issuer.identity;
-  const listWith = async (configuration_override) =>
-    (
-      await issuer.api
-        .post('/management/api/status-list')
-        .send({ maxLength: 8, config: { bits: 1 }, configuration_override })
-    ).body;
-  const lists = [
-    await listWith(null),
-    await listWith({ issuer_did: did }),
-    await listWith({ key_id: 'ring' }),
-  ];
-
+/** Returns the settings that use it. */
+async function publishSecondKey({ did, keys, entryId, partnerId, application }) {
+  const registry = await stack.registry();
   const key = generatePrivateKey('ES256');
   const log = await (await fetch(`${registry.url}/api/v1/did/${entryId}/did.jsonl`)).text();
   const document = buildDocument(did, {
     authentication: [],
-    assertionMethod: [{ name: 'assert-key-02', key }],
+    assertionMethod: [
+      { name: 'assert-key-01', key: parsePrivateKey(keys.assertion) },
+      { name: 'assert-key-02', key },
+    ],
   });
   const line = await appendEntry(stateOf(log), {
     parameters: {},
@@ -120,24 +107,71 @@ test('after a key rotation, the issuer signs its lists with the new key by itsel
     .expect(200);
 
   const jwk = JSON.stringify(key.export({ format: 'jwk' }));
-  await issuer.restart({
+  return {
     SDJWT_KEY: jwk,
     STATUS_LIST_KEY: jwk,
     DID_SDJWT_VERIFICATION_METHOD: '#assert-key-02',
     DID_STATUS_LIST_VERIFICATION_METHOD: 'assert-key-02',
-  });
+  };
+}
+
+const kidOf = async ({ statusRegistryUrl }) =>
+  parseJwt(await (await fetch(statusRegistryUrl)).text(), 'it').header.kid;
+
+test('after a key rotation, the issuer signs its lists with the new key by itself', async () => {
+  const identity = await stack.onboard();
+  const issuer = await stack.issuer(
+    { SIGNING_KEY_RING: JSON.stringify({ ring: identity.keys.assertion }) },
+    identity,
+  );
+  const { did } = identity;
+  const listWith = async (configuration_override) =>
+    (
+      await issuer.api
+        .post('/management/api/status-list')
+        .send({ maxLength: 8, config: { bits: 1 }, configuration_override })
+    ).body;
+  const lists = [
+    await listWith(null),
+    await listWith({ issuer_did: did }),
+    await listWith({ key_id: 'ring' }),
+  ];
+
+  await issuer.restart(await publishSecondKey(identity));
   // The list that names a key of the ring keeps it until it is told otherwise.
   await issuer.api
     .patch(`/management/api/status-list/${lists[2].id}`)
     .send({ configuration_override: {} })
     .expect(202);
-  for (const { statusRegistryUrl } of lists) {
-    await eventually(async () =>
-      expect(parseJwt(await (await fetch(statusRegistryUrl)).text(), 'it').header.kid).toBe(
-        `${did}#assert-key-02`,
-      ),
-    );
-  }
+  for (const list of lists)
+    await eventually(async () => expect(await kidOf(list)).toBe(`${did}#assert-key-02`));
+});
+
+test('in a rolling update no list moves back to the old key, and the operator sees when nothing needs it', async () => {
+  const identity = await stack.onboard();
+  const own = { MONGODB_DATABASE: `${stack.namespace}-rolling` };
+  const old = await stack.issuer(own, identity);
+  const lists = await times(20, () => createStatusList(old));
+  const offers = await times(20, (index) =>
+    createOffer(old, { status_lists: [lists[index].statusRegistryUrl] }),
+  );
+  for (const { deeplink } of offers) await collect(deeplink);
+  const [oldKid, newKid] = ['01', '02'].map((number) => `${identity.did}#assert-key-${number}`);
+  const keysInUse = async ({ api }) => (await api.get('/management/api/signing-keys')).body.keys;
+  expect(await keysInUse(old)).toEqual([{ verification_method: oldKid, status_lists: 20, in_force: 20 }]);
+
+  const next = await stack.issuer({ ...own, ...(await publishSecondKey(identity)) }, identity);
+  const kids = async () => [...new Set(await Promise.all(lists.map(kidOf)))];
+  await eventually(async () => expect(await kids()).toEqual([newKid]));
+  // An old replica that restarts is no rollback, and its revocations are published with the new key.
+  await old.restart();
+  await Promise.all(offers.map((offer) => offer.patch('REVOKED').expect(200)));
+  expect(await kids()).toEqual([newKid]);
+  expect(await keysInUse(next)).toEqual([{ verification_method: newKid, status_lists: 20, in_force: 0 }]);
+
+  await next.stop();
+  await old.restart();
+  await eventually(async () => expect(await kids()).toEqual([oldKid]));
 });
 
 test('a wrong key that the registry was too late to show makes the service unready, and is logged by name', async () => {

@@ -11,5 +11,7 @@ export * from './processes/supervisor';
 export * from './services/demo-metadata';
 export * from './services/launch';
 export * from './stores/drop-namespace';
+export * from './stores/rabbitmq';
+export * from './stores/redis';
 export * from './stores/start-stores';
 export * from './stores/store';

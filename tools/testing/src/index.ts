@@ -16,3 +16,4 @@ export * from './test-stack';
 export * from './third-party';
 export * from './tls';
 export * from './vectors';
+export * from './own-stores';

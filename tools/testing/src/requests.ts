@@ -1,5 +1,6 @@
 import { expect } from '@jest/globals';
 import { parseJwt } from '@svc-trust/crypto';
+import { disclose } from '@svc-trust/wallet';
 import supertest from 'supertest';
 
 export const VERIFICATIONS = '/management/api/verifications';
@@ -106,4 +107,15 @@ export function expectVerdict({ answer, result }, code, cause) {
       credential_subject_data: null,
     },
   });
+}
+
+/** Presents a held credential to a verifier that accepts its issuer. Returns the error code, which is null for a success. */
+export async function verdictOn(verifier, held) {
+  const { request, submit, read } = await startVerification(verifier, {
+    accepted_issuer_dids: [held.credential.claims.iss],
+    dcql_query: dcql(),
+  });
+  await submit({ vp_token: { id: [await disclose(held, [['given_name']], request)] } });
+  const { state, wallet_response: response } = await read();
+  return state === 'PENDING' ? state : response.error_code;
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe } from '@jest/globals';
@@ -50,5 +50,31 @@ export function createHsmToken(keys) {
     SIGNING_KEY_MANAGEMENT_METHOD: 'pkcs11',
     HSM_MODULE_PATH: MODULE,
     HSM_USER_PIN: '246810',
+  };
+}
+
+/** SoftHSM behind a module whose faults a test switches on and off. faulty-hsm.c has their names. */
+export function createFaultyHsm() {
+  const folder = scratchDirectory();
+  const [modulePath, calls] = [join(folder, 'module.so'), join(folder, 'calls')];
+  const macros = [`-DREAL_MODULE="${MODULE}"`, `-DFOLDER="${folder}"`];
+  execFileSync('cc', [
+    '-shared',
+    '-fPIC',
+    ...macros,
+    '-o',
+    modulePath,
+    'tools/testing/src/faulty-hsm.c',
+    '-ldl',
+  ]);
+  writeFileSync(calls, '');
+  return {
+    modulePath,
+    begin: (fault) => writeFileSync(join(folder, fault), ''),
+    end: (fault) => rmSync(join(folder, fault)),
+    count: (call) =>
+      readFileSync(calls, 'utf8')
+        .split('\n')
+        .filter((line) => line === call).length,
   };
 }

@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { afterAll, expect } from '@jest/globals';
@@ -77,6 +78,16 @@ export class TestStack {
       log: () => readFileSync(this.#supervisor.logPath(name), 'utf8'),
       metric: async (metric) =>
         Number(new RegExp(`^${metric}\\S* (\\S+)$`, 'm').exec((await operations.get('/metrics')).text)?.[1]),
+      /** Runs the service's program beside it, with its settings and a flag such as --doctor. */
+      run: (flag, changes) => {
+        const { command, args, env } = this.#supervisor.specOf(name);
+        return new Promise((resolve) =>
+          execFile(command, [...args, flag], { env: { ...env, ...changes } }, (error, stdout) =>
+            resolve({ code: error?.code ?? 0, stdout }),
+          ),
+        );
+      },
+      dependencies: async () => (await operations.get('/health/ready')).body.dependencies,
       restart: async (changes = {}) => stop().then(() => launch(changes)),
       /** SIGKILL. It resolves when the process has been started again and is ready. */
       crash: async () => {

@@ -19,11 +19,12 @@ export async function dropNamespace(
     const connection = await connect(AMQP_URL);
     try {
       const channel = await connection.createChannel();
-      const { exchange, queue, deadLetterQueue } = topologyOf(namespace);
+      const { exchange, queue, deadLetterQueue, receipts } = topologyOf(namespace);
       await Promise.all([
         channel.deleteQueue(queue),
         channel.deleteQueue(deadLetterQueue),
         channel.deleteExchange(exchange),
+        channel.deleteExchange(receipts),
       ]);
     } finally {
       await connection.close();

@@ -51,10 +51,14 @@ export async function allOrFirstError<Result>(tasks: Promise<Result>[]): Promise
   return Promise.all(tasks);
 }
 
+export function installedProgram(store: Store): string | undefined {
+  return findOnPath(store.program) ?? findInCache(store);
+}
+
 async function locate(store: Store, signal: AbortSignal): Promise<Source | undefined> {
   const url = process.env[store.setting]?.trim();
   if (url) return { url };
-  const program = findOnPath(store.program) ?? findInCache(store);
+  const program = installedProgram(store);
   if (program) return { program };
   const conda = findConda();
   if (!conda) return (await hasCompose()) ? 'compose' : undefined;
