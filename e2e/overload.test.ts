@@ -47,21 +47,6 @@ test('of a burst of 1,000 requests, each is served unless it has waited for 3 s'
   expect(Object.keys(tally(others.map(({ status }) => status)))).toEqual(['200']);
 });
 
-test('beyond 4,096 requests at once it sheds with 503 and Retry-After, and recovers when the callers leave', async () => {
-  const { id } = (await create()).body;
-  // Pipelined, so that few connections are needed, and so that most answers never get their turn.
-  const sockets = await times(64, () => socketTo(management));
-  for (const socket of sockets)
-    socket.write(`GET ${VERIFICATIONS}/${id}?wait=30 HTTP/1.1\r\nHost: a\r\n\r\n`.repeat(70));
-  const shed = await eventually(() => create().expect(503));
-  expectRefusal(shed, 503, 'temporarily_unavailable', 'overloaded');
-  expect(shed.headers['retry-after']).toBe('2');
-  expect(await management.metric('svc_http_requests_shed_total')).toBeGreaterThan(0);
-  await management.operations.get('/health/live').expect(200);
-  for (const socket of sockets) socket.destroy();
-  await eventually(() => create().expect(200));
-});
-
 const head = (path, framing) =>
   `POST ${path} HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\n${framing}\r\n\r\n`;
 

@@ -4,17 +4,18 @@ import { createStatusList, OPERATOR_TOKEN, useStack } from '@svc-trust/testing';
 const stack = useStack();
 
 test('every listing and its count use an index', async () => {
-  const [registry, issuer, trustList, dispatcher, portal] = await Promise.all([
+  const [registry, issuer, trustList, dispatcher] = await Promise.all([
     stack.registry(),
     stack.issuer(),
     stack.trustList(),
     stack.dispatcher(),
-    stack.portal(),
+    ,
   ]);
+  const portal = await stack.portal({ TRUST_LIST_URL: trustList.url });
   await createStatusList(issuer);
   const { partnerId, entryId, did, application } = issuer.identity;
   const listings = [
-    [registry, '/management/api/audit-records', ['', `partner_id=${partnerId}`, `subject_id=${entryId}`]],
+    [registry, '/management/api/audit', ['', `partner_id=${partnerId}`, `subject_id=${entryId}`]],
     [registry, '/management/api/partners'],
     [registry, `/management/api/partners/${partnerId}/applications`],
     [
@@ -46,7 +47,7 @@ test('every listing and its count use an index', async () => {
     [
       dispatcher,
       '/management/api/webhook-deliveries',
-      ['', 'state=failed', 'endpoint_id=default', `event_id=${entryId}`],
+      ['', 'state=failed', 'endpoint_id=settings', `event_id=${entryId}`],
     ],
     [portal, '/directory', ['', 'q=word']],
   ];

@@ -134,7 +134,7 @@ test('only the registry is restored: a repeated revocation is true again, and th
   expect([await verdicts(revoked.held), await isClosed(list)]).toEqual([[REVOKED], false]);
 });
 
-test('an offer that expired after the restore can still be revoked', async () => {
+test('an offer that expired after the restore is revoked by cancelling it', async () => {
   const list = await createStatusList(issuer);
   const offer = await offerOn(list);
   const restore = await backUp();
@@ -144,7 +144,8 @@ test('an offer that expired after the restore can still be revoked', async () =>
     .collection('issuer_offers')
     .updateOne({ _id: offer.id }, { $set: { expiresAt: new Date() } });
   await eventually(async () => expect(await offer.phase()).toBe('EXPIRED'));
-  await offer.patch('REVOKED').expect(200);
+  expectRefusal(await offer.patch('REVOKED'), 400, 'invalid_transition', 'CANCELLED revokes its entries');
+  await offer.patch('CANCELLED').expect(200);
   expect(await verdicts(held)).toEqual([REVOKED]);
 });
 

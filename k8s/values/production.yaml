@@ -9,6 +9,9 @@ management:
     issuer: https://login.example.org/realms/services
     audience: svc-trust
     jwksUrl: https://login.example.org/realms/services/protocol/openid-connect/certs
+    claim: realm_access.roles
+    claimValue: svc-trust-manage
+    readClaimValue: svc-trust-read
 
 workload:
   spread: { required: true }

@@ -3,8 +3,9 @@ import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { Admission } from '@svc-trust/http';
-import { eventually, tally, times } from '@svc-trust/testing';
+import { eventually, expectRefusal, tally, times } from '@svc-trust/testing';
 import { Registry } from 'prom-client';
+import supertest from 'supertest';
 import { listen } from './server';
 
 const CLIENTS = 400;
@@ -26,6 +27,32 @@ test('waiting bodies in chunks count by what has come of them', async () => {
   try {
     expect(await burst(60_000)).toEqual(['200', '503']);
     expect(await burst(2000)).toEqual(['200']);
+  } finally {
+    for (const socket of sockets) socket.destroy();
+    await server.drain();
+  }
+});
+
+test('beyond 4,096 requests at once it sheds with 503 and Retry-After, and recovers when the callers leave', async () => {
+  const [held, metrics] = [[], new Registry()];
+  const { admit } = new Admission((req, res) => (req.url === '/held' ? held.push(res) : res.end()), metrics);
+  const server = await listen({ handler: admit }, '127.0.0.1', 0, 'PORT');
+  const ask = () => supertest(`http://127.0.0.1:${server.port}`).get('/');
+  const sockets = [];
+  try {
+    // Pipelined, so that few connections are needed, and so that most answers never get their turn.
+    while (sockets.length < 16) {
+      sockets.push(connect(server.port, '127.0.0.1'));
+      sockets.at(-1).write('GET /held HTTP/1.1\r\nHost: a\r\n\r\n'.repeat(256));
+      await eventually(() => expect(held).toHaveLength(256 * sockets.length));
+    }
+    const shed = await ask().expect('retry-after', '2');
+    expectRefusal(shed, 503, 'temporarily_unavailable', 'overloaded');
+    expect(await metrics.metrics()).toMatch(/^svc_http_requests_shed_total 1$/m);
+
+    for (const socket of sockets) socket.destroy();
+    for (const res of held) res.end();
+    await eventually(() => ask().expect(200));
   } finally {
     for (const socket of sockets) socket.destroy();
     await server.drain();

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { request as httpRequest } from 'node:http';
 import { connect } from 'node:net';
@@ -52,13 +53,13 @@ const sample = {
       app.post('/echo', async (req, res) => res.json(await readJson(req, fields({ text: z.unknown() }))));
       app.get('/notes/:id', async (_req, res) => res.json(await notes.find().toArray()));
       app.put('/notes/:id', async (_req, res) =>
-        res.json({ ...(await notes.insertOne({})), concern: notes.writeConcern }),
+        res.json({ ...(await notes.insertOne({})), concern: notes.writeConcern, reads: notes.readConcern }),
       );
-      app.get('/redis', async (_req, res) => res.json(await context.redis.ping()));
+      app.get('/redis', async (_req, res) => res.json(await context.redis.client.ping()));
       app.get('/held', (_req, res) => held.push(res));
       app.get('/bug', () => Promise.reject(new Error('an inner secret')));
       app.use('/management', authenticateManagement(context));
-      app.get('/management/it', (_req, res) => res.json({}));
+      app.all('/management/it', (_req, res) => res.json({}));
     });
   },
 };
@@ -278,15 +279,99 @@ describe('management auth', () => {
       [{}, key, { alg: 'HS256' }],
     ];
     for (const change of bad) expectRefusal(await call(...change), 401, 'invalid_token');
+    for (const cnf of [{ jkt: 'a' }, { 'x5t#S256': 'a' }])
+      expectRefusal(await call({ cnf }), 401, 'invalid_token', 'bound to a key');
+  });
+
+  test('a read key allows only GET, and each change is logged with the key that made it', async () => {
+    const [writing, reading] = ['the-first-key-0123', 'the-reading-key-0123'];
+    const { api, lines } = await start({
+      MANAGEMENT_AUTH: 'api-key',
+      MANAGEMENT_API_KEYS: writing,
+      MANAGEMENT_READ_API_KEYS: reading,
+    });
+    const call = (method, key) => api[method]('/management/it').auth(key, { type: 'bearer' });
+    await call('get', reading).expect(200);
+    for (const method of ['post', 'put', 'patch', 'delete'])
+      expectRefusal(await call(method, reading), 403, 'insufficient_scope', 'only GET');
+    await call('post', writing).expect(200);
+    const key = createHash('sha256').update(writing).digest('hex').slice(0, 8);
+    expect(lines.filter(({ message }) => message === 'change')).toMatchObject([
+      { actor: { type: 'api-key', key }, method: 'POST', path: '/management/it' },
+    ]);
+    expect(JSON.stringify(lines)).not.toContain(writing);
+  });
+
+  async function startWithOAuth(settings) {
+    const key = newSigner();
+    provider.routes.set('/keys', JSON.stringify({ keys: [exportPublicJwk(key.publicKey)] }));
+    const { api, lines } = await start({
+      MANAGEMENT_AUTH: 'oauth',
+      MANAGEMENT_OAUTH_ISSUER: 'idp',
+      MANAGEMENT_OAUTH_AUDIENCE: 'us',
+      MANAGEMENT_OAUTH_JWKS_URL: `${provider.url}/keys`,
+      ...settings,
+    });
+    /** The statuses of a read and of a change. */
+    const rightsOf = async (claims) => {
+      const token = await signJwt(
+        {},
+        { iss: 'idp', aud: 'us', exp: nowSec() + 60, sub: 'billing', ...claims },
+        key,
+      );
+      const call = async (method) =>
+        (await api[method]('/management/it').auth(token, { type: 'bearer' })).status;
+      return [await call('get'), await call('post')];
+    };
+    return { rightsOf, lines };
+  }
+
+  test.each([
+    ['scope', (values) => ({ scope: values.join(' ') })],
+    ['roles', (values) => ({ roles: values })],
+    ['realm_access.roles', (values) => ({ realm_access: { roles: values } })],
+    ['https://example.org/roles', (values) => ({ 'https://example.org/roles': values })],
+  ])('the claim %s decides who may read and who may change', async (name, claimsWith) => {
+    const { rightsOf, lines } = await startWithOAuth({
+      MANAGEMENT_OAUTH_CLAIM: name,
+      MANAGEMENT_OAUTH_CLAIM_VALUE: 'manage',
+      MANAGEMENT_OAUTH_READ_CLAIM_VALUE: 'read',
+    });
+    expect(await rightsOf(claimsWith(['other', 'manage']))).toEqual([200, 200]);
+    expect(await rightsOf(claimsWith(['read']))).toEqual([200, 403]);
+    expect(await rightsOf(claimsWith(['manager', 'Manage']))).toEqual([403, 403]);
+    expect(await rightsOf({ other: 'manage' })).toEqual([403, 403]);
+    expect(lines.filter(({ message }) => message === 'change')).toMatchObject([
+      { actor: { type: 'oauth', sub: 'billing' } },
+    ]);
+  });
+
+  test('without a claim every token may manage, which the start warns of; half a rule stops it', async () => {
+    const { rightsOf, lines } = await startWithOAuth();
+    expect(await rightsOf({ scope: 'read' })).toEqual([200, 200]);
+    expect(lines).toContainEqual(
+      expect.objectContaining({ level: 'warn', message: expect.stringContaining('MANAGEMENT_OAUTH_CLAIM') }),
+    );
+    await expect(startWithOAuth({ MANAGEMENT_OAUTH_CLAIM: 'scope' })).rejects.toThrow(
+      'MANAGEMENT_OAUTH_CLAIM_VALUE',
+    );
+    await expect(startWithOAuth({ MANAGEMENT_OAUTH_CLAIM_VALUE: 'manage' })).rejects.toThrow(
+      'MANAGEMENT_OAUTH_CLAIM',
+    );
   });
 });
 
 describe('stores and lifetime', () => {
   test('writes are journalled on a majority, whatever the URL says', async () => {
     const url = new URL(stack.stores.MONGODB_URL);
-    url.searchParams.set('w', '1');
-    const { api } = await start({ MONGODB_URL: url.href });
-    expect((await api.put('/notes/1')).body.concern).toMatchObject({ w: 'majority', journal: true });
+    const weaker = ['w=1', 'journal=false', 'readConcernLevel=local'];
+    url.search += `&${weaker.join('&')}`;
+    const { api, lines } = await start({ MONGODB_URL: url.href });
+    expect((await api.put('/notes/1')).body).toMatchObject({
+      concern: { w: 'majority', journal: true },
+      reads: { level: 'majority' },
+    });
+    for (const option of weaker) expect(JSON.stringify(lines)).toContain(`${option} has no effect`);
   });
 
   test.each(['cut', 'freeze'])(

@@ -32,7 +32,7 @@ import {
   times,
   useStack,
 } from '@svc-trust/testing';
-import { collect, PRE_AUTHORIZED_GRANT, signPossession } from '@svc-trust/wallet';
+import { collect, IssuanceSession, PRE_AUTHORIZED_GRANT, readOffer, signPossession } from '@svc-trust/wallet';
 import { compactDecrypt, decodeProtectedHeader } from 'jose';
 
 const stack = useStack();
@@ -297,6 +297,21 @@ test('a deferred offer keeps its token until it expires, is collected once, and 
   expectRefusal(await offer.poll(), 400, 'invalid_transaction_id');
   await cancelled.patch('CANCELLED');
   expectRefusal(await cancelled.poll(), 400, 'credential_request_denied');
+});
+
+test("DEFERRED_BEARER_TOKEN_TTL_SEC shortens a deferred offer's bearer token for good, and no bound one", async () => {
+  await issuer.restart({ DEFERRED_BEARER_TOKEN_TTL_SEC: '100' });
+  const deferred = { credential_metadata: { deferred: true }, deferred_offer_validity_seconds: 5000 };
+  const secondsLeft = async ({ id }) =>
+    ((await stack.db.collection('issuer_offers').findOne({ _id: id })).access.expiresAt - Date.now()) / 1000;
+  const bearer = await redeemed(deferred);
+  await bearer.ask(requestFor(await proof())).expect(202);
+  expect([bearer.token.expires_in, (await secondsLeft(bearer)) <= 100]).toEqual([100, true]);
+
+  const bound = await createOffer(issuer, deferred);
+  await IssuanceSession.start(await readOffer(bound.deeplink), { dpop: true });
+  expect(await secondsLeft(bound)).toBeGreaterThan(4000);
+  await issuer.restart();
 });
 
 describe('DPoP', () => {

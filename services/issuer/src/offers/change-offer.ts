@@ -50,10 +50,12 @@ function obstacleTo(status: OfferStatus, { phase, claimsBytes, statusEntries }: 
 function checkMove(offer: Offer, status: OfferStatus): asserts status is Move {
   const allowed = MOVES[offer.phase].filter((move) => !obstacleTo(move, offer));
   if (allowed.some((move) => move === status)) return;
-  const obstacle = MOVES[offer.phase].some((move) => move === status)
+  let reason = MOVES[offer.phase].some((move) => move === status)
     ? `: ${String(obstacleTo(status, offer))}`
     : '';
-  const detail = `credentialStatus: the credential is ${offer.phase} and cannot become ${status}${obstacle}`;
+  if (status === 'REVOKED' && statusOf(offer.phase) === 'CANCELLED' && offer.statusEntries)
+    reason = ', but repeating CANCELLED revokes its entries';
+  const detail = `credentialStatus: the credential is ${offer.phase} and cannot become ${status}${reason}`;
   throw new ApiError(400, 'invalid_transition', `${detail}; allowed moves: ${allowed.join(', ') || 'none'}`);
 }
 

@@ -603,3 +603,32 @@ test('no mutation of a valid presentation is accepted with other claims, or caus
     endOnFailure: true,
   });
 });
+
+test("a credential's own aud must name this verifier", async () => {
+  const { did } = verifier.identity;
+  for (const aud of [did, `decentralized_identifier:${did}`, ['did:web:other.example', did]])
+    expectVerdict(await present(await shared.issue({ payload: { aud } })), null);
+  for (const aud of ['did:web:other.example', ['did:web:other.example'], [], 7])
+    expectVerdict(await present(await shared.issue({ payload: { aud } })), 'credential_invalid', 'its aud');
+});
+
+test("a DID's ttl shortens the time for which a removed key counts", async () => {
+  const issuer = await ForeignIssuer.on(server, WEBVH);
+  await issuer.updateDid({ ttl: 1 });
+  const credential = await issuer.issue();
+  expectVerdict(await present(credential, { issuer }), null);
+  issuer.keys.assert = newSigner();
+  await sleep(1100);
+  await issuer.updateDid();
+  expectVerdict(await present(credential, { issuer }), 'credential_invalid', 'signature');
+});
+
+test('MAX_INFLATED_STATUS_LIST_BYTES admits a larger list', async () => {
+  const on = await stack.verifier({ MAX_INFLATED_STATUS_LIST_BYTES: String(2 ** 21) }, verifier.identity);
+  const issuer = await ForeignIssuer.on(server);
+  const credential = await issuer.issue();
+  await Object.assign(issuer, { list: StatusList.empty(8, 2 ** 21) }).publishList();
+  expectVerdict(await present(credential, { issuer, on }), null);
+  await Object.assign(issuer, { list: StatusList.empty(8, 2 ** 21 + 1) }).publishList();
+  expectVerdict(await present(credential, { issuer, on }), 'unresolvable_status_list', '2 MiB');
+});

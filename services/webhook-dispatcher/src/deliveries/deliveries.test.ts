@@ -150,6 +150,26 @@ test('a delivery fails after three days, is then due for clean-up, and can be re
   await endpoint.settled('delivered');
 });
 
+test("an endpoint's replay sends its pending deliveries now", async () => {
+  const endpoint = await register([[503, { 'retry-after': '3600' }]]);
+  await times(3, () => publish());
+  await eventually(async () =>
+    expect((await endpoint.deliveries()).map(({ attempts }) => attempts.length)).toEqual([1, 1, 1]),
+  );
+  endpoint.answers[0] = 200;
+  await dispatcher.api.post(`${ENDPOINTS}/${endpoint.id}/replay`).expect(202, { replayed: 3 });
+  await endpoint.settled('delivered', 'delivered', 'delivered');
+});
+
+test('WEBHOOK_TIMEOUT_SEC ends an attempt', async () => {
+  await restart({ WEBHOOK_TIMEOUT_SEC: '1' });
+  const endpoint = await register(['hang', 200]);
+  await publish();
+  await endpoint.settled('delivered');
+  expect((await endpoint.deliveries())[0].attempts[0].error).toContain('no answer within 1 s');
+  await restart();
+});
+
 test('410 disables an endpoint until it is enabled again', async () => {
   const [gone, witness] = [await register([410, 200]), await register()];
   await publish();
