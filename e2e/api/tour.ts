@@ -117,6 +117,9 @@ async function tourIssuer(issuer, { url, identity }, registry) {
     token,
   );
   await issuer.changeStatusListKey(list.id, { configuration_override: {} });
+  const spare = await issuer.createStatusList({ maxLength: 8, config: { bits: 1 } });
+  await issuer.revokeEntries(spare.id, { indexes: [7] });
+  await issuer.listSigningKeys();
   await fetch(`${url}/.well-known/openid-configuration`);
   await fetch(`${url}/.well-known/openid-credential-issuer`, { headers: { accept: 'application/jwt' } });
   await fetch(`${url}/oid4vci/vct/demo-id`);
@@ -178,6 +181,7 @@ async function tourTrustList(trustList, subject) {
   await trustList.statementsAbout(subject, { filter_active: false });
   await trustList.listStatements({ subject, active: true });
   await trustList.getStatement(id);
+  await trustList.listSigningKeys();
   expect(await trustList.revokeStatement(id)).toMatchObject({ active: false, published: true });
 }
 

@@ -33,6 +33,7 @@ const CASES = {
     'svc_status_list_entries_left{service="issuer", list="new"}': `${left}x40`,
   })),
   SvcTrustEventsUnpublished: gauge('svc_outbox_oldest_age_seconds{}', 300, 1),
+  SvcTrustEventsUnreceipted: gauge('svc_events_unreceipted_oldest_age_seconds{}', 900, 5),
   SvcTrustEventsQueued: gauge('svc_events_queued{}', 5000, 10),
   SvcTrustDeadLetters: gauge('svc_events_dead_letters{}', 1, 0),
   SvcTrustWebhooksDelayed: gauge('svc_webhook_oldest_pending_age_seconds{}', 1000, 30),

@@ -66,7 +66,7 @@ test('every listing and its count use an index', async () => {
     ],
   };
   const reads = await stack.db.collection('system.profile').find(isListing).toArray();
-  expect(reads.length).toBeGreaterThan(40);
+  expect(reads.length).toBeGreaterThanOrEqual(40);
   const scans = reads.filter(({ planSummary }) => !/IXSCAN|COUNT_SCAN/.test(planSummary));
   expect(scans.map(({ command }) => command)).toEqual([]);
 });

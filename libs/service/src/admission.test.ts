@@ -44,7 +44,7 @@ test('beyond 4,096 requests at once it sheds with 503 and Retry-After, and recov
     while (sockets.length < 16) {
       sockets.push(connect(server.port, '127.0.0.1'));
       sockets.at(-1).write('GET /held HTTP/1.1\r\nHost: a\r\n\r\n'.repeat(256));
-      await eventually(() => expect(held).toHaveLength(256 * sockets.length));
+      await eventually(() => expect(held.length).toBe(256 * sockets.length));
     }
     const shed = await ask().expect('retry-after', '2');
     expectRefusal(shed, 503, 'temporarily_unavailable', 'overloaded');

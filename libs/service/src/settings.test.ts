@@ -138,7 +138,7 @@ describe.each(Object.entries(SAVED_FORMS))('saved %s', (_, save) => {
       PORT: 81,
       LOG_LEVEL: 'warn',
       OPERATIONS_PORT: 2,
-      REDIS_URL: 'redis://cache:6379',
+      REDIS_URL: ['redis://cache:6379'],
       METADATA: { name: 'Zoë', list: [1] },
     });
   });

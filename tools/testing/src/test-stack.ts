@@ -15,11 +15,12 @@ import {
 import { MongoClient } from 'mongodb';
 import supertest from 'supertest';
 import { eventually } from './eventually';
+import { imageProgram } from './image-programs';
 import { scratchDirectory, testRun } from './test-run';
 
 export const OPERATOR_TOKEN = 'the-operator-token-of-the-tests';
 
-/** Built services as processes of their own, on the run's real stores, under a namespace of their own. */
+/** The images' programs as processes of their own, on the run's real stores, under a namespace of their own. */
 export class TestStack {
   namespace = `test-${randomBytes(5).toString('hex')}`;
   stores = testRun().stores;
@@ -58,13 +59,14 @@ export class TestStack {
       givenPort ?? (await this.ports.take(name)),
       await this.ports.take(`${name}-operations`),
     ];
-    const url = localUrl(port);
+    const [url, program] = [localUrl(port), await imageProgram(service)];
     const launch = (changes) =>
       launchService(this.#supervisor, {
         service,
         name,
         port,
         operationsPort,
+        program: [program],
         env: { ...DEMO_METADATA, ...this.settings, ...settingsAt(url), ...changes },
       });
     await launch({});

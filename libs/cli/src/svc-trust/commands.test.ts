@@ -197,7 +197,7 @@ describe('doctor', () => {
     expect(json.checks.filter(({ ok }) => !ok)).toEqual([]);
     expect([code, json.checks.map(({ check }) => check).join(', ')]).toEqual([
       0,
-      `settings, MongoDB, Redis, ${checks}`,
+      `settings, MongoDB, DATA_ENCRYPTION_KEYS, Redis, ${checks}`,
     ]);
   });
 
@@ -295,7 +295,7 @@ describe('doctor', () => {
     expect([code, stdout]).toEqual([
       1,
       expect.stringMatching(
-        /ok +OIDC_ISSUER_URL.*\nFAIL +registry: .*not valid\n +Remedy: .*\nok +trust list.*\n\n1 of 7 checks failed/,
+        /ok +OIDC_ISSUER_URL.*\nFAIL +registry: .*not valid\n +Remedy: .*\nok +trust list.*\n\n1 of 8 checks failed/,
       ),
     ]);
     expect(stdout).not.toContain('a-wrong-operator-token');

@@ -160,7 +160,10 @@ export class Admission {
   }
 
   async waitForRecords(req: IncomingMessage, bytes: number): Promise<void> {
-    if (bytes <= (this.tickets.get(req)?.taken.get('records') ?? SMALL_RECORD_BYTES)) return;
+    const ticket = this.tickets.get(req);
+    // An answer in parts queues again for each, so that it keeps nobody out for its whole length.
+    const held = ticket?.res.headersSent ? undefined : ticket?.taken.get('records');
+    if (bytes <= (held ?? SMALL_RECORD_BYTES)) return;
     this.release(req, ['records', 'unread']);
     await this.waitInLane(req, { lane: 'records', bytes }, 0);
   }
@@ -268,7 +271,7 @@ export class Admission {
       if (wait.for === 'body') continue;
       const { needs } = wait;
       if (wait.for === 'turn' && req.socket.destroyed) this.end(req);
-      else if (start - wait.since > MAX_WAIT_MS) this.shed(req);
+      else if (start - wait.since > MAX_WAIT_MS && !this.isHalfAnswered(req)) this.shed(req);
       else if (needs && (blocked.has(needs.lane) || !this.takeMemory(req, needs))) blocked.add(needs.lane);
       else {
         served++;
@@ -279,6 +282,11 @@ export class Admission {
       }
     }
     this.blocked = blocked;
+  }
+
+  /** It is too late for a 503. */
+  private isHalfAnswered(req: IncomingMessage): boolean {
+    return this.tickets.get(req)?.res.headersSent === true && !req.socket.destroyed;
   }
 
   private shed(req: IncomingMessage): void {

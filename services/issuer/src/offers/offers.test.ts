@@ -221,6 +221,7 @@ describe('status lists', () => {
       id: expect.any(String),
       statusRegistryUrl: expect.stringMatching(/\.jwt$/),
       type: 'TOKEN_STATUS_LIST',
+      closed: false,
       maxListEntries: 100_000,
       remainingListEntries: 100_000,
       nextFreeIndex: 0,
