@@ -9,7 +9,6 @@ test('every listing and its count use an index', async () => {
     stack.issuer(),
     stack.trustList(),
     stack.dispatcher(),
-    ,
   ]);
   const portal = await stack.portal({ TRUST_LIST_URL: trustList.url });
   await createStatusList(issuer);

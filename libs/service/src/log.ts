@@ -11,6 +11,7 @@ export function createLog(service: string, level: string, stream: Writable = pro
     silent: level === 'silent',
     defaultMeta: { service },
     format: combine(timestamp(), json({ deterministic: false })),
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- winston types this class as an interface
     transports: new winston.transports.Stream({ stream }),
   });
 }
