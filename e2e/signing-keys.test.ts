@@ -137,6 +137,7 @@ test('after a key rotation, the issuer signs its lists with the new key by itsel
     await listWith({ key_id: 'ring' }),
   ];
 
+  const tied = await createOffer(issuer, { configuration_override: { key_id: 'ring' } });
   await issuer.restart(await publishSecondKey(identity));
   // The list that names a key of the ring keeps it until it is told otherwise.
   await issuer.api
@@ -145,6 +146,12 @@ test('after a key rotation, the issuer signs its lists with the new key by itsel
     .expect(202);
   for (const list of lists)
     await eventually(async () => expect(await kidOf(list)).toBe(`${did}#assert-key-02`));
+
+  const isOldKeyNeeded = async () =>
+    (await issuer.api.get('/management/api/signing-keys')).text.includes(`${did}#assert-key-01`);
+  expect(await isOldKeyNeeded()).toBe(true);
+  await tied.patch('CANCELLED').expect(200);
+  await eventually(async () => expect(await isOldKeyNeeded()).toBe(false));
 });
 
 test('in a rolling update no list moves back to the old key, and the operator sees when nothing needs it', async () => {

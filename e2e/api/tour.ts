@@ -182,6 +182,9 @@ async function tourTrustList(trustList, subject) {
   await trustList.listStatements({ subject, active: true });
   await trustList.getStatement(id);
   await trustList.listSigningKeys();
+  const [list] = (await trustList.listStatusLists()).content;
+  await trustList.closeStatusList(list.id, { closed: true });
+  await trustList.revokeEntries(list.id, { indexes: [0] });
   expect(await trustList.revokeStatement(id)).toMatchObject({ active: false, published: true });
 }
 

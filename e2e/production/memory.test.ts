@@ -136,6 +136,8 @@ test(
     await inTurn(400, () => statements.insertOne({ ...large, _id: randomUUID() }));
 
     const all = `${trustList.url}/api/v1/truststatements/${encodeURIComponent(subject)}?filter_active=false`;
+    // Callers who hang up halfway must leave the memory to others.
+    await inTurn(4, async () => (await fetch(all)).body.cancel());
     expectServedOrShed(await times(2, () => download(all)), 200_000_000);
     expectServedOrShed(
       await times(8, () => download(`${trustList.url}/management/api/trust-statements?size=100`)),

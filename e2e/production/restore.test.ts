@@ -9,6 +9,7 @@ import {
   offerBody,
   OFFERS,
   publishedStatuses,
+  TcpProxy,
   useStack,
   verdictOn,
 } from '@svc-trust/testing';
@@ -134,6 +135,47 @@ test('only the registry is restored: a repeated revocation is true again, and th
   expect([await verdicts(revoked.held), await isClosed(list)]).toEqual([[REVOKED], false]);
 });
 
+test('a restore under a running issuer hands out no entry twice', async () => {
+  const list = await createStatusList(issuer);
+  await issuedOn(list);
+  await issuedOn(list);
+  await stack.db.collection('issuer_status_lists').updateOne({ _id: list.id }, { $set: { allocated: 0 } });
+  expectRefusal(await refusedOfferOn(list), 400, 'invalid_request', 'closed');
+});
+
+test('while Redis is away, cancelling an offer of a closed list is not answered as done', async () => {
+  const { list, open, restore } = await liveOnAfterBackup(2);
+  const redis = await TcpProxy.to(stack.stores.REDIS_URL);
+  redis.cut();
+  await restore(/./, { REDIS_URL: redis.url });
+  await issuer.api.patch(`${LISTS}/${list.id}`).send({ closed: true }).expect(200);
+  expectRefusal(await open.patch('CANCELLED'), 503, 'temporarily_unavailable', 'Redis');
+  redis.restore();
+  await eventually(() => open.patch('CANCELLED').expect(200));
+  expect(await verdicts(open.held)).toEqual([REVOKED, REVOKED]);
+});
+
+test('the trust list closes its list, and revokes a statement whose record is lost', async () => {
+  const trustList = await stack.trustList();
+  const newEntry = async () => {
+    const { body } = await trustList.api
+      .post('/management/api/trust-statements')
+      .send({
+        type: 'TrustStatementIssuanceV1',
+        subject: issuer.identity.did,
+        claims: { canIssue: 'demo-id-v1' },
+      })
+      .expect(201);
+    return (await stack.db.collection('trust_statements').findOneAndDelete({ _id: body.id })).statusEntries;
+  };
+  const { listId, url, indexes } = await newEntry();
+  expect((await trustList.api.get(LISTS)).body.content).toMatchObject([{ id: listId }]);
+  await trustList.api.patch(`${LISTS}/${listId}`).send({ closed: true }).expect(200);
+  await trustList.api.post(`${LISTS}/${listId}/revocations`).send({ indexes }).expect(200);
+  expect(await publishedStatuses(url, indexes)).toEqual([1]);
+  expect((await newEntry()).listId).not.toBe(listId);
+});
+
 test('an offer that expired after the restore is revoked by cancelling it', async () => {
   const list = await createStatusList(issuer);
   const offer = await offerOn(list);
@@ -181,7 +223,9 @@ test('entries are revoked by index or all at once, and a revoked one is never ha
 
   await revokeIn(list, { indexes: first.held.map(indexOf) }).expect(200);
   expect([await verdicts(first.held, second.held), await isClosed(list)]).toEqual([[REVOKED, null], false]);
+  const open = await offerOn(list);
   await revokeIn(list, { all: true }).expect(200);
+  expect(await open.phase()).toBe('REVOKED');
   expect(await publishedStatuses(list.statusRegistryUrl, [...Array(16).keys()])).toEqual(Array(16).fill(1));
   expectRefusal(await refusedOfferOn(list), 400, 'invalid_request', 'closed');
 });

@@ -58,3 +58,24 @@ test('beyond 4,096 requests at once it sheds with 503 and Retry-After, and recov
     await server.drain();
   }
 });
+
+test('when many parties hang, the longest waiter makes room for one that is only slow', async () => {
+  const waiting = new Map();
+  const admission = new Admission(async (req, res) => {
+    await admission.waitForMemory(req, 2 ** 21);
+    await admission
+      .dependingOn(req, req.url, () => new Promise((resolve) => waiting.set(req.url, resolve)))
+      .catch(({ status }) => (res.statusCode = status));
+    res.end();
+  }, new Registry());
+  const server = await listen({ handler: admission.admit }, '127.0.0.1', 0, 'PORT');
+  const answers = [];
+  for (const party of ['/a', '/b', '/c', '/slow']) {
+    answers.push(fetch(`http://127.0.0.1:${server.port}${party}`).then(({ status }) => status));
+    await eventually(() => expect(waiting.has(party)).toBe(true));
+  }
+  await Promise.race(answers);
+  for (const resolve of waiting.values()) resolve();
+  expect(await Promise.all(answers)).toEqual([503, 200, 200, 200]);
+  await server.drain();
+});

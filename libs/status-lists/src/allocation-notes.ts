@@ -4,6 +4,11 @@ const KEPT_SEC = 90 * 86_400;
 // In each of 256 lists, by the start of the record's id. That comes to about 10 MB.
 const BATCHES_KEPT = 400;
 
+const RAISE = `
+  local before = tonumber(redis.call('GET', KEYS[1]) or 0)
+  if tonumber(ARGV[1]) > before then redis.call('SET', KEYS[1], ARGV[1], 'EX', ARGV[2]) end
+  return before`;
+
 const batchesKey = (recordId: string): string => `batches:${recordId.slice(0, 2)}`;
 
 /**
@@ -13,12 +18,11 @@ const batchesKey = (recordId: string): string => `batches:${recordId.slice(0, 2)
 export class AllocationNotes {
   constructor(private readonly redis: RedisConnection | undefined) {}
 
-  async noteCount(listId: string, allocated: number): Promise<void> {
-    await this.attempt((redis) => redis.set(`allocated:${listId}`, allocated, 'EX', KEPT_SEC));
-  }
-
-  async countOf(listId: string): Promise<number> {
-    return Number((await this.attempt((redis) => redis.get(`allocated:${listId}`))) ?? 0);
+  /** Returns the count that was noted before. The note never falls. */
+  async noteCount(listId: string, allocated: number): Promise<number> {
+    return Number(
+      (await this.attempt((redis) => redis.eval(RAISE, 1, `allocated:${listId}`, allocated, KEPT_SEC))) ?? 0,
+    );
   }
 
   /** Entries that a record took after it was made, so that a backup can hold the record without them. */
@@ -33,11 +37,16 @@ export class AllocationNotes {
     );
   }
 
-  async batchesOf(recordId: string): Promise<number[]> {
-    const notes = (await this.attempt((redis) => redis.lrange(batchesKey(recordId), 0, -1))) ?? [];
-    return notes
-      .filter((note) => note.startsWith(`${recordId},`))
-      .flatMap((note) => note.split(',').slice(1).map(Number));
+  /** Undefined if Redis cannot be read. A full one still can. */
+  async batchesOf(recordId: string): Promise<number[] | undefined> {
+    try {
+      const notes = (await this.redis?.client.lrange(batchesKey(recordId), 0, -1)) ?? [];
+      return notes
+        .filter((note) => note.startsWith(`${recordId},`))
+        .flatMap((note) => note.split(',').slice(1).map(Number));
+    } catch {
+      return undefined;
+    }
   }
 
   private async attempt<Result>(

@@ -9,7 +9,11 @@ const keyUse = z
       .nullable()
       .describe('Null for what was signed before keys were recorded.'),
     status_lists: z.int(),
-    in_force: z.int().describe('The credentials or statements that are neither revoked nor past their end.'),
+    in_force: z
+      .int()
+      .describe(
+        'The credentials or statements that are neither revoked nor past their end, and the open offers that name the key.',
+      ),
   })
   .meta({ id: 'KeyUse' });
 export type KeyUse = z.output<typeof keyUse>;
@@ -39,8 +43,9 @@ export async function findKeyUses(
     records
       .aggregate<Count>([
         { $match: inForce },
-        { $unwind: { path: '$signedWith', preserveNullAndEmptyArrays: true } },
-        countBy('$signedWith'),
+        { $project: { kids: { $ifNull: ['$signedWith', ['$signing.kid']] } } },
+        { $unwind: '$kids' },
+        countBy('$kids'),
       ])
       .toArray(),
   ]);

@@ -86,7 +86,7 @@ export async function openStatusLists<Stored extends WithStatus>(
   context.repeat('publishing status lists', CATCH_UP_PAUSE_MS, () => publisher.catchUp());
   addMetrics(context, lists, records);
   return {
-    statusLists: new StatusLists(lists, contents, uploader, cipher, notes),
+    statusLists: new StatusLists(lists, contents, uploader, cipher, reconciler, notes),
     publisher,
     keyUses: (inForce) => findKeyUses(contents, records, inForce as Filter<WithStatus>),
   };

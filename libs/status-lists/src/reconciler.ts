@@ -5,7 +5,7 @@ import type { Logger } from '@svc-trust/service';
 import { Binary, type Collection } from 'mongodb';
 import type { AllocationNotes } from './allocation-notes';
 import type { RegistryClient } from './registry-client';
-import { type List, type ListContent, OPEN, readContent, statusListIn } from './store';
+import { type List, type ListContent, readContent, statusListIn } from './store';
 
 // Replicas of commit 3dcc6f4 note an upload only after it.
 const LATE_NOTE_MS = 500;
@@ -36,9 +36,11 @@ export class Reconciler {
 
   /** Open lists come first, because offers depend on them. */
   async checkAll(stopping: AbortSignal): Promise<void> {
-    const lists = await this.lists.find({}, { projection: { closed: 1 }, sort: { createdAt: -1 } }).toArray();
+    const lists = await this.lists
+      .find({}, { projection: { closed: 1, allocated: 1 }, sort: { createdAt: -1 } })
+      .toArray();
     const open = lists.filter(({ closed }) => !closed);
-    await Promise.all(open.map(({ _id }) => this.checkAllocations(_id)));
+    await Promise.all(open.map(({ _id, allocated }) => this.confirmAllocation(_id, allocated, allocated)));
     const queue = [...open, ...lists.filter(({ closed }) => closed)];
     const failures: unknown[] = [];
     const work = async (): Promise<void> => {
@@ -91,10 +93,14 @@ export class Reconciler {
     return false;
   }
 
-  private async checkAllocations(_id: string): Promise<void> {
-    const noted = await this.notes.countOf(_id);
-    if (noted && (await this.lists.findOne({ _id, ...OPEN, allocated: { $lt: noted } })))
-      await this.close(_id, `it had handed out ${noted} entries`);
+  /** Notes that the list's count has gone from `from` to `to`. False if those entries were handed out before. */
+  async confirmAllocation(_id: string, from: number, to: number): Promise<boolean> {
+    const noted = await this.notes.noteCount(_id, to);
+    if (noted <= from) return true;
+    // A higher note may be that of a later allocation, by another replica. Then the list has got as far.
+    if (noted > to && (await this.lists.findOne({ _id, allocated: { $gte: noted } }))) return true;
+    await this.close(_id, `it had handed out ${noted} entries`);
+    return false;
   }
 
   private async close(_id: string, evidence: string): Promise<void> {

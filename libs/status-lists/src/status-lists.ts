@@ -5,6 +5,7 @@ import { LRUCache } from 'lru-cache';
 import { Binary, type Collection } from 'mongodb';
 import type { AllocationNotes } from './allocation-notes';
 import { permutation } from './permutation';
+import type { Reconciler } from './reconciler';
 import type { RegistryEntry } from './registry-client';
 import {
   type List,
@@ -51,6 +52,7 @@ export class StatusLists {
     private readonly contents: Collection<ListContent>,
     private readonly uploader: Uploader,
     private readonly cipher: StorageCipher,
+    private readonly reconciler: Reconciler,
     readonly notes: AllocationNotes,
   ) {}
 
@@ -166,7 +168,11 @@ export class StatusLists {
     }
     const { _id, url, bits, size } = list;
     const permute = this.permutationOf(list);
-    void this.notes.noteCount(_id, Math.min(size, list.allocated + total));
+    // If not, the list is closed now, and the requests get another one or none.
+    if (
+      !(await this.reconciler.confirmAllocation(_id, list.allocated, Math.min(size, list.allocated + total)))
+    )
+      return 0;
     let counter = list.allocated;
     for (const [answered, { count, resolve }] of requests.entries()) {
       if (counter === size) return answered;

@@ -9,6 +9,7 @@ import {
   publicPaths,
   serveApiReference,
 } from '@svc-trust/http';
+import { getStatusList, listStatusLists } from '@svc-trust/status-lists';
 import type { Express } from 'express';
 import { collectCredential, collectDeferredCredential } from './credentials/collect';
 import { notify } from './credentials/take-notification';
@@ -19,7 +20,7 @@ import { grantNonce } from './nonces/grant-nonce';
 import { changeStatus, supplyClaims } from './offers/change-offer';
 import { createOffer } from './offers/create-offer';
 import { getCredential, getOfferByReference, getStatus } from './offers/read-offer';
-import * as lists from './status-lists/routes';
+import { changeStatusListKey, createStatusList, listSigningKeys, revokeEntries } from './status-lists/routes';
 
 const WALLET_ROUTES = [
   grantToken,
@@ -40,12 +41,12 @@ const MANAGEMENT_ROUTES = [
   supplyClaims,
   getStatus,
   changeStatus,
-  lists.createStatusList,
-  lists.listStatusLists,
-  lists.getStatusList,
-  lists.changeStatusListKey,
-  lists.revokeEntries,
-  lists.listSigningKeys,
+  createStatusList,
+  listStatusLists,
+  getStatusList,
+  changeStatusListKey,
+  revokeEntries,
+  listSigningKeys,
 ];
 
 export const api: Api = {

@@ -7,7 +7,9 @@ import {
   limitByAddress,
   serveApiReference,
 } from '@svc-trust/http';
+import { listStatusLists, revokeEntriesRoute } from '@svc-trust/status-lists';
 import type { Express } from 'express';
+import { closeStatusList } from './close-list';
 import { createStatement } from './statements/create-statement';
 import {
   getStatement,
@@ -19,7 +21,16 @@ import { statementsAbout } from './statements/serve-statements';
 import type { TrustList } from './trust-list';
 
 const PUBLIC_ROUTES = [statementsAbout];
-const MANAGEMENT_ROUTES = [createStatement, listStatements, getStatement, revokeStatement, listSigningKeys];
+const MANAGEMENT_ROUTES = [
+  createStatement,
+  listStatements,
+  getStatement,
+  revokeStatement,
+  listSigningKeys,
+  listStatusLists,
+  closeStatusList,
+  revokeEntriesRoute(),
+];
 
 export const api: Api = {
   title: 'Trust list',

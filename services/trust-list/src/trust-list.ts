@@ -9,7 +9,7 @@ import { entryAllocator } from './statements/entry-allocator';
 import { openStatements, type Statement } from './statements/store';
 
 /** What the handlers work with. */
-export interface TrustList extends ServiceContext<Config>, Omit<OpenStatusLists<Statement>, 'statusLists'> {
+export interface TrustList extends ServiceContext<Config>, OpenStatusLists<Statement> {
   anchor: DidSigner;
   statements: Collection<Statement>;
   statementById: BoundedLookup<Statement>;
@@ -34,7 +34,7 @@ export async function openTrustList(context: ServiceContext<Config>): Promise<Tr
   const anchor = toDidSigner(key);
   const db = await context.openDatabase();
   const statements = await openStatements(db);
-  const { statusLists, ...publishing } = await openStatusLists(context, {
+  const lists = await openStatusLists(context, {
     db,
     prefix: 'trust',
     records: statements,
@@ -45,7 +45,7 @@ export async function openTrustList(context: ServiceContext<Config>): Promise<Tr
     anchor,
     statements,
     statementById: boundedLookups(statements, '_id'),
-    ...publishing,
-    allocateEntry: entryAllocator(statusLists, anchor.did),
+    ...lists,
+    allocateEntry: entryAllocator(lists.statusLists, anchor.did),
   };
 }

@@ -68,10 +68,12 @@ export class Pkcs11Token {
 
   /** Throws unless the key can sign. It finds an outage while nobody signs, and it ends one. */
   async probe(label: string): Promise<void> {
-    if (this.fault instanceof PinError)
-      throw new Error(`${this.fault.message}; check HSM_USER_PIN, and restart`);
-    if (!this.fault && performance.now() - this.lastSuccessAt < PROBE_AFTER_IDLE_MS) return;
-    await this.inTurn(() => this.signWithRetry(label, Buffer.alloc(32, 1)));
+    await this.inTurn(async () => {
+      if (this.fault instanceof PinError)
+        throw new Error(`${this.fault.message}; check HSM_USER_PIN, and restart`);
+      if (this.fault || performance.now() - this.lastSuccessAt > PROBE_AFTER_IDLE_MS)
+        await this.signWithRetry(label, Buffer.alloc(32, 1));
+    });
   }
 
   close(): void {

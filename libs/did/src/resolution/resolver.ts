@@ -115,9 +115,10 @@ export class DidResolver {
     try {
       const keyDid = readKeyDid(did);
       if (keyDid) return documentOfKeyDid(keyDid);
-      // The DID's own ttl can shorten our time, and never lengthen it.
+      // The DID's own ttl can shorten our time, and never lengthen it. Below a second, holders would wait for refreshes.
       const { ttlSec = Infinity } = await this.cache.get(did, askedAt - DID_CACHE_MS);
-      const cached = await this.resolve(did, askedAt - Math.min(DID_CACHE_MS, ttlSec * 1000));
+      const maxAgeMs = Math.min(DID_CACHE_MS, Math.max(MIN_REFRESH_INTERVAL_MS, ttlSec * 1000));
+      const cached = await this.resolve(did, askedAt - maxAgeMs);
       return kid === undefined || cached.has(kid, purposes) ? cached : await this.resolve(did, askedAt);
     } catch (error) {
       throw asResolutionError(did, error);

@@ -195,14 +195,23 @@ export class Admission {
   }
 
   private chargeTo(party: string, req: IncomingMessage, { taken }: Ticket): boolean {
+    const { accounts } = this;
     const bytes = LANES.reduce((sum, lane) => sum + (taken.get(lane) ?? 0), 0);
     if (bytes === 0) return true;
-    const isCharged =
-      this.accounts.hasRoom(taken, party, bytes, MAX_PARSED_BYTES) &&
-      this.accounts.take(taken, 'parties', bytes, MAX_BYTES_FOR_ALL_PARTIES) &&
-      this.accounts.take(taken, party, bytes);
-    if (isCharged) this.release(req, LANES);
-    return isCharged;
+    if (!accounts.hasRoom(taken, party, bytes, MAX_PARSED_BYTES)) return false;
+    // Many parties may share one host that hangs. Those that have waited longest make room.
+    for (const [other, { taken: held, partyWaits = [] }] of this.tickets) {
+      if (accounts.hasRoom(taken, 'parties', bytes, MAX_BYTES_FOR_ALL_PARTIES)) break;
+      if (other === req || !held.has('parties')) continue;
+      for (const wait of partyWaits) {
+        wait.shed(keptWaitingBy(wait.party));
+        this.release(other, ['parties', wait.party]);
+      }
+    }
+    if (!accounts.take(taken, 'parties', bytes, MAX_BYTES_FOR_ALL_PARTIES)) return false;
+    accounts.take(taken, party, bytes);
+    this.release(req, LANES);
+    return true;
   }
 
   private async waitInLane(
@@ -307,7 +316,8 @@ export class Admission {
       this.accounts.take(taken, 'unread', unread);
       res.setTimeout(STALLED_READER_MS);
     }
-    if (res.writableEnded && (unread === 0 || !taken.has('unread'))) this.end(req);
+    const isAbandoned = res.headersSent && req.socket.destroyed;
+    if (isAbandoned || (res.writableEnded && (unread === 0 || !taken.has('unread')))) this.end(req);
   }
 
   private end(req: IncomingMessage): void {

@@ -1,5 +1,5 @@
 import { Status } from '@svc-trust/credentials';
-import { ApiError } from '@svc-trust/http';
+import { ApiError, unavailable } from '@svc-trust/http';
 import { statusChange } from '@svc-trust/status-lists';
 import { uncollectedTypes } from '../credentials/uncollected';
 import type { Issuer } from '../issuer';
@@ -27,7 +27,10 @@ export async function entryChangeFor(
     throw new ApiError(400, 'invalid_transition', detail);
   }
   const noted = uncollectedTypes(offer).length > 0 ? await statusLists.notes.batchesOf(offer._id) : [];
-  const lost = noted.filter((index) => !entries.indexes.includes(index));
+  // After a restore the list is closed, and only the notes know the rest of a batch.
+  if (!noted && (await statusLists.lists.findOne({ _id: entries.listId }))?.closed)
+    throw unavailable('Redis is not available, and may know of further entries of this offer');
+  const lost = (noted ?? []).filter((index) => !entries.indexes.includes(index));
   return {
     statusEntries: { ...entries, indexes: [...entries.indexes, ...lost] },
     ...statusChange(value, offer),

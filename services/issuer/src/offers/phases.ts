@@ -8,7 +8,7 @@ import type { Offer, Phase } from './store';
 export type OfferStatus = (typeof CREDENTIAL_STATUSES)[number];
 
 /** The phases in which nothing has been issued yet, and the offer can still expire. */
-const OPEN_PHASES: readonly Phase[] = ['OFFERED', 'IN_PROGRESS', 'DEFERRED', 'READY'];
+export const OPEN_PHASES: readonly Phase[] = ['OFFERED', 'IN_PROGRESS', 'DEFERRED', 'READY'];
 export const isOpen = (phase: Phase): boolean => OPEN_PHASES.includes(phase);
 
 export function statusOf(phase: Phase): OfferStatus {
@@ -71,17 +71,40 @@ export async function offerInPath(issuer: Issuer, req: Request, res: Response): 
   return offer;
 }
 
-const EXPIRY_BATCH = 100;
+const OFFERS_AT_ONCE = 100;
 
 /** Erases the subject data of the offers and types that nobody has collected in time. */
 export async function expireOffers(issuer: Issuer): Promise<void> {
   await issuer.offers.updateMany({ claimsKeptUntil: { $lte: new Date() } }, { $unset: SUBJECT_DATA });
+  await endOpenOffers(issuer, 'EXPIRED', () => ({ expiresAt: { $lte: new Date() } }));
+}
+
+/** A wallet would get a credential that is revoked from the start. Without `indexes`, it is about the whole list. */
+export function revokeOpenOffers(
+  issuer: Issuer,
+  listId: string,
+  indexes: number[] | undefined,
+): Promise<void> {
+  const holdsEntry = {
+    'statusEntries.listId': listId,
+    ...(indexes && { 'statusEntries.indexes': { $in: indexes } }),
+  };
+  return endOpenOffers(issuer, 'REVOKED', () => ({ ...holdsEntry, expiresAt: { $gt: new Date() } }));
+}
+
+async function endOpenOffers(
+  issuer: Issuer,
+  phase: 'EXPIRED' | 'REVOKED',
+  matching: () => Filter<Offer>,
+): Promise<void> {
   while (!issuer.stopping.aborted) {
-    const due = { phase: { $in: OPEN_PHASES }, expiresAt: { $lte: new Date() } };
     const offers = await issuer.offers
-      .find(due, { projection: { claims: 0 }, limit: EXPIRY_BATCH })
+      .find(
+        { phase: { $in: OPEN_PHASES }, ...matching() },
+        { projection: { claims: 0 }, limit: OFFERS_AT_ONCE },
+      )
       .toArray();
-    await Promise.all(offers.map((offer) => moveOffer(issuer, offer, 'EXPIRED', startTrace())));
-    if (offers.length < EXPIRY_BATCH) return;
+    await Promise.all(offers.map((offer) => moveOffer(issuer, offer, phase, startTrace())));
+    if (offers.length < OFFERS_AT_ONCE) return;
   }
 }

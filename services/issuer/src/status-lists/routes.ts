@@ -1,26 +1,18 @@
-import { findPage, invalidRequest, notFound, pageOf, PAGING, pathId, route } from '@svc-trust/http';
-import { KEY_USES, type List, MAX_LIST_BITS } from '@svc-trust/status-lists';
-import type { Request } from 'express';
-import type * as z from 'zod';
+import { invalidRequest, route } from '@svc-trust/http';
+import {
+  KEY_USES,
+  listInPath,
+  LISTS,
+  MAX_LIST_BITS,
+  revokeEntriesRoute,
+  setClosed,
+  showList,
+  shownList,
+} from '@svc-trust/status-lists';
 import type { Issuer } from '../issuer';
+import { OPEN_PHASES, revokeOpenOffers } from '../offers/phases';
 import { WAS_ISSUED } from '../offers/store';
-import { listChange, newList, revocations, shownList, TYPE } from './schemas';
-
-const LISTS = '/management/api/status-list';
-
-function showList({ _id, url, size, allocated, purpose, bits, closed }: List): z.output<typeof shownList> {
-  return {
-    id: _id,
-    statusRegistryUrl: url,
-    type: TYPE,
-    maxListEntries: size,
-    remainingListEntries: size - allocated,
-    nextFreeIndex: allocated,
-    closed: closed !== undefined,
-    version: '1.0',
-    config: { purpose, bits },
-  };
-}
+import { listChange, newList } from './schemas';
 
 export const createStatusList = route(
   {
@@ -43,51 +35,6 @@ export const createStatusList = route(
     return answer(200, showList(await statusLists.create({ bits, size, purpose, signing })));
   },
 );
-
-export const listStatusLists = route(
-  {
-    id: 'listStatusLists',
-    method: 'get',
-    path: LISTS,
-    summary: 'List the status lists',
-    query: PAGING,
-    answers: { 200: pageOf(shownList) },
-  },
-  async ({ statusLists }: Issuer, { query, answer }) =>
-    answer(200, await findPage(await query(), statusLists.lists, {}, showList)),
-);
-
-async function listInPath({ statusLists }: Issuer, req: Request): Promise<List> {
-  const list = await statusLists.lists.findOne({ _id: pathId(req) });
-  if (!list) throw notFound('status list', pathId(req));
-  return list;
-}
-
-export const getStatusList = route(
-  {
-    id: 'getStatusList',
-    method: 'get',
-    path: `${LISTS}/:id`,
-    summary: "Read a status list's counters",
-    answers: { 200: { description: 'The list', body: shownList } },
-  },
-  async (issuer: Issuer, { req, answer }) => answer(200, showList(await listInPath(issuer, req))),
-);
-
-async function setClosed(
-  { statusLists: { lists } }: Issuer,
-  { _id }: List,
-  isClosed: boolean,
-): Promise<void> {
-  const { matchedCount } = await lists.updateOne(
-    { _id, closed: { $nin: ['restored', 'revoked'] } },
-    isClosed ? { $set: { closed: 'on request' } } : { $unset: { closed: true } },
-  );
-  if (matchedCount === 0 && !isClosed)
-    throw invalidRequest(
-      'closed: the list stays closed, because it could hand out entries that are in use or revoked',
-    );
-}
 
 export const changeStatusListKey = route(
   {
@@ -117,38 +64,20 @@ export const changeStatusListKey = route(
   },
 );
 
-export const revokeEntries = route(
-  {
-    id: 'revokeEntries',
-    method: 'post',
-    path: `${LISTS}/:id/revocations`,
-    summary: 'Revoke entries of a list, for credentials whose records are lost',
-    body: revocations,
-    answers: {
-      200: { description: 'Stored and published', body: shownList },
-      202: { description: 'Stored. Publishing goes on until it succeeds', body: shownList },
-    },
-  },
-  async (issuer: Issuer, { req, body, answer }) => {
-    const { indexes, all } = await body();
-    if (!indexes === !all) throw invalidRequest('indexes, all: exactly one of them is required');
-    const list = await listInPath(issuer, req);
-    const stranger = indexes?.find((index) => index >= list.size);
-    if (stranger !== undefined)
-      throw invalidRequest(`indexes: the list has ${list.size} entries, so it has no index ${stranger}`);
-    await issuer.statusLists.revoke(list, indexes ?? [...Array(list.size).keys()]);
-    const isPublished = await issuer.publisher.publishListInTime(list._id);
-    return answer(isPublished ? 200 : 202, showList(await listInPath(issuer, req)));
-  },
-);
+export const revokeEntries = revokeEntriesRoute(revokeOpenOffers);
 
 export const listSigningKeys = route(
   { id: 'listSigningKeys', ...KEY_USES },
   async ({ keyUses }: Issuer, { answer }) => {
     const keys = await keyUses({
-      ...WAS_ISSUED,
-      phase: { $in: ['ISSUED', 'SUSPENDED'] },
-      validUntil: { $not: { $lte: new Date() } },
+      $or: [
+        {
+          ...WAS_ISSUED,
+          phase: { $in: ['ISSUED', 'SUSPENDED'] },
+          validUntil: { $not: { $lte: new Date() } },
+        },
+        { phase: { $in: OPEN_PHASES }, 'signing.kid': { $type: 'string' } },
+      ],
     });
     return answer(200, { keys });
   },

@@ -94,6 +94,24 @@ export const trustListOperations = (call: Call) => ({
   /** List the keys that something still depends on. Any other can leave the DID. */
   listSigningKeys: (options?: CallOptions): Promise<Types.KeyUses> =>
     call('GET', path`/management/api/signing-keys`, { options }),
+  /** List the status lists. */
+  listStatusLists: (
+    query?: { page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.StatusListPage> => call('GET', path`/management/api/status-list`, { query, options }),
+  /** Close a list, so that new statements get another. */
+  closeStatusList: (
+    id: string,
+    body: Types.StatusListClosing,
+    options?: CallOptions,
+  ): Promise<Types.StatusList> => call('PATCH', path`/management/api/status-list/${id}`, { body, options }),
+  /** Revoke entries of a list, for credentials whose records are lost. */
+  revokeEntries: (
+    id: string,
+    body: Types.Revocations,
+    options?: CallOptions,
+  ): Promise<Types.StatusList & Publication> =>
+    call('POST', path`/management/api/status-list/${id}/revocations`, { body, publishes: true, options }),
 });
 
 export const webhooksOperations = (call: Call) => ({

@@ -230,7 +230,7 @@ export interface KeyUse {
   /** Null for what was signed before keys were recorded. */
   verification_method: string | null;
   status_lists: number;
-  /** The credentials or statements that are neither revoked nor past their end. */
+  /** The credentials or statements that are neither revoked nor past their end, and the open offers that name the key. */
   in_force: number;
 }
 export interface KeyUses {
@@ -373,6 +373,10 @@ export interface Statement {
 export interface StatementPage {
   content: Statement[];
   page: PageInfo;
+}
+export interface StatusListClosing {
+  /** A closed list hands out no more entries. It stays published. */
+  closed: boolean;
 }
 export interface Delivery {
   id: string;
