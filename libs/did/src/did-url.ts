@@ -1,4 +1,5 @@
 import { FormatError, quote } from '@svc-trust/encoding';
+import { LRUCache } from 'lru-cache';
 
 const DID = /^did:(tdw|webvh):([^:]+):([^:]+)((?::[^:]*)*)$/;
 const HOST = /^([a-z0-9](?:[a-z0-9.-]*[a-z0-9])?)(?:%3A(\d{1,5}))?$/i;
@@ -23,8 +24,17 @@ export function parseDid(did: string): DidParts {
   return { prefix: prefix as DidParts['prefix'], scid, location: locationOf(did, authority + path) };
 }
 
+// Each verification names the same few DIDs several times.
+const locations = new LRUCache<string, string>({ max: 256 });
+
 /** `address` is the end of a DID, from its host on. */
 function locationOf(did: string, address: string): string {
+  const location = locations.get(address) ?? readLocation(did, address);
+  locations.set(address, location);
+  return location;
+}
+
+function readLocation(did: string, address: string): string {
   const refuse = (reason: string): FormatError => new FormatError(`the DID ${quote(did)} ${reason}`);
   const [authority = '', ...segments] = address.split(':');
   const [, name, port] = HOST.exec(authority) ?? [];

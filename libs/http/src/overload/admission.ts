@@ -10,6 +10,7 @@ import { type Room, SMALL_RECORD_BYTES } from '@svc-trust/stores';
 import { Counter, type Registry } from 'prom-client';
 import { ApiError, overloaded, unavailable } from '../errors';
 import { Accounts, type Holdings } from './accounts';
+import { RequestMap } from './request-map';
 
 const MAX_TICKETS = 4096;
 const MAX_TICKETS_PER_CLIENT = MAX_TICKETS / 2;
@@ -71,10 +72,10 @@ const keptWaitingBy = (party: string): ApiError =>
   );
 
 export class Admission {
-  private readonly tickets = new Map<IncomingMessage, Ticket>();
+  private readonly tickets = new RequestMap<Ticket>();
   private readonly accounts = new Accounts();
   /** Oldest first. */
-  private readonly line = new Map<IncomingMessage, Wait>();
+  private readonly line = new RequestMap<Wait>();
   private waitingBytes = 0;
   /** The lanes in which someone waits for memory. Nobody overtakes there, or small bodies would starve a larger one. */
   private blocked = new Set<Lane>();
