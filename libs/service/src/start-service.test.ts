@@ -295,6 +295,7 @@ describe('management auth', () => {
     for (const method of ['post', 'put', 'patch', 'delete'])
       expectRefusal(await call(method, reading), 403, 'insufficient_scope', 'only GET');
     await call('post', writing).expect(200);
+    await turn();
     const key = createHash('sha256').update(writing).digest('hex').slice(0, 8);
     expect(lines.filter(({ message }) => message === 'change')).toMatchObject([
       { actor: { type: 'api-key', key }, method: 'POST', path: '/management/it' },

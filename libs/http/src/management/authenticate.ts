@@ -68,7 +68,7 @@ function guard(log: Logger, identify: Identify): RequestHandler {
     const { method, originalUrl } = req;
     if (method !== 'GET' && method !== 'HEAD') {
       if (readOnly) throw forbidden(readOnly);
-      // Before the change, so that neither a crash nor a caller who hangs up leaves one without its line.
+      // Before the change, so that a caller who hangs up leaves none without its line.
       log.info('change', {
         actor,
         method,
