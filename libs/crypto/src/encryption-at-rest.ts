@@ -7,6 +7,7 @@ import {
   randomBytes,
 } from 'node:crypto';
 import { FormatError } from '@svc-trust/encoding';
+import { sha256 } from './secrets';
 
 /**
  * A value as it is stored: `plain.<JSON>`, or `v1.<key id>.<base64url of salt, ciphertext and tag>`.
@@ -57,6 +58,18 @@ export class StorageCipher {
   /** The first is that of the key that encrypts. */
   get keyIds(): string[] {
     return [...this.keys.keys()];
+  }
+
+  /**
+   * Keyed hashes by which an encrypted text can be looked up, one for each key. Store the first, and search for all.
+   * The last is that of a text which was stored with no key.
+   */
+  blindIndexes(text: string, field: string): string[] {
+    const input = JSON.stringify([field, text]);
+    const keyed = [...this.keys.values()].map((key) =>
+      createHmac('sha256', derive(key, 'blind index')).update(input).digest('base64url'),
+    );
+    return [...keyed, sha256(input)];
   }
 
   encrypt<Value>(value: Value, place: string): Encrypted<Value> {

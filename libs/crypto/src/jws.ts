@@ -4,12 +4,13 @@ import {
   decodeBase64urlJson,
   encodeBase64urlJson,
   FormatError,
+  isArray,
   isObject,
   type JsonObject,
   quote,
 } from '@svc-trust/encoding';
-import { algorithmOf, type SignatureAlgorithm } from './keys/public-key';
-import { type Signer, verifySignature } from './signers/signer';
+import { algorithmsFor, SIGNATURE_ALGORITHMS, type SignatureAlgorithm, verifyAs } from './algorithms';
+import type { Signer } from './signers/signer';
 
 /** A compact JWS that has been read but not verified. */
 export interface Jwt {
@@ -19,7 +20,8 @@ export interface Jwt {
   readonly signature: Buffer;
 }
 
-export function parseJwt(token: string, what: string): Jwt {
+/** `understood` are the extensions that the header may call critical. */
+export function parseJwt(token: string, what: string, understood: readonly unknown[] = []): Jwt {
   const parts = token.split('.', 4);
   if (parts.length !== 3) throw new FormatError(`${what} is not a JWT: it needs three parts joined by dots`);
   const [encodedHeader, encodedPayload, encodedSignature] = parts as [string, string, string];
@@ -28,8 +30,10 @@ export function parseJwt(token: string, what: string): Jwt {
   if (!isObject(header) || !isObject(payload)) {
     throw new FormatError(`the header and payload of ${what} must be JSON objects`);
   }
-  // RFC 7515 section 4.1.11: we understand no extension.
-  if ('crit' in header) throw new FormatError(`${what} has a "crit" header, which is not supported`);
+  const { crit } = header;
+  const isUnderstood = isArray(crit) && crit.length > 0 && crit.every((name) => understood.includes(name));
+  if (crit !== undefined && !isUnderstood)
+    throw new FormatError(`${what} has a "crit" header, which is not supported`);
   return {
     header,
     payload,
@@ -39,26 +43,26 @@ export function parseJwt(token: string, what: string): Jwt {
 }
 
 /** The names under which we verify a signature. */
-export const JWS_ALGORITHMS = ['ES256', 'EdDSA', 'Ed25519'] as const;
+export const JWS_ALGORITHMS = [...SIGNATURE_ALGORITHMS, 'Ed25519'] as const;
+
+/** Those for the kinds of key that `importPublicJwk` takes. */
+export const PROOF_ALGORITHMS = ['ES256', 'EdDSA', 'Ed25519'] as const;
 
 /** Maps a JOSE `alg` to an algorithm that we verify. RFC 9864 renamed EdDSA to Ed25519. */
 export function signatureAlgorithm(alg: unknown): SignatureAlgorithm | undefined {
-  if (alg === 'ES256') return 'ES256';
-  return alg === 'EdDSA' || alg === 'Ed25519' ? 'EdDSA' : undefined;
+  return alg === 'Ed25519' ? 'EdDSA' : SIGNATURE_ALGORITHMS.find((name) => name === alg);
 }
 
-export function isSignedBy(jwt: Jwt, key: KeyObject): boolean {
-  return (
-    signatureAlgorithm(jwt.header.alg) === algorithmOf(key) &&
-    verifySignature(key, jwt.signedBytes, jwt.signature)
-  );
+export function isSignedBy({ header: { alg }, signedBytes, signature }: Jwt, key: KeyObject): boolean {
+  return verifyAs(signatureAlgorithm(alg) ?? alg, key, signedBytes, signature);
 }
 
 /** What shows of why a signature does not match, to go behind that message. Mostly nothing does. */
-export function signatureHint({ header, signature }: Jwt, key: KeyObject): string {
-  if (signatureAlgorithm(header.alg) !== algorithmOf(key))
-    return `: its alg is ${quote(header.alg)}, but the key is for ${algorithmOf(key)}`;
-  if (signature.length === 64) return '';
+export function signatureHint({ header: { alg }, signature }: Jwt, key: KeyObject): string {
+  const fitting = algorithmsFor(key);
+  if (!fitting.some((name) => name === (signatureAlgorithm(alg) ?? alg)))
+    return `: its alg is ${quote(alg)}, but the key is for ${fitting.join(' or ') || 'none that is verified'}`;
+  if (signature.length === 64 || (alg !== 'ES256' && fitting[0] !== 'EdDSA')) return '';
   return signature[0] === 0x30 && signature[1] === signature.length - 2
     ? ': the signature is in DER, but a JWS needs r and s as 64 plain bytes'
     : `: the signature has ${signature.length} bytes, not 64`;

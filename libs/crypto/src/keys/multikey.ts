@@ -1,10 +1,15 @@
 import { ECDH, type KeyObject } from 'node:crypto';
 import { base58 } from '@scure/base';
 import { FormatError, quote } from '@svc-trust/encoding';
-import { algorithmOf, exportPublicJwk, importPublicJwk } from './public-key';
+import { algorithmOf, exportPublicJwk, importPublicJwk, importVerificationJwk } from './public-key';
 
 const ED25519_PREFIX = Buffer.from([0xed, 0x01]);
-const P256_PREFIX = Buffer.from([0x80, 0x24]);
+const P256 = { crv: 'P-256', name: 'prime256v1' };
+const CURVES_BY_PREFIX: Partial<Record<string, typeof P256>> = {
+  '8024': P256,
+  '8124': { crv: 'P-384', name: 'secp384r1' },
+  '8224': { crv: 'P-521', name: 'secp521r1' },
+};
 // Base58 decoding is quadratic; keys and signatures are shorter than this.
 const MAX_MULTIBASE_LENGTH = 128;
 
@@ -34,18 +39,20 @@ export function decodeMultikey(text: unknown, what: string): KeyObject {
   if (prefix.equals(ED25519_PREFIX)) {
     return importPublicJwk({ kty: 'OKP', crv: 'Ed25519', x: point.toString('base64url') }, what);
   }
-  if (prefix.equals(P256_PREFIX)) return importP256Point(point, what);
-  throw new FormatError(`${what} ${quote(text)} is not an Ed25519 or P-256 multikey`);
+  const curve = CURVES_BY_PREFIX[prefix.toString('hex')];
+  if (curve) return importPoint(point, what, curve);
+  throw new FormatError(`${what} ${quote(text)} is not an Ed25519, P-256, P-384 or P-521 multikey`);
 }
 
 /** Takes a SEC1 point, compressed or not. */
-export function importP256Point(point: Buffer, what: string): KeyObject {
-  let full: Buffer;
+export function importPoint(point: Buffer, what: string, { crv, name } = P256): KeyObject {
+  let both: Buffer;
   try {
-    full = ECDH.convertKey(point, 'prime256v1', undefined, undefined, 'uncompressed') as Buffer;
+    both = (ECDH.convertKey(point, name, undefined, undefined, 'uncompressed') as Buffer).subarray(1);
   } catch {
-    throw new FormatError(`${what} is not a point on P-256`);
+    throw new FormatError(`${what} is not a point on ${crv}`);
   }
-  const [x, y] = [full.subarray(1, 33), full.subarray(33)].map((half) => half.toString('base64url'));
-  return importPublicJwk({ kty: 'EC', crv: 'P-256', x, y }, what);
+  const half = both.length / 2;
+  const [x, y] = [both.toString('base64url', 0, half), both.toString('base64url', half)];
+  return importVerificationJwk({ kty: 'EC', crv, x, y }, what);
 }

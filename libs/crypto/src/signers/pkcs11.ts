@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { FormatError, messageOf, quote } from '@svc-trust/encoding';
 import type * as Pkcs11 from 'pkcs11js';
-import { importP256Point } from '../keys/multikey';
+import { importPoint } from '../keys/multikey';
 import { Pkcs11Process } from './pkcs11-process';
 import { PinError, type Pkcs11Options, Pkcs11Session } from './pkcs11-session';
 import { type Signer, verifySignature } from './signer';
@@ -82,7 +82,7 @@ export class Pkcs11Token {
   }
 
   private signerFor(label: string, point: Buffer): Signer {
-    const publicKey = importP256Point(point, `the key ${quote(label)}`);
+    const publicKey = importPoint(point, `the key ${quote(label)}`);
     let proven = false;
     const sign = async (data: Buffer): Promise<Buffer> => {
       const signature = await this.sign(label, createHash('sha256').update(data).digest());

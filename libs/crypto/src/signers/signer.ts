@@ -6,11 +6,12 @@ import {
   sign,
   verify,
 } from 'node:crypto';
-import { algorithmOf, type SignatureAlgorithm } from '../keys/public-key';
+import { algorithmOf, type KeyAlgorithm } from '../keys/public-key';
+import type { Certificate } from '../x509/certificate';
 
 /** A private key, wherever it lives. Signatures have the fixed-width form that JWS uses. */
 export interface Signer {
-  readonly algorithm: SignatureAlgorithm;
+  readonly algorithm: KeyAlgorithm;
   readonly publicKey: KeyObject;
   sign(data: Buffer): Promise<Buffer>;
 }
@@ -19,6 +20,12 @@ export interface Signer {
 export interface DidSigner {
   readonly did: string;
   readonly kid: string;
+  readonly signer: Signer;
+}
+
+/** A signer and the certificates of its key: leaf first, without the root. */
+export interface CertifiedSigner {
+  readonly chain: readonly Certificate[];
   readonly signer: Signer;
 }
 
@@ -38,7 +45,7 @@ export function verifySignature(key: KeyObject, data: Buffer, signature: Buffer)
   );
 }
 
-export function generatePrivateKey(algorithm: SignatureAlgorithm): KeyObject {
+export function generatePrivateKey(algorithm: KeyAlgorithm): KeyObject {
   // Generated as DER and read back: Node 20 can deadlock when it exports a generated KeyObject as a JWK
   // while the garbage collector frees the job that made it.
   const publicKeyEncoding = { type: 'spki', format: 'der' } as const;
