@@ -15,6 +15,7 @@ export const REFUSAL_CODES = [
   'unresolvable_status_list',
   'invalid_presentation_submission',
   'presentation_submission_constraint_violated',
+  'transaction_data_mismatch',
 ] as const;
 
 export type RefusalCode = (typeof REFUSAL_CODES)[number];

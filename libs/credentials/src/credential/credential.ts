@@ -8,7 +8,9 @@ export type ClaimLocation = readonly (string | number)[];
 
 /** What a well-formed credential of any format says. Queries and trust see no more than this. */
 export interface Credential {
+  /** A DID, a URL, or the subject of the signer's certificate. */
   readonly issuer: string;
+  /** The `vct` or the doctype. */
   readonly type: string;
   /** The further types that the issuer says it is of, such as the one that its own derives from. */
   readonly otherTypes: readonly string[];

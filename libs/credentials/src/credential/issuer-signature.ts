@@ -1,5 +1,14 @@
 import type { KeyObject } from 'node:crypto';
-import { isSignedBy, type Jwt, signatureHint } from '@svc-trust/crypto';
+import {
+  type Certificate,
+  coseChain,
+  type CoseMessage,
+  isCoseSignedBy,
+  isSignedBy,
+  type Jwt,
+  readX5c,
+  signatureHint,
+} from '@svc-trust/crypto';
 import { absoluteKid, didOfKid, DidResolutionError, type DidResolver, type Instant } from '@svc-trust/did';
 import { quote } from '@svc-trust/encoding';
 import { Refusal, refuseAs } from '../errors';
@@ -7,6 +16,8 @@ import { Refusal, refuseAs } from '../errors';
 /** Something that an issuer claims to have signed. */
 export interface Signed {
   readonly kid: unknown;
+  /** Those that it shows, leaf first. They are read only when asked for, which can throw a FormatError. */
+  certificates(): readonly Certificate[];
   isSignedBy(key: KeyObject): boolean;
   /** Why the signature may not match. */
   hint?(key: KeyObject): string;
@@ -15,7 +26,16 @@ export interface Signed {
 export function signedJwt(jwt: Jwt): Signed {
   return {
     ...verifiedOnce(jwt.header.kid, (key) => isSignedBy(jwt, key)),
+    certificates: () => readX5c(jwt.header.x5c),
     hint: (key) => signatureHint(jwt, key),
+  };
+}
+
+export function signedCose(message: CoseMessage, payload: Buffer): Signed {
+  let chain: Certificate[] | undefined;
+  return {
+    ...verifiedOnce(undefined, (key) => isCoseSignedBy(message, key, payload)),
+    certificates: () => (chain ??= coseChain(message)),
   };
 }
 
@@ -24,6 +44,7 @@ export function verifiedOnce(kid: unknown, verify: (key: KeyObject) => boolean):
   let verifiedKey: KeyObject | undefined;
   return {
     kid,
+    certificates: () => [],
     isSignedBy: (key) => {
       if (key !== verifiedKey && verify(key)) verifiedKey = key;
       return key === verifiedKey;
@@ -31,14 +52,28 @@ export function verifiedOnce(kid: unknown, verify: (key: KeyObject) => boolean):
   };
 }
 
+export const AUTHORITY_TYPES = ['did', 'aki', 'etsi_tl'] as const;
+
+export interface Authority {
+  type: (typeof AUTHORITY_TYPES)[number];
+  value: string;
+}
+
 /** An issuer with the way to its keys. It signs its credentials and their status lists. */
 export interface TrustedIssuer {
-  readonly id: string;
+  /** The `iss` that its status lists must have, if they have one. A certificate vouches for none. */
+  readonly id?: string;
+  /** Those under which it is trusted, for a query's `trusted_authorities`. */
+  readonly authorities: readonly Authority[];
   checkSignature(signed: Signed, askedAt: Instant): Promise<void>;
 }
 
 export function didIssuer(did: string, resolver: DidResolver): TrustedIssuer {
-  return { id: did, checkSignature: (signed, askedAt) => checkDidSignature(signed, did, resolver, askedAt) };
+  return {
+    id: did,
+    authorities: [{ type: 'did', value: did }],
+    checkSignature: (signed, askedAt) => checkDidSignature(signed, did, resolver, askedAt),
+  };
 }
 
 /** The key is always looked up in the DID that is trusted, whatever DID the `kid` names. */

@@ -22,15 +22,21 @@ export function readTimes({ iat, nbf, exp }: TimeClaims, what: string): TimeClai
   return { iat: read('iat', iat), nbf: read('nbf', nbf), exp: read('exp', exp) };
 }
 
-export function checkValidity(claims: TimeClaims, what: string, clock: Clock): void {
+/** `names` are those that the format has for the start and the end. */
+export function checkValidity(
+  claims: TimeClaims,
+  what: string,
+  clock: Clock,
+  names = { nbf: 'nbf', exp: 'exp' },
+): void {
   const { iat, nbf, exp } = readTimes(claims, what);
   const now = clock.now().getTime() / 1000;
   if (exp !== undefined && exp <= now)
-    throw new Refusal('jwt_expired', `${what} expired at ${showEpoch(exp)} (exp)`);
+    throw new Refusal('jwt_expired', `${what} expired at ${showEpoch(exp)} (${names.exp})`);
   if (nbf !== undefined && nbf > now + clock.clockSkewSec) {
     throw new Refusal(
       'jwt_premature',
-      `${what} is not valid before ${showEpoch(nbf)} (nbf)${millisecondsHint(nbf)}`,
+      `${what} is not valid before ${showEpoch(nbf)} (${names.nbf})${millisecondsHint(nbf)}`,
     );
   }
   if (iat !== undefined && iat > now + clock.clockSkewSec) {

@@ -1,4 +1,4 @@
-import { getMember, isArray, isObject } from '@svc-trust/encoding';
+import { getMember, isArray, isObject, type JsonObject } from '@svc-trust/encoding';
 import { type ClaimLocation, UNDISCLOSED } from '../credential/credential';
 
 /** OpenID4VP section 7: a name selects a member, a number an item, and null every item. */
@@ -18,6 +18,24 @@ export function selectClaims(claims: unknown, path: ClaimsPath): unknown[] {
     selected = selected.filter((value) => value !== undefined && value !== UNDISCLOSED);
   }
   return selected;
+}
+
+/** The claims at these paths, in their places, and nothing else. As in any result, an array closes its gaps. */
+export function pickClaims(claims: JsonObject, paths: readonly ClaimsPath[]): JsonObject {
+  return (pick(claims, paths) ?? {}) as JsonObject;
+}
+
+function pick(value: unknown, paths: readonly ClaimsPath[]): unknown {
+  if (paths.length === 0 || value === UNDISCLOSED) return undefined;
+  const isWhole = paths.some(({ length }) => length === 0);
+  if (!isArray(value) && !isObject(value)) return isWhole ? value : undefined;
+  const below = (key: string | number): ClaimsPath[] =>
+    isWhole ? [[]] : paths.filter((path) => isOnPath([key], path)).map((path) => path.slice(1));
+  const members = [...(isArray(value) ? value.entries() : Object.entries(value))]
+    .map(([key, member]) => [key, pick(member, below(key))] as const)
+    .filter(([, member]) => member !== undefined);
+  if (members.length === 0 && !isWhole) return undefined;
+  return isArray(value) ? members.map(([, member]) => member) : Object.fromEntries(members);
 }
 
 /** Whether a disclosure leads to the claim at a path, or is a part of it. */

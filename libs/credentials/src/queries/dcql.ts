@@ -1,27 +1,32 @@
-import { quote } from '@svc-trust/encoding';
+import { type JsonObject, quote } from '@svc-trust/encoding';
 import type { Credential } from '../credential/credential';
+import type { Authority } from '../credential/issuer-signature';
 import { Refusal } from '../errors';
-import type { FormatName } from '../formats/names';
+import { type FormatName, MDOC_FORMAT } from '../formats/names';
+import { withImpliedAges } from './age-thresholds';
 import { type ClaimsPath, selectClaims } from './claims-path';
 
-// The Digital Credentials Query Language, OpenID4VP 1.0 section 6, for SD-JWT VCs.
+// The Digital Credentials Query Language, OpenID4VP 1.0 section 6.
 
 export interface ClaimQuery {
   id?: string;
   path: ClaimsPath;
   values?: (string | number | boolean)[];
+  /** For an mdoc: it tells the wallet that the verifier will store the element. */
+  intent_to_retain?: boolean;
 }
 
 export interface CredentialQuery {
   id: string;
   format: FormatName;
   multiple?: boolean;
-  meta: { vct_values: string[] };
+  /** The first is for an SD-JWT VC, and the second for an mdoc. */
+  meta: { vct_values?: string[]; doctype_value?: string };
   claims?: ClaimQuery[];
   claim_sets?: string[][];
   require_cryptographic_holder_binding?: boolean;
-  /** The credential's issuer must be one of the values of one of these. */
-  trusted_authorities?: { type: 'did'; values: string[] }[];
+  /** The credential must be trusted under one of the values of one of these. */
+  trusted_authorities?: { type: Authority['type']; values: string[] }[];
 }
 
 export interface DcqlQuery {
@@ -31,9 +36,13 @@ export interface DcqlQuery {
 
 const unsatisfied = (reason: string): Refusal => new Refusal('invalid_presentation_submission', reason);
 
+export const typesOf = ({ meta }: CredentialQuery): string[] =>
+  meta.doctype_value === undefined ? (meta.vct_values ?? []) : [meta.doctype_value];
+
 /** The types as which a credential answers the query: its own, or else those of its other types that are asked for. */
-function matchingTypes({ meta }: CredentialQuery, { type: own, otherTypes }: Credential): string[] {
-  return meta.vct_values.includes(own) ? [own] : meta.vct_values.filter((type) => otherTypes.includes(type));
+function matchingTypes(query: CredentialQuery, { type: own, otherTypes }: Credential): string[] {
+  const asked = typesOf(query);
+  return asked.includes(own) ? [own] : asked.filter((type) => otherTypes.includes(type));
 }
 
 /** The types of a credential that the query asks for, in `vct_values` or as the value of a claim. */
@@ -46,16 +55,23 @@ export function typesAskedBy(query: CredentialQuery, credential: Credential): st
 }
 
 /** Refuses a credential that does not satisfy the query. Returns the claims that it was asked for and has. */
-export function matchCredentialQuery(query: CredentialQuery, credential: Credential): ClaimQuery[] {
-  const { type, issuer } = credential;
+export function matchCredentialQuery(
+  query: CredentialQuery,
+  credential: Credential,
+  authorities: readonly Authority[] = [{ type: 'did', value: credential.issuer }],
+): ClaimQuery[] {
   if (matchingTypes(query, credential).length === 0) {
-    throw unsatisfied(`its vct ${quote(type)} is not one of ${quote(query.meta.vct_values)}`);
+    const name = query.format === MDOC_FORMAT ? 'docType' : 'vct';
+    throw unsatisfied(`its ${name} ${quote(credential.type)} is not one of ${quote(typesOf(query))}`);
   }
-  if (query.trusted_authorities?.every(({ values }) => !values.includes(issuer))) {
-    throw unsatisfied(`its issuer ${quote(issuer)} is not among the query's trusted_authorities`);
+  const isNamed = ({ type, value }: Authority): boolean | undefined =>
+    query.trusted_authorities?.some((named) => named.type === type && named.values.includes(value));
+  if (query.trusted_authorities && !authorities.some(isNamed)) {
+    throw unsatisfied(`its issuer ${quote(credential.issuer)} is not among the query's trusted_authorities`);
   }
   const { claims = [], claim_sets: claimSets } = query;
-  const faults = new Map(claims.map((claim) => [claim, findFault(claim, credential)]));
+  const known = withImpliedAges(query, credential.indexedClaims);
+  const faults = new Map(claims.map((claim) => [claim, findFault(claim, known)]));
   const options = claimSets?.map((ids) =>
     claims.filter(({ id }) => id !== undefined && ids.includes(id)),
   ) ?? [claims];
@@ -68,8 +84,8 @@ export function matchCredentialQuery(query: CredentialQuery, credential: Credent
 }
 
 // A fault names the claim and what was asked, never the value that the person disclosed.
-function findFault({ path, values }: ClaimQuery, { indexedClaims }: Credential): string | undefined {
-  const selected = selectClaims(indexedClaims, path);
+function findFault({ path, values }: ClaimQuery, claims: JsonObject): string | undefined {
+  const selected = selectClaims(claims, path);
   if (selected.length === 0) return `the claim ${quote(path)} is not disclosed`;
   if (!values || values.some((value) => selected.includes(value))) return undefined;
   return `the claim ${quote(path)} has none of the values ${quote(values)}`;

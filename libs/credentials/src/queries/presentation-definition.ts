@@ -106,13 +106,13 @@ export function typesFilteredBy(
   return [...new Set(types)];
 }
 
-/** Refuses a presentation that does not satisfy all the descriptors that it is given for. */
+/** Refuses a presentation that does not satisfy all the descriptors that it is given for. Returns what they ask for. */
 export function checkInputDescriptors(
   definition: PresentationDefinition,
   descriptors: readonly InputDescriptor[],
   credential: Credential,
   keyBindingAlgorithm: SignatureAlgorithm | undefined,
-): void {
+): ClaimLocation[] {
   const used = { 'sd-jwt_alg_values': credential.algorithm, 'kb-jwt_alg_values': keyBindingAlgorithm };
   for (const list of ALGORITHM_LISTS) {
     const lists = descriptors.map((descriptor) => descriptorAlgorithms(definition, descriptor, list));
@@ -121,7 +121,7 @@ export function checkInputDescriptors(
     }
   }
   const asked = descriptors.flatMap((descriptor) => matchFields(descriptor, credential));
-  if (!descriptors.some(({ constraints }) => constraints.limit_disclosure === 'required')) return;
+  if (!descriptors.some(({ constraints }) => constraints.limit_disclosure === 'required')) return asked;
   const surplus = credential.disclosures.find(
     ({ location }) => !asked.some((path) => isOnPath(location, path)),
   );
@@ -130,4 +130,5 @@ export function checkInputDescriptors(
       `it discloses ${quote(surplus.location)}, which no field asks for, and limit_disclosure is required`,
     );
   }
+  return asked;
 }

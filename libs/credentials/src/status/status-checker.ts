@@ -1,17 +1,33 @@
-import { type Fetch, FetchError, FreshCache, type Instant, textOf } from '@svc-trust/did';
-import { FormatError, isObject, quote } from '@svc-trust/encoding';
+import {
+  checkFound,
+  type Fetch,
+  type FetchAnswer,
+  FetchError,
+  FreshCache,
+  type Instant,
+  textOf,
+} from '@svc-trust/did';
+import { FormatError, quote } from '@svc-trust/encoding';
 import { LRUCache } from 'lru-cache';
-import type { TrustedIssuer } from '../credential/issuer-signature';
+import type { Signed, TrustedIssuer } from '../credential/issuer-signature';
 import { checkValidity, type Clock } from '../credential/validity';
 import { Refusal } from '../errors';
+import {
+  IDENTIFIER_LIST_MEDIA_TYPE,
+  type IdentifierListToken,
+  readIdentifierList,
+  readStatusListCwt,
+  STATUS_LIST_CWT_MEDIA_TYPE,
+} from './cwt-lists';
 import { Status, type StatusList } from './status-list';
 import {
   MAX_STATUS_LIST_TOKEN_BYTES,
   readStatusListToken,
   STATUS_LIST_MEDIA_TYPE,
-  type StatusEntry,
+  type ListToken,
   type StatusListToken,
 } from './status-list-token';
+import { readStatusClaim, type StatusReference } from './status-reference';
 
 export interface StatusCheckerOptions {
   fetch: Fetch;
@@ -22,10 +38,19 @@ export interface StatusCheckerOptions {
 }
 
 interface FetchedList {
-  text: string;
+  body: Buffer;
   etag: string | undefined;
-  token: StatusListToken;
+  token: StatusListToken | IdentifierListToken;
 }
+
+const MEDIA_TYPES: Record<StatusReference['kind'], string> = {
+  jwt: STATUS_LIST_MEDIA_TYPE,
+  cwt: STATUS_LIST_CWT_MEDIA_TYPE,
+  identifiers: IDENTIFIER_LIST_MEDIA_TYPE,
+};
+
+/** One URL may serve several forms. */
+const keyOf = ({ kind, uri }: StatusReference): string => `${kind} ${uri}`;
 
 const MAX_INFLATED_CACHE_BYTES = 32 * 1024 * 1024;
 
@@ -43,55 +68,65 @@ export class StatusChecker {
 
   constructor(private readonly options: StatusCheckerOptions) {
     this.lists = new FreshCache({
-      load: (uri, previous) => this.fetchList(uri, previous),
+      load: (key, previous) => this.fetchList(key, previous),
       minIntervalMs: 0,
       maxBytes: 16 * 1024 * 1024,
-      bytesOf: ({ text }) => 3 * text.length,
+      bytesOf: ({ body, token }) => ('revoked' in token ? 12 : 3) * body.length,
     });
   }
 
   /** Refuses unless the `status` claim points at a valid entry, in a list that `issuer` signed. */
   async check(status: unknown, issuer: TrustedIssuer, askedAt: Instant): Promise<void> {
-    const entry = readStatusEntry(status);
-    const value = await this.read(entry, issuer, askedAt).catch((error: unknown) => {
+    await this.checkReference(readStatusClaim(status), issuer, askedAt);
+  }
+
+  async checkReference(reference: StatusReference, issuer: TrustedIssuer, askedAt: Instant): Promise<void> {
+    const list = (): string =>
+      `the ${'id' in reference ? 'identifier' : 'status'} list ${quote(reference.uri)}`;
+    const value = await this.read(reference, issuer, askedAt).catch((error: unknown) => {
       if (!(error instanceof Refusal || error instanceof FormatError || error instanceof FetchError))
         throw error;
-      throw new Refusal(
-        'unresolvable_status_list',
-        `the status list ${quote(entry.uri)} cannot be used: ${error.message}`,
-      );
+      throw new Refusal('unresolvable_status_list', `${list()} cannot be used: ${error.message}`);
     });
     if (value === Status.valid) return;
-    const place = `index ${entry.idx} of the status list ${quote(entry.uri)}`;
+    const place = 'id' in reference ? `in ${list()}` : `index ${reference.idx} of ${list()}`;
     if (value === Status.revoked) throw new Refusal('credential_revoked', `it is revoked (${place})`);
     if (value === Status.suspended) throw new Refusal('credential_suspended', `it is suspended (${place})`);
     throw new Refusal('credential_invalid', `it has the unknown status value ${value} (${place})`);
   }
 
-  private async read({ uri, idx }: StatusEntry, issuer: TrustedIssuer, askedAt: Instant): Promise<number> {
-    const token = await this.freshToken(uri, askedAt);
-    if (token.iss !== undefined && token.iss !== issuer.id) {
+  private async read(reference: StatusReference, issuer: TrustedIssuer, askedAt: Instant): Promise<number> {
+    const token = await this.freshToken(keyOf(reference), askedAt);
+    if (token.iss !== undefined && issuer.id !== undefined && token.iss !== issuer.id) {
       throw new FormatError(`its iss is ${quote(token.iss)}, not ${issuer.id}`);
     }
-    await issuer.checkSignature(token, askedAt);
+    await issuer.checkSignature(withCertificateOf(reference, token), askedAt);
     checkValidity(token, 'it', this.options.clock);
-    const list = this.inflated.get(token) ?? token.list(this.options.maxInflatedBytes);
-    this.inflated.set(token, list);
-    return list.get(idx);
+    if ('id' in reference)
+      return (token as IdentifierListToken).revoked.has(reference.id) ? Status.revoked : Status.valid;
+    return this.inflate(token as StatusListToken).get(reference.idx);
   }
 
-  private async freshToken(uri: string, askedAt: Instant): Promise<StatusListToken> {
+  private inflate(token: StatusListToken): StatusList {
+    const list = this.inflated.get(token) ?? token.list(this.options.maxInflatedBytes);
+    this.inflated.set(token, list);
+    return list;
+  }
+
+  private async freshToken(key: string, askedAt: Instant): Promise<FetchedList['token']> {
     const { maxAgeMs, clock } = this.options;
-    const { token } = await this.lists.get(uri, askedAt - maxAgeMs);
+    const { token } = await this.lists.get(key, askedAt - maxAgeMs);
     // The list's own ttl and exp can only shorten the configured time.
     const expired = token.exp !== undefined && token.exp * 1000 <= clock.now().getTime();
     const allowedMs = expired ? 0 : Math.max(0, (token.ttl ?? Infinity) * 1000);
-    return allowedMs >= maxAgeMs ? token : (await this.lists.get(uri, askedAt - allowedMs)).token;
+    return allowedMs >= maxAgeMs ? token : (await this.lists.get(key, askedAt - allowedMs)).token;
   }
 
-  private async fetchList(uri: string, previous: FetchedList | undefined): Promise<FetchedList> {
+  private async fetchList(key: string, previous: FetchedList | undefined): Promise<FetchedList> {
+    const kind = key.slice(0, key.indexOf(' ')) as StatusReference['kind'];
+    const uri = key.slice(kind.length + 1);
     const headers = {
-      accept: STATUS_LIST_MEDIA_TYPE,
+      accept: MEDIA_TYPES[kind],
       ...(previous?.etag && { 'if-none-match': previous.etag }),
     };
     const answer = await this.options.fetch(uri, {
@@ -100,19 +135,20 @@ export class StatusChecker {
       maxRedirects: MAX_REDIRECTS,
     });
     if (answer.status === 304 && previous?.etag) return previous;
-    const text = textOf(answer, uri);
-    const token = text === previous?.text ? previous.token : readStatusListToken(text, uri);
-    return { text, etag: answer.headers.etag, token };
+    checkFound(answer, uri);
+    const { body } = answer;
+    const token = previous?.body.equals(body) ? previous.token : readList(answer, kind, uri);
+    return { body, etag: answer.headers.etag, token };
   }
 }
 
-function readStatusEntry(status: unknown): StatusEntry {
-  const { uri, idx } =
-    isObject(status) && isObject(status.status_list) ? status.status_list : ({} as Partial<StatusEntry>);
-  if (typeof uri === 'string' && typeof idx === 'number' && Number.isSafeInteger(idx) && idx >= 0)
-    return { uri, idx };
-  throw new Refusal(
-    'unresolvable_status_list',
-    `its status ${quote(status)} has no status_list with a uri and an idx`,
-  );
+function readList(answer: FetchAnswer, kind: StatusReference['kind'], uri: string): FetchedList['token'] {
+  if (kind === 'identifiers') return readIdentifierList(answer.body, uri);
+  // An issuer of both formats may keep one list for them, as a JWT. No COSE message starts with ASCII.
+  const isCwt = kind === 'cwt' && (answer.body[0] ?? 0) >= 0x80;
+  return isCwt ? readStatusListCwt(answer.body, uri) : readStatusListToken(textOf(answer, uri), uri);
+}
+
+function withCertificateOf({ certificate }: StatusReference, token: ListToken): Signed {
+  return certificate ? { ...token, certificates: () => [...token.certificates(), certificate] } : token;
 }

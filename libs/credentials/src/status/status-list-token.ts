@@ -8,14 +8,17 @@ export const STATUS_LIST_MEDIA_TYPE = 'application/statuslist+jwt';
 export const MAX_STATUS_LIST_TOKEN_BYTES = 204_800;
 const TYP = 'statuslist+jwt';
 
-/** A well-formed Status List Token whose signature is not checked yet. */
-export interface StatusListToken extends Signed {
+/** A well-formed list whose signature is not checked yet. */
+export interface ListToken extends Signed {
   readonly encodedLength: number;
   readonly iss: unknown;
   readonly iat: number;
   readonly nbf: number | undefined;
   readonly exp: number | undefined;
   readonly ttl: number | undefined;
+}
+
+export interface StatusListToken extends ListToken {
   /** Inflates, so call it after the signature has been checked. */
   list(maxBytes?: number): StatusList;
 }

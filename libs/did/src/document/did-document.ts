@@ -1,5 +1,5 @@
 import type { KeyObject } from 'node:crypto';
-import { decodeMultikey, importPublicJwk } from '@svc-trust/crypto';
+import { algorithmOf, decodeMultikey, importPublicJwk, importVerificationJwk } from '@svc-trust/crypto';
 import { FormatError, isArray, isObject, type JsonObject, quote } from '@svc-trust/encoding';
 import { absoluteKid, didOfKid } from '../did-url';
 import type { NamedKey } from './build-document';
@@ -57,7 +57,11 @@ export class DidDocument {
 
   /** Refuses a document with a key that could never be used, or that must never be published. */
   checkKeys(): void {
-    for (const id of this.methods.keys()) this.read(id);
+    for (const [id, { publicKeyJwk }] of this.methods) {
+      // What we publish keeps to the kinds of key that every wallet reads.
+      if (publicKeyJwk !== undefined) importPublicJwk(publicKeyJwk, `the key ${quote(id)}`);
+      algorithmOf(this.read(id));
+    }
     for (const relationship of RELATIONSHIPS) {
       const unknown = [...this.roles[relationship]].find((id) => !this.methods.has(id));
       if (unknown)
@@ -84,7 +88,7 @@ export class DidDocument {
     }
     const key =
       publicKeyMultibase === undefined
-        ? importPublicJwk(publicKeyJwk, what)
+        ? importVerificationJwk(publicKeyJwk, what)
         : decodeMultikey(publicKeyMultibase, what);
     this.keys.set(id, key);
     return key;

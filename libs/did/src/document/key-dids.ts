@@ -1,5 +1,5 @@
 import type { KeyObject } from 'node:crypto';
-import { decodeMultikey, exportPublicJwk, importPublicJwk } from '@svc-trust/crypto';
+import { decodeMultikey, importVerificationJwk } from '@svc-trust/crypto';
 import { decodeBase64urlJson, FormatError, isObject, quote } from '@svc-trust/encoding';
 import { DidDocument } from './did-document';
 
@@ -30,13 +30,13 @@ function signingKeyIn(encoded: string): KeyObject {
   const jwk = decodeBase64urlJson(encoded, 'the did:jwk');
   if (isObject(jwk) && jwk.use === 'enc')
     throw new FormatError('the did:jwk is for encryption only (use: enc)');
-  return importPublicJwk(jwk, 'the did:jwk');
+  return importVerificationJwk(jwk, 'the did:jwk');
 }
 
 export function documentOfKeyDid({ did, kid, key }: KeyDid): DidDocument {
   return new DidDocument(did, {
     id: did,
-    verificationMethod: [{ id: kid, publicKeyJwk: exportPublicJwk(key) }],
+    verificationMethod: [{ id: kid, publicKeyJwk: key.export({ format: 'jwk' }) }],
     assertionMethod: [kid],
     authentication: [kid],
   });

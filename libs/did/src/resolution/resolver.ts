@@ -87,6 +87,15 @@ async function fetchDocument(did: string, options: ResolverOptions): Promise<Res
   return { document: new DidDocument(did, document) };
 }
 
+/** The present document of a did:webvh, did:tdw or did:web, with no cache. */
+export async function fetchDidDocument(did: string, options: ResolverOptions): Promise<DidDocument> {
+  const { document } = await fetchDocument(did, options).catch((error: unknown) => {
+    throw asResolutionError(did, error);
+  });
+  if (document === 'deactivated') throw new DidResolutionError(did, 'deactivated', 'it is deactivated');
+  return document;
+}
+
 export const DID_CACHE_MS = 60_000;
 export const MIN_REFRESH_INTERVAL_MS = 1000;
 

@@ -1,14 +1,16 @@
 import { isObject } from '@svc-trust/encoding';
 import { signedJwt } from '../../credential/issuer-signature';
+import { checkValidity } from '../../credential/validity';
 import { Refusal } from '../../errors';
 import { statusReference } from '../../status/status-list-token';
-import type { CredentialFormat } from '../format';
+import { readStatusClaim } from '../../status/status-reference';
+import type { IssuedFormat } from '../format';
 import { fetchHolderKey } from './holder-key';
 import { issueSdJwt } from './issue';
 import { checkAudience, checkKeyBinding } from './key-binding';
 import { readCredential } from './read-credential';
 
-export const sdJwtVc: CredentialFormat = {
+export const sdJwtVc: IssuedFormat = {
   read(presentation, algorithms) {
     if (typeof presentation !== 'string') {
       const isJsonForm = isObject(presentation) && 'payload' in presentation;
@@ -21,11 +23,12 @@ export const sdJwtVc: CredentialFormat = {
     return {
       ...credential,
       signature: signedJwt(sdJwt.jwt),
-      validity: claims,
-      status: claims.status,
       result: { _sd, _sd_alg, ...claims },
+      heading: { iss: credential.issuer, vct: credential.type },
+      checkValidity: (clock) => checkValidity(claims, 'it', clock),
+      statusReferences: () => (claims.status === undefined ? [] : [readStatusClaim(claims.status)]),
       async checkBinding(policy, sources, askedAt) {
-        checkAudience(claims.aud, policy.audience);
+        checkAudience(claims.aud, policy.clientId ?? policy.audience);
         const fetchedKey = await fetchHolderKey(sdJwt, sources, askedAt);
         return checkKeyBinding(sdJwt, { ...policy, fetchedKey }, sources.clock);
       },

@@ -1,6 +1,6 @@
 // The ways in which `cnf` names the holder's key: RFC 7800, and `jkt` of RFC 9449.
 import type { KeyObject } from 'node:crypto';
-import { importPublicJwk, thumbprintOf } from '@svc-trust/crypto';
+import { importVerificationJwk, thumbprintOf } from '@svc-trust/crypto';
 import {
   didOfKid,
   DidResolutionError,
@@ -20,7 +20,7 @@ const MAX_KEY_SET_BYTES = 64 * 1024;
 
 /** The key, where no network is needed. Of a thumbprint, `header`, that of the key binding JWT, must show the key. */
 export function readHolderKey(cnf: JsonObject, header: JsonObject = {}): KeyObject {
-  if (holdsJwk(cnf)) return importPublicJwk(cnf.jwk ?? cnf, WHAT);
+  if (holdsJwk(cnf)) return importVerificationJwk(cnf.jwk ?? cnf, WHAT);
   const { kid, jku, jkt = kid } = cnf;
   const keyDid = typeof kid === 'string' ? readKeyDid(kid) : undefined;
   if (keyDid) return keyDid.key;
@@ -29,7 +29,9 @@ export function readHolderKey(cnf: JsonObject, header: JsonObject = {}): KeyObje
   if (jkt === undefined)
     throw new FormatError(`the credential's cnf has ${quote(Object.keys(cnf))}, but no jwk, kid, jku or jkt`);
   const key =
-    header.jwk === undefined ? undefined : importPublicJwk(header.jwk, 'the jwk of the key binding JWT');
+    header.jwk === undefined
+      ? undefined
+      : importVerificationJwk(header.jwk, 'the jwk of the key binding JWT');
   if (key && thumbprintOf(key) === jkt) return key;
   throw new FormatError(
     `${WHAT}, ${quote(jkt)}, is no DID URL, nor the thumbprint of a jwk in the header of the key binding JWT`,
@@ -71,5 +73,5 @@ async function fetchFromKeySet(url: string, kid: unknown, fetch: Fetch): Promise
   );
   if (named.length !== 1)
     throw new FormatError(`${what} has ${named.length} keys that fit the kid ${quote(kid)}`);
-  return importPublicJwk(named[0], `the key in ${what}`);
+  return importVerificationJwk(named[0], `the key in ${what}`);
 }

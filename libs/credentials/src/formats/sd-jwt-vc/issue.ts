@@ -1,4 +1,4 @@
-import { type DidSigner, randomToken, sha256, signJwt } from '@svc-trust/crypto';
+import { type CertifiedSigner, type DidSigner, randomToken, sha256, signJwt, toX5c } from '@svc-trust/crypto';
 import {
   encodeBase64urlJson,
   FormatError,
@@ -22,7 +22,7 @@ const SALT_BYTES = 16;
 
 export async function issueSdJwt(
   { typ, plain, disclosable }: NewSdJwt,
-  { kid, signer }: DidSigner,
+  by: DidSigner | CertifiedSigner,
 ): Promise<string> {
   const disclosures: string[] = [];
   const disclose = (...content: unknown[]): string => {
@@ -40,7 +40,8 @@ export async function issueSdJwt(
     return isObject(value) ? concealObject(value) : value;
   };
   const payload = { ...plain, ...concealObject(disclosable), _sd_alg: 'sha-256' };
-  return joinSdJwt(await signJwt({ typ, kid }, payload, signer), disclosures);
+  const header = 'chain' in by ? { typ, x5c: toX5c(by.chain) } : { typ, kid: by.kid };
+  return joinSdJwt(await signJwt(header, payload, by.signer), disclosures);
 }
 
 /** Refuses claims that would make an SD-JWT which verifiers refuse or misread. */

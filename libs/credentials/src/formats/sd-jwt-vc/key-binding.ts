@@ -12,10 +12,10 @@ import {
   type Signer,
   signJwt,
 } from '@svc-trust/crypto';
-import { FormatError, isArray, isObject, quote } from '@svc-trust/encoding';
+import { FormatError, isArray, isObject, type JsonObject, quote } from '@svc-trust/encoding';
 import { checkValidity, type Clock } from '../../credential/validity';
 import { Refusal, refuseAs } from '../../errors';
-import type { BindingPolicy, Challenge } from '../format';
+import type { Binding, BindingPolicy, Challenge } from '../format';
 import { readHolderKey } from './holder-key';
 import { parseSdJwt, type SdJwt } from './parse';
 
@@ -32,22 +32,25 @@ export async function addKeyBinding(
   { audience, nonce }: Challenge,
   holder: Signer,
   now: Date,
+  further: JsonObject = {},
 ): Promise<string> {
-  const payload = { iat: epochSeconds(now), aud: audience, nonce, sd_hash: parseSdJwt(token).digest(token) };
+  const payload = {
+    ...further,
+    iat: epochSeconds(now),
+    aud: audience,
+    nonce,
+    sd_hash: parseSdJwt(token).digest(token),
+  };
   return token + (await signJwt({ typ: 'kb+jwt' }, payload, holder));
 }
 
-/** RFC 9901 section 7.3. A key binding that is there is verified, required or not. Returns its algorithm. */
-export function checkKeyBinding(
-  sdJwt: SdJwt,
-  policy: KeyBindingPolicy,
-  clock: Clock,
-): SignatureAlgorithm | undefined {
+/** RFC 9901 section 7.3. A key binding that is there is verified, required or not. */
+export function checkKeyBinding(sdJwt: SdJwt, policy: KeyBindingPolicy, clock: Clock): Binding {
   const token = sdJwt.keyBindingToken;
   if (token === undefined) {
     if (policy.required)
       throw new Refusal('holder_binding_mismatch', 'it has no key binding JWT, which is required');
-    return undefined;
+    return {};
   }
   return refuseAs('holder_binding_mismatch', () => {
     const jwt = parseJwt(token, 'the key binding JWT');
@@ -61,7 +64,8 @@ export function checkKeyBinding(
     const algorithm = checkSignature(jwt, sdJwt, policy);
     checkBoundValues(jwt, sdJwt, policy);
     checkFreshness(jwt, clock);
-    return algorithm;
+    const { transaction_data_hashes: hashes, transaction_data_hashes_alg: hashAlgorithm } = jwt.payload;
+    return { algorithm, transactionData: { hashes, algorithm: hashAlgorithm } };
   });
 }
 
@@ -91,7 +95,8 @@ function checkBoundValues({ payload }: Jwt, sdJwt: SdJwt, { audience, nonce }: C
   if (aud !== audience) {
     const isOtherPrefix = typeof aud === 'string' && withoutPrefix(aud) === withoutPrefix(audience);
     const hint = isOtherPrefix ? '; only the prefix differs, so this wallet needs another profile' : '';
-    throw mismatch(`has aud ${quote(payload.aud)}, not the client_id ${quote(audience)}${hint}`);
+    const expected = audience.startsWith('origin:') ? "the page's" : 'the client_id';
+    throw mismatch(`has aud ${quote(payload.aud)}, not ${expected} ${quote(audience)}${hint}`);
   }
   if (payload.nonce !== nonce) throw mismatch("has another nonce than this request's");
   if (payload.sd_hash !== sdJwt.digest(sdJwt.boundText)) {

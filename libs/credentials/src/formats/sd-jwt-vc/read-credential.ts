@@ -1,4 +1,4 @@
-import { hasType, type Jwt, type SignatureAlgorithm, signatureAlgorithm } from '@svc-trust/crypto';
+import { hasType, type Jwt, readX5c, type SignatureAlgorithm, signatureAlgorithm } from '@svc-trust/crypto';
 import { didOfKid } from '@svc-trust/did';
 import { FormatError, isStringArray, quote } from '@svc-trust/encoding';
 import type { Credential } from '../../credential/credential';
@@ -61,9 +61,9 @@ export function readCredential(token: string, { algorithms }: ReadCredentialOpti
 function issuerOf({ header, payload: { iss = didOfKid(header.kid) } }: Jwt): string {
   if (typeof iss === 'string' && iss !== '') return iss;
   if (iss !== undefined) throw new FormatError(`its iss ${quote(iss)} names no issuer`);
+  const [signer] = readX5c(header.x5c);
+  if (signer) return signer.subject;
   throw new FormatError(
-    header.x5c === undefined
-      ? `it has no iss, and its kid ${quote(header.kid)} does not start with a DID that would name the issuer`
-      : 'it has no iss, and names its issuer only by a certificate (x5c); issuers are trusted by their DID',
+    `it has no iss and no x5c, and its kid ${quote(header.kid)} does not start with a DID that would name the issuer`,
   );
 }

@@ -1,0 +1,49 @@
+import { hash, randomBytes, randomInt } from 'node:crypto';
+import { type CertifiedSigner, isoSeconds, type PublicJwk, signCose, toCoseKey } from '@svc-trust/crypto';
+import { CborTag, embedCbor, encodeCbor, type JsonObject } from '@svc-trust/encoding';
+
+export interface NewMdoc {
+  docType: string;
+  /** By namespace and element. A value is anything that `encodeCbor` writes. */
+  nameSpaces: Record<string, JsonObject>;
+  deviceKey: PublicJwk;
+  validFrom: Date;
+  validUntil: Date;
+  status?: JsonObject;
+}
+
+const SALT_BYTES = 16;
+
+export const fullDate = (day: string): CborTag => new CborTag(1004, day);
+const tdate = (time: Date): CborTag => new CborTag(0, isoSeconds(time));
+
+/** An IssuerSigned in base64url. */
+export async function issueMdoc(mdoc: NewMdoc, { signer, chain }: CertifiedSigner): Promise<string> {
+  const { docType, deviceKey, validFrom, validUntil, status } = mdoc;
+  const [nameSpaces, valueDigests] = [new Map<string, CborTag[]>(), new Map<string, Map<number, Buffer>>()];
+  for (const [namespace, elements] of Object.entries(mdoc.nameSpaces)) {
+    const digests = new Map<number, Buffer>();
+    const items = Object.entries(elements).map(([elementIdentifier, elementValue]) => {
+      let digestID: number;
+      do digestID = randomInt(2 ** 31);
+      while (digests.has(digestID));
+      const item = embedCbor({ digestID, random: randomBytes(SALT_BYTES), elementIdentifier, elementValue });
+      digests.set(digestID, hash('sha256', encodeCbor(item), 'buffer'));
+      return item;
+    });
+    nameSpaces.set(namespace, items);
+    // Sorted, so that the digests do not give away which elements are withheld.
+    valueDigests.set(namespace, new Map([...digests].sort(([one], [other]) => one - other)));
+  }
+  const mso = {
+    version: '1.0',
+    digestAlgorithm: 'SHA-256',
+    valueDigests,
+    deviceKeyInfo: { deviceKey: toCoseKey(deviceKey) },
+    docType,
+    validityInfo: { signed: tdate(validFrom), validFrom: tdate(validFrom), validUntil: tdate(validUntil) },
+    status,
+  };
+  const issuerAuth = await signCose(encodeCbor(embedCbor(mso)), signer, { chain });
+  return encodeCbor({ nameSpaces, issuerAuth }).toString('base64url');
+}
