@@ -10,10 +10,9 @@ const CAUSES: Partial<Record<string, string>> = {
 };
 
 /** `location` is a path. Deployments that come from Spring put `file:` in front of it. */
-export function readTextFile(location: string): string {
-  let bytes: Buffer;
+export function readBinaryFile(location: string): Buffer {
   try {
-    bytes = readFileSync(
+    return readFileSync(
       location.startsWith('file:/') ? fileURLToPath(location) : location.replace(/^file:/, ''),
     );
   } catch (error) {
@@ -25,5 +24,7 @@ export function readTextFile(location: string): string {
       : CAUSES[code];
     throw new FormatError(`the file ${shown} cannot be read (${code})${cause ? `: ${cause}` : ''}`);
   }
-  return decodeText(bytes, `the file ${quote(location)}`);
 }
+
+export const readTextFile = (location: string): string =>
+  decodeText(readBinaryFile(location), `the file ${quote(location)}`);

@@ -1,4 +1,5 @@
 export * from './common';
+export * from './files';
 export * from './hosts';
 export * from './load';
 export * as parse from './parsers';

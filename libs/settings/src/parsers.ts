@@ -1,6 +1,6 @@
 import type { KeyObject } from 'node:crypto';
 import { algorithmOf, parsePrivateKey } from '@svc-trust/crypto';
-import { parseDid } from '@svc-trust/did';
+import { didFileUrl, parseDid } from '@svc-trust/did';
 import { FormatError, quote, unquote } from '@svc-trust/encoding';
 import type { Parser } from './setting';
 
@@ -88,6 +88,13 @@ export const uriScheme: Parser<string> = (value) =>
 export const did: Parser<string> = (value) => {
   if (value.includes('#')) throw new FormatError('this is a key id; the DID is the part before the "#"');
   parseDid(value);
+  return value;
+};
+
+/** As `did`, or a did:web. */
+export const hostedDid: Parser<string> = (value) => {
+  if (!value.startsWith('did:web:') || value.includes('#')) return did(value);
+  didFileUrl(value, '');
   return value;
 };
 

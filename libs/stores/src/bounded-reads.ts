@@ -56,8 +56,9 @@ export async function* findInChunks<Stored extends { _id: string }>(
   }
   for (const { ids, bytes } of chunks) {
     await room(bytes);
+    // A record may have been erased in the meantime.
     const found = await collection
-      .find<Stored>({ _id: { $in: ids } } as Filter<Stored>, { projection })
+      .find<Stored>({ $and: [{ _id: { $in: ids } }, filter] } as Filter<Stored>, { projection })
       .toArray();
     const byId = new Map(found.map((stored) => [stored._id, stored]));
     yield ids.flatMap((id) => byId.get(id) ?? []);

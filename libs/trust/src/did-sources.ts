@@ -7,6 +7,7 @@ import type { TrustSource } from './trust-source';
 /** These DIDs may issue any type. */
 export function listedDids(dids: readonly string[], resolver: DidResolver): TrustSource {
   return {
+    trusts: 'name',
     accept({ issuer }) {
       if (dids.includes(issuer)) return didIssuer(issuer, resolver);
       throw new Refusal('issuer_not_accepted', `its issuer ${quote(issuer)} is not in accepted_issuer_dids`);
@@ -21,6 +22,7 @@ export function vouchedDids(
   resolver: DidResolver,
 ): TrustSource {
   return {
+    trusts: 'name',
     async accept({ issuer, types }, askedAt) {
       for (const vct of types()) await checker.check(anchors, { issuer, vct }, askedAt);
       return didIssuer(issuer, resolver);

@@ -20,7 +20,7 @@ export class Warnings {
   }
 
   /** Wallets are shown only what we can do. If that is none of the given values, they are shown the fallback. */
-  keepSupported<Value extends string>(
+  keepSupported<Value extends string | number>(
     given: readonly unknown[] | undefined,
     supported: readonly Value[],
     fallback: readonly Value[] = supported,

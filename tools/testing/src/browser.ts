@@ -25,7 +25,11 @@ export function useBrowser() {
     const { chromium } = await import('playwright-core');
     browser = await chromium.launch({
       executablePath,
-      args: ['--disable-background-networking', '--disable-component-update'],
+      args: [
+        '--disable-background-networking',
+        '--disable-component-update',
+        '--use-fake-ui-for-digital-identity',
+      ],
     });
   }, 120_000);
   afterAll(() => browser?.close());

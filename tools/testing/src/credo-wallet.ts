@@ -20,7 +20,8 @@ export async function startCredoWallet(env) {
   await answer();
   return {
     collect: (deeplink, options) => run('collect', { deeplink, ...options }),
-    present: (deeplink) => run('present', { deeplink }),
+    issuePid: (claims) => run('issuePid', { claims }),
+    present: (deeplink, options) => run('present', { deeplink, ...options }),
     stop: () => child.kill(),
   };
 }

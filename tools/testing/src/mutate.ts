@@ -1,4 +1,5 @@
 // Seeded damage for the fuzz tests. It keeps most of a sound input, so that the damage reaches the deeper checks.
+import { decode, encode, Tagged } from 'cborg';
 
 const nested = (depth) => JSON.parse(`${'['.repeat(depth)}${']'.repeat(depth)}`);
 
@@ -68,6 +69,21 @@ const VALUES = [
   nested(40),
 ];
 
+const CBOR_VALUES = [
+  ...VALUES,
+  undefined,
+  Buffer.alloc(0),
+  Buffer.of(0xa0),
+  new Map([[1, 1]]),
+  2n ** 63n,
+  new Tagged(24, 1),
+  new Tagged(0, ''),
+];
+const CBOR_TAGS = Object.assign(
+  [],
+  Object.fromEntries([0, 18, 24, 1004].map((tag) => [tag, Tagged.decoder(tag)])),
+);
+
 export class Mutator {
   #state;
 
@@ -113,7 +129,44 @@ export class Mutator {
     ]);
   }
 
+  /** Goes into CBOR where the bytes are that. */
+  bytes(bytes) {
+    try {
+      if (this.below(8) > 0)
+        return Buffer.from(encode(this.#item(decode(bytes, { useMaps: true, tags: CBOR_TAGS }))));
+    } catch {
+      // Then they are DER, a key or a digest.
+    }
+    const at = this.below(bytes.length + 1);
+    const replaced = (...others) =>
+      Buffer.concat([bytes.subarray(0, at), Buffer.from(others), bytes.subarray(at + 1)]);
+    return this.pick([
+      replaced(this.below(256)),
+      replaced(bytes[at] ^ (1 << this.below(8))),
+      replaced(this.pick([0, 0x30, 0x80, 0xff])),
+      replaced(this.pick([0x5b, 0x88, 0x9b, 0xbb]), ...Array(8).fill(0xff)),
+      bytes.subarray(0, at),
+    ]);
+  }
+
+  #item(item) {
+    if (this.below(15) === 0) return this.pick(CBOR_VALUES);
+    if (item instanceof Uint8Array) return this.bytes(Buffer.from(item));
+    if (item instanceof Tagged) return new Tagged(item.tag, this.#item(item.value));
+    const entries = item instanceof Map || Array.isArray(item) ? [...item.entries()] : [];
+    if (entries.length === 0) return this.pick(CBOR_VALUES);
+    // Mostly the larger of two members, which has more below it.
+    const index = [this.below(entries.length), this.below(entries.length)].sort(
+      (a, b) => encode(entries[b][1]).length - encode(entries[a][1]).length,
+    )[0];
+    const [name, member] = entries[index];
+    if (this.below(12) === 0) entries.splice(index, 1);
+    else entries[index] = [name, this.#item(member)];
+    return item instanceof Map ? new Map(entries) : entries.map(([, value]) => value);
+  }
+
   value(value) {
+    if (Buffer.isBuffer(value)) return this.bytes(value);
     if (typeof value === 'string' && this.below(value.length > 100 ? 10 : 2) > 0) return this.text(value);
     const entries = value && typeof value === 'object' ? Object.entries(value) : [];
     if (entries.length === 0 || this.below(12) === 0) return this.pick(VALUES);

@@ -1,5 +1,5 @@
 import { expect } from '@jest/globals';
-import { parseJwt } from '@svc-trust/crypto';
+import { encryptJson, parseJwt } from '@svc-trust/crypto';
 import { disclose } from '@svc-trust/wallet';
 import supertest from 'supertest';
 
@@ -27,6 +27,9 @@ export const credentialQuery = (changes = {}) => ({
 
 export const dcql = (changes) => ({ credentials: [credentialQuery(changes)] });
 
+export const encryptFor = ({ client_metadata: metadata }, fields, enc = 'A128GCM') =>
+  encryptJson(fields, { jwk: metadata.jwks.keys[0], enc });
+
 /** Creates a verification and fetches its request object, as a business system and a wallet do. */
 export async function startVerification({ management, wallet }, body) {
   const created = await management.api.post(VERIFICATIONS).send(body);
@@ -46,6 +49,14 @@ export async function startVerification({ management, wallet }, body) {
       .type('form')
       .send(form.toString());
   };
+  /** Sends a vp_token as the request's response mode wants it. */
+  const answerWith = async (vp_token) => {
+    const fields = { vp_token, state: request.state };
+    const sent = await submit(
+      request.response_mode.endsWith('.jwt') ? { response: await encryptFor(request, fields) } : fields,
+    );
+    return { answer: sent, result: await read() };
+  };
   const read = async (query = '') => (await management.api.get(`${VERIFICATIONS}/${id}${query}`)).body;
   return {
     id,
@@ -54,6 +65,7 @@ export async function startVerification({ management, wallet }, body) {
     jwt,
     mediaType: answer.headers.get('content-type'),
     submit,
+    answerWith,
     read,
   };
 }
@@ -97,7 +109,10 @@ export async function publishedStatuses(url, indexes) {
 
 /** Asserts what the wallet and the business system learn of one presentation. A code of null is a success. */
 export function expectVerdict({ answer, result }, code, cause) {
-  if (code === null) return expect([answer.text, result.state]).toEqual(['', 'SUCCESS']);
+  if (code === null) {
+    const isOfSvc = result.verification_deeplink.startsWith('svc-verify:');
+    return expect([answer.text, result.state]).toEqual([isOfSvc ? '' : '{}', 'SUCCESS']);
+  }
   expectRefusal(answer, 400, code, cause);
   expect(result).toMatchObject({
     state: 'FAILED',

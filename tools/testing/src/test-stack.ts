@@ -15,6 +15,7 @@ import {
 import { MongoClient } from 'mongodb';
 import supertest from 'supertest';
 import { eventually } from './eventually';
+import { ForeignCertificate } from './foreign-authority';
 import { imageProgram } from './image-programs';
 import { scratchDirectory, testRun } from './test-run';
 
@@ -152,6 +153,24 @@ export class TestStack {
       ...settings,
     }));
     return { wallet, management, identity };
+  }
+
+  /** A verifier with no DID and no registry. `settings` are for its wallet side, and may be a function of its certificate. */
+  async certifiedVerifier(settings = {}) {
+    const root = await ForeignCertificate.root({ name: 'Verifier CA' });
+    const reader = await root.issue({ name: 'Reader', dnsName: 'localhost' });
+    const X509_CERTIFICATE_CHAIN = reader.pem + root.pem;
+    const wallet = await this.start('verifier-oid4vp', (url) => ({
+      EXTERNAL_URL: url,
+      X509_CERTIFICATE_CHAIN,
+      X509_SIGNING_KEY: reader.keyPem,
+      ...(typeof settings === 'function' ? settings(reader) : settings),
+    }));
+    const management = await this.start('verifier-management', () => ({
+      EXTERNAL_URL: wallet.url,
+      X509_CERTIFICATE_CHAIN,
+    }));
+    return { wallet, management, root, reader };
   }
 
   /** The portal with its sign-in provider. `replica` starts another process for the same address. */

@@ -48,6 +48,18 @@ export function registryPolicy(
   };
 }
 
+/** For the CRLs that a trusted authority names. They are signed, and most are published over plain http. */
+export function crlPolicy(
+  acceptedHosts: readonly string[] | undefined,
+  insecureLoopback: boolean,
+): OutboundPolicy {
+  return (url) => {
+    if (isListed(url, acceptedHosts ?? [])) return 'any';
+    if (insecureLoopback && isLoopbackHost(url.hostname)) return 'loopback';
+    return publicOnly(url, 'list it in ACCEPTED_REGISTRY_HOSTS to allow it');
+  };
+}
+
 /** For webhook endpoints that were registered through the API. */
 export function webhookPolicy(allowedHosts: readonly string[], insecureLoopback: boolean): OutboundPolicy {
   const remedy = 'list the host in WEBHOOK_ALLOWED_HOSTS to allow it';
