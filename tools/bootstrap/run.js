@@ -3,6 +3,8 @@ import { fileURLToPath, pathToFileURL, URL } from 'node:url';
 import { runCommand } from './command.js';
 import { NX, NX_ENV, prepare, prepareForNpm } from './prepare.js';
 
+const OWN_PROGRAMS = ['bench', 'conformance'];
+
 const [command = '', ...args] = process.argv.slice(2);
 const interrupted = new AbortController();
 const { signal } = interrupted;
@@ -24,7 +26,8 @@ async function run() {
   await prepare({ build: command !== 'lint' && command !== 'typecheck', signal });
 
   if (command === 'typecheck') {
-    for (const project of ['.', 'tools/playground/page']) await runTool('tsc', ['--project', project]);
+    for (const project of ['.', 'libs/browser', 'tools/playground/page'])
+      await runTool('tsc', ['--project', project]);
   } else if (command === 'generate')
     await runCommand(process.execPath, ['dist/generate.js', ...args], { show: true, signal });
   else if (command === 'record-release') {
@@ -42,7 +45,9 @@ async function run() {
     await runTool('prettier', ['--check', '.']);
   } else if (command !== 'build') {
     /** @type {{ main(command: string, args: string[], signal: AbortSignal): Promise<number> }} */
-    const tool = await import(pathToFileURL(command === 'bench' ? 'dist/bench.js' : 'dist/stack.js').href);
+    const tool = await import(
+      pathToFileURL(`dist/${OWN_PROGRAMS.includes(command) ? command : 'stack'}.js`).href
+    );
     process.exit(await tool.main(command, args, signal));
   }
 }

@@ -1,4 +1,4 @@
-import { fetchLogState } from '@svc-trust/did';
+import { fetchDidDocument, fetchLogState, isWebDid } from '@svc-trust/did';
 import { messageOf } from '@svc-trust/encoding';
 import { type DoctorContext, type Finding, runCheck } from '@svc-trust/service';
 import { describeFault, SettingsError } from '@svc-trust/settings';
@@ -7,6 +7,7 @@ import { type ConfiguredKey, findKeyMismatch, toDidSigner } from './published-ke
 export function checkDid({ registries }: DoctorContext, setting: string, did: string): Promise<Finding> {
   const remedy = `Check ${setting}, and that its log is uploaded. A registry at a private address must be in ACCEPTED_REGISTRY_HOSTS.`;
   return runCheck(setting, remedy, async () => {
+    if (isWebDid(did)) return fetchDidDocument(did, registries).then(() => 'it resolves');
     const { deactivated, versionId } = await fetchLogState(did, registries);
     if (deactivated) throw new Error(`${did} is deactivated`);
     return `it resolves, at version ${versionId.replace(/-.*/, '')}`;

@@ -45,12 +45,12 @@ export const signingSettings = {
   HSM_KEY_ID: optional(parse.text, 'For pkcs11: the label of the P-256 key pair that signs.'),
 };
 
-type SigningValues = ValuesOf<typeof signingSettings>;
+type SigningValues = ValuesOf<typeof signingSettings> & { HSM_X509_KEY_ID?: string };
 
 /** `pemSettings` hold the service's keys when there is no HSM. */
 export function signingRule<Name extends string>(
   ...pemSettings: Name[]
-): Rule<SigningValues & Record<Name, unknown>> {
+): Rule<ValuesOf<typeof signingSettings> & Record<Name, unknown>> {
   return (values, isGiven) => {
     const method: string | undefined = values.SIGNING_KEY_MANAGEMENT_METHOD;
     if (method === 'pkcs11') {
@@ -109,7 +109,7 @@ export class KeyRing {
       lifetime?.onStop(() => token.close());
       lifetime?.watch('hsm', { essential: true, isUp: () => token.isUp });
       lifetime?.repeat('signing with the HSM', HSM_PROBE_PAUSE_MS, () =>
-        token.probe(settings.HSM_KEY_ID ?? ''),
+        token.probe(settings.HSM_KEY_ID ?? settings.HSM_X509_KEY_ID ?? ''),
       );
       return new KeyRing(token.signers, true);
     } catch (error) {

@@ -2,10 +2,9 @@ import type { KeyObject } from 'node:crypto';
 import { type DidSigner, isSameKey } from '@svc-trust/crypto';
 import {
   absoluteKid,
-  DidDocument,
   didOfKid,
   DidResolutionError,
-  fetchLogState,
+  fetchDidDocument,
   type Relationship,
   type ResolverOptions,
 } from '@svc-trust/did';
@@ -22,18 +21,17 @@ export interface ClaimedKey {
   purposes: readonly Relationship[];
 }
 
-/** Says what is wrong if the DID does not publish this key. Throws a DidResolutionError if its log cannot be had. */
+/** Says what is wrong if the DID does not publish this key. Throws a DidResolutionError if it cannot be had. */
 export async function findKeyMismatch(
   claimed: ClaimedKey,
   registries: ResolverOptions,
 ): Promise<string | undefined> {
   const { did, kid, publicKey, purposes } = claimed;
   try {
-    const { deactivated, document } = await fetchLogState(did, registries);
-    if (deactivated) return `${did} is deactivated`;
-    const published = new DidDocument(did, document).key(kid, purposes);
+    const published = (await fetchDidDocument(did, registries)).key(kid, purposes);
     return isSameKey(published, publicKey) ? undefined : `the key does not match the one published as ${kid}`;
   } catch (error) {
+    if (error instanceof DidResolutionError && error.reason === 'deactivated') return `${did} is deactivated`;
     if (error instanceof FormatError || (error instanceof DidResolutionError && error.reason === 'invalid'))
       return error.message;
     throw error;

@@ -1,38 +1,84 @@
+import { FORMAT_NAMES, type FormatName, MDOC_FORMAT } from '@svc-trust/credentials';
+
+export const RESPONSE_MODES = ['direct_post', 'direct_post.jwt'] as const;
+export type ResponseMode = (typeof RESPONSE_MODES)[number];
+
+/** How `client_id` names the verifier: OpenID4VP 1.0, section 5.9.3. */
+export const CLIENT_ID_PREFIXES = [
+  'decentralized_identifier',
+  'x509_hash',
+  'x509_san_dns',
+  'redirect_uri',
+] as const;
+export type ClientIdPrefix = (typeof CLIENT_ID_PREFIXES)[number];
+
+/** The first is the default. */
+type Choice<Value> = readonly [Value, ...Value[]];
+
 /** How requests and answers look on the wire. No code asks for a profile by its name. */
 export interface WireOptions {
-  /** Stands before the verifier's DID in `client_id`. */
-  clientIdPrefix: string;
+  clientIdPrefixes: Choice<ClientIdPrefix>;
   /** `client_id_scheme`, which drafts of OpenID4VP have in place of a prefix. */
   clientIdScheme?: 'did';
   deeplinkScheme: string;
-  /** Otherwise a request is signed only if the business system asks for that. */
-  alwaysSigned: boolean;
+  signed: Choice<boolean>;
+  /** Whether the deeplink has the request's URL, or the request itself. */
+  passedBy: 'reference' | 'value';
+  responseModes: Choice<ResponseMode>;
+  formats: readonly FormatName[];
   takesPresentationExchange: boolean;
   /** What a request holds of the client metadata. */
   clientMetadata: 'whole file' | 'formats only';
+  /** Whether a request lists both content encryptions, whatever the client metadata says. */
+  listsEveryEncryption?: boolean;
+  refusesSelfSigned?: boolean;
   /** The body with which a submission is accepted, unless there is a redirect. */
   acknowledgement: 'empty' | 'JSON object';
 }
 
-export const PROFILE_NAMES = ['svc', 'oid4vp-1.0'] as const;
+export const PROFILE_NAMES = ['svc', 'oid4vp-1.0', 'haip', 'eu-age'] as const;
 export type Profile = (typeof PROFILE_NAMES)[number];
+
+const FINAL: WireOptions = {
+  clientIdPrefixes: ['decentralized_identifier', 'x509_hash', 'x509_san_dns'],
+  deeplinkScheme: 'openid4vp',
+  signed: [true],
+  passedBy: 'reference',
+  responseModes: RESPONSE_MODES,
+  formats: FORMAT_NAMES,
+  takesPresentationExchange: false,
+  clientMetadata: 'formats only',
+  acknowledgement: 'JSON object',
+};
 
 export const PROFILES: Record<Profile, WireOptions> = {
   svc: {
-    clientIdPrefix: '',
+    ...FINAL,
+    clientIdPrefixes: ['decentralized_identifier'],
     clientIdScheme: 'did',
     deeplinkScheme: 'svc-verify',
-    alwaysSigned: false,
+    signed: [false, true],
     takesPresentationExchange: true,
     clientMetadata: 'whole file',
     acknowledgement: 'empty',
   },
-  'oid4vp-1.0': {
-    clientIdPrefix: 'decentralized_identifier:',
-    deeplinkScheme: 'openid4vp',
-    alwaysSigned: true,
-    takesPresentationExchange: false,
-    clientMetadata: 'formats only',
-    acknowledgement: 'JSON object',
+  'oid4vp-1.0': FINAL,
+  haip: {
+    ...FINAL,
+    clientIdPrefixes: ['x509_hash'],
+    deeplinkScheme: 'haip-vp',
+    responseModes: ['direct_post.jwt'],
+    formats: ['dc+sd-jwt', MDOC_FORMAT],
+    listsEveryEncryption: true,
+    refusesSelfSigned: true,
+  },
+  'eu-age': {
+    ...FINAL,
+    clientIdPrefixes: ['redirect_uri'],
+    deeplinkScheme: 'av',
+    signed: [false],
+    passedBy: 'value',
+    responseModes: ['direct_post'],
+    formats: [MDOC_FORMAT],
   },
 };

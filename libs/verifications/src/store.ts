@@ -16,7 +16,7 @@ import {
   openCollection,
   type Room,
 } from '@svc-trust/stores';
-import type { Collection, Db } from 'mongodb';
+import type { Collection, Db, Filter } from 'mongodb';
 import type { Evidence, Outcome, State, VerificationRequest, WalletResponse } from './verification';
 
 export interface StoredVerification extends WithOutbox {
@@ -27,14 +27,19 @@ export interface StoredVerification extends WithOutbox {
   walletResponse?: Encrypted<WalletResponse>;
   evidence?: Encrypted<Evidence>;
   responseCodeHash?: string;
+  /** These two are there only with a reference. */
+  referenceHash?: string;
+  createdAt?: Date;
 }
+
+export type ReadableVerification = StoredVerification & Required<Pick<StoredVerification, 'request'>>;
 
 export interface Verification {
   id: string;
   state: State;
   expiresAt: Date;
   request: VerificationRequest;
-  /** Only while a verification with an encrypted response is pending. */
+  /** Only while a verification that can get an encrypted response is pending. */
   decryptionKey?: DecryptionJwk;
   walletResponse?: WalletResponse;
   evidence?: Evidence;
@@ -73,6 +78,10 @@ export class VerificationStore {
     const collection = await openCollection<StoredVerification>(db, 'verifications', [
       { key: { expiresAt: 1 }, expireAfterSeconds: 0, partialFilterExpression: NOTHING_TO_ANNOUNCE },
       OUTBOX_INDEX,
+      {
+        key: { referenceHash: 1, createdAt: -1 },
+        partialFilterExpression: { referenceHash: { $exists: true } },
+      },
     ]);
     return new VerificationStore(collection, cipher);
   }
@@ -88,6 +97,10 @@ export class VerificationStore {
       state,
       expiresAt,
       request: encrypted,
+      ...(request.reference !== undefined && {
+        referenceHash: this.hashesOf(request.reference)[0],
+        createdAt: new Date(),
+      }),
       ...emptyOutbox(),
     });
   }
@@ -95,13 +108,34 @@ export class VerificationStore {
   /** MongoDB removes expired documents late, so every read checks the time itself. */
   async find(id: string, room: Room, { withEvidence = false } = {}): Promise<Verification | undefined> {
     const stored = await (withEvidence ? this.lookUpWithEvidence : this.lookUp)(id, room);
-    if (!stored?.request || stored.expiresAt <= new Date()) return undefined;
-    const { state, expiresAt, walletResponse, evidence, responseCodeHash } = stored;
+    return stored?.request && stored.expiresAt > new Date()
+      ? this.decrypt(stored as ReadableVerification)
+      : undefined;
+  }
+
+  /** What it matches has not been erased. */
+  withReference(reference: string): Filter<StoredVerification> {
+    return { referenceHash: { $in: this.hashesOf(reference) }, ...unexpired() };
+  }
+
+  private hashesOf(reference: string): string[] {
+    return this.cipher.blindIndexes(reference, 'verification reference');
+  }
+
+  decrypt({
+    _id: id,
+    state,
+    expiresAt,
+    request,
+    walletResponse,
+    evidence,
+    responseCodeHash,
+  }: ReadableVerification): Verification {
     return {
       id,
       state,
       expiresAt,
-      ...this.cipher.decrypt(stored.request, placeOf(id, 'request')),
+      ...this.cipher.decrypt(request, placeOf(id, 'request')),
       walletResponse: walletResponse && this.cipher.decrypt(walletResponse, placeOf(id, 'walletResponse')),
       evidence: evidence && this.cipher.decrypt(evidence, placeOf(id, 'evidence')),
       responseCodeHash,
@@ -146,7 +180,13 @@ export class VerificationStore {
       { _id: id, ...unexpired() },
       {
         $set: { expiresAt: new Date(0) },
-        $unset: { request: true, walletResponse: true, evidence: true, responseCodeHash: true },
+        $unset: {
+          request: true,
+          walletResponse: true,
+          evidence: true,
+          responseCodeHash: true,
+          referenceHash: true,
+        },
       },
     );
     await this.collection.deleteOne({ _id: id, ...NOTHING_TO_ANNOUNCE });

@@ -8,9 +8,9 @@ import {
 import type { Express } from 'express';
 import type { Management } from './management';
 import { createVerification } from './verifications/create-verification';
-import { deleteVerification, getVerification } from './verifications/read-verification';
+import { deleteVerification, getVerification, listVerifications } from './verifications/read-verification';
 
-const ROUTES = [createVerification, getVerification, deleteVerification];
+const ROUTES = [createVerification, listVerifications, getVerification, deleteVerification];
 
 export const api: Api = {
   title: 'Verifier management',

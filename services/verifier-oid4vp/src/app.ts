@@ -7,11 +7,23 @@ import {
   serveApiReference,
 } from '@svc-trust/http';
 import type { Express } from 'express';
-import { getClientMetadata, getRequestObject } from './requests/routes';
-import { submitResponse } from './submissions/take-submission';
+import {
+  getBrowserRequests,
+  getClientMetadata,
+  getRequestObject,
+  postForRequestObject,
+} from './requests/routes';
+import { submitBrowserResponse, submitResponse } from './submissions/routes';
 import type { Verifier } from './verifier';
 
-const ROUTES = [getRequestObject, submitResponse, getClientMetadata];
+const ROUTES = [
+  getRequestObject,
+  postForRequestObject,
+  submitResponse,
+  getBrowserRequests,
+  submitBrowserResponse,
+  getClientMetadata,
+];
 
 export const api: Api = {
   title: 'Verifier for wallets',

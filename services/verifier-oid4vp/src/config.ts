@@ -1,5 +1,11 @@
 import { outboxRule, outboxSettings } from '@svc-trust/events';
-import { methodBelongsTo, signingRule, signingSettings } from '@svc-trust/identities';
+import {
+  certificateRule,
+  certificateSettings,
+  methodBelongsTo,
+  signingRule,
+  signingSettings,
+} from '@svc-trust/identities';
 import {
   commonSettings,
   defaulted,
@@ -7,53 +13,83 @@ import {
   inflationSettings,
   optional,
   parse,
-  required,
+  type Rule,
   secret,
   type ValuesOf,
 } from '@svc-trust/settings';
 import { clientMetadataFile, DID_PLACEHOLDERS } from './requests/client-metadata-file';
+import { trustedListsFile } from './trusted-lists/lists-file';
 
-export const schema = defineSettings(
-  {
-    ...commonSettings,
-    ...signingSettings,
-    ...outboxSettings,
-    ...inflationSettings,
-    EXTERNAL_URL: optional(
-      parse.baseUrl,
-      'The public base of this service. If it has a path, the routes are served under it too.',
-    ),
-    VERIFIER_DID: required(parse.did, "The verifier's DID."),
-    DID_VERIFICATION_METHOD: required(
-      parse.verificationMethod,
-      "The id of the DID's key that signs request objects.",
-    ),
-    SIGNING_KEY: secret(
-      optional(parse.signingKey, 'The P-256 private key of DID_VERIFICATION_METHOD, as PEM or JWK.'),
-    ),
-    OPENID_CLIENT_METADATA_FILE: optional(
-      parse.jsonFile(clientMetadataFile, DID_PLACEHOLDERS),
-      'The path of the client metadata: name, logo and algorithms. Without it, ES256 and no name.',
-    ),
-    API_VERSION_HEADER: defaulted(
-      parse.headerName,
-      'SVC-API-Version',
-      'The header in which a wallet names its API version.',
-    ),
-    VERIFICATION_RESULT_TTL_SEC: defaulted(parse.integer(1), '3600', 'How long a result can be read.'),
-    MAX_SUBMISSION_BYTES: defaulted(
-      // With more, a submission and its claims would not fit into one MongoDB document.
-      parse.integer(1024, 6 * 1024 * 1024),
-      '4194304',
-      "The size limit of a wallet's answer, also once inflated. The default takes any credential of our issuer.",
-    ),
-    STATUS_LIST_CACHE_TTL_MILLI: defaulted(
-      parse.integer(0),
-      '0',
-      'How old a status list may be. With 0, a revocation stops the very next verification.',
-    ),
-  },
-  [outboxRule, signingRule('SIGNING_KEY'), methodBelongsTo('DID_VERIFICATION_METHOD', 'VERIFIER_DID')],
-);
+const settings = {
+  ...commonSettings,
+  ...signingSettings,
+  ...certificateSettings,
+  ...outboxSettings,
+  ...inflationSettings,
+  EXTERNAL_URL: optional(
+    parse.baseUrl,
+    'The public base of this service. If it has a path, the routes are served under it too.',
+  ),
+  VERIFIER_DID: optional(
+    parse.hostedDid,
+    "The verifier's DID. A verifier needs a DID, a certificate, or both.",
+  ),
+  DID_VERIFICATION_METHOD: optional(
+    parse.verificationMethod,
+    'With VERIFIER_DID: the id of its key that signs request objects.',
+  ),
+  SIGNING_KEY: secret(
+    optional(parse.signingKey, 'The P-256 private key of DID_VERIFICATION_METHOD, as PEM or JWK.'),
+  ),
+  OPENID_CLIENT_METADATA_FILE: optional(
+    parse.jsonFile(clientMetadataFile, DID_PLACEHOLDERS),
+    'The path of the client metadata: name, logo and algorithms. Without it, ES256 and no name.',
+  ),
+  TRUSTED_LISTS_FILE: optional(
+    parse.jsonFile(trustedListsFile),
+    'The path of a JSON file of the trusted lists that verifications can name.',
+  ),
+  TRUST_REFRESH_INTERVAL_SEC: defaulted(
+    parse.integer(1, 86_400),
+    '300',
+    'How often trusted lists and CRLs are read again. Towards their next update it is more often.',
+  ),
+  API_VERSION_HEADER: defaulted(
+    parse.headerName,
+    'SVC-API-Version',
+    'The header in which a wallet names its API version.',
+  ),
+  VERIFICATION_RESULT_TTL_SEC: defaulted(parse.integer(1), '3600', 'How long a result can be read.'),
+  MAX_SUBMISSION_BYTES: defaulted(
+    // With more, a submission and its claims would not fit into one MongoDB document.
+    parse.integer(1024, 6 * 1024 * 1024),
+    '4194304',
+    "The size limit of a wallet's answer, also once inflated. The default takes any credential of our issuer.",
+  ),
+  STATUS_LIST_CACHE_TTL_MILLI: defaulted(
+    parse.integer(0),
+    '0',
+    'How old a status list may be. With 0, a revocation stops the very next verification.',
+  ),
+};
 
-export type Config = ValuesOf<typeof schema.settings>;
+export type Config = ValuesOf<typeof settings>;
+
+/** Only a verifier with nothing but a certificate does without these. */
+const didRule: Rule<Config> = (values, isGiven, warn) => {
+  const names = ['VERIFIER_DID', 'DID_VERIFICATION_METHOD'] as const;
+  if (isGiven('X509_CERTIFICATE_CHAIN') && ![...names, 'SIGNING_KEY' as const].some(isGiven)) return [];
+  return [
+    ...names
+      .filter((name) => !isGiven(name))
+      .map((name) => ({ detail: `${name}: not set`, remedy: settings[name].help })),
+    ...signingRule('SIGNING_KEY')(values, isGiven, warn),
+  ];
+};
+
+export const schema = defineSettings(settings, [
+  outboxRule,
+  didRule,
+  certificateRule,
+  methodBelongsTo('DID_VERIFICATION_METHOD', 'VERIFIER_DID'),
+]);

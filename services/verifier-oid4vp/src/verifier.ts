@@ -1,48 +1,36 @@
 import { StatusChecker } from '@svc-trust/credentials';
-import { type DidSigner, exportPublicJwk } from '@svc-trust/crypto';
 import { DidResolver } from '@svc-trust/did';
 import { Outbox } from '@svc-trust/events';
-import { checkPublishedKeys, type ConfiguredKey, KeyRing, toDidSigner } from '@svc-trust/identities';
+import { crlPolicy, failingFast } from '@svc-trust/http';
 import type { ServiceContext } from '@svc-trust/service';
-import { AnchorChecker } from '@svc-trust/trust';
-import { openSigningKeys, type StoredVerification, VerificationStore } from '@svc-trust/verifications';
-import type { Db } from 'mongodb';
+import { AnchorChecker, HttpsIssuers, RevocationChecker, type TrustedList } from '@svc-trust/trust';
+import { type StoredVerification, VerificationStore } from '@svc-trust/verifications';
 import { Counter } from 'prom-client';
 import type { Config } from './config';
+import { type Identity, openIdentity, shareIdentity } from './identity';
 import { ClientMetadata } from './requests/client-metadata';
+import { openTrustedLists } from './trusted-lists/open-lists';
 
 /** What the handlers work with. */
 export interface Verifier extends ServiceContext<Config> {
   store: VerificationStore;
   outbox: Outbox<StoredVerification>;
   clientMetadata: ClientMetadata;
-  identity: DidSigner;
-  keyRing: KeyRing;
+  identity: Identity;
   resolver: DidResolver;
   statuses: StatusChecker;
   anchors: AnchorChecker;
+  httpsIssuers: HttpsIssuers;
+  revocations: RevocationChecker;
+  trustedLists: ReadonlyMap<string, TrustedList>;
   results: Counter<'result'>;
-}
-
-export function configuredKey(settings: Config, keyRing: KeyRing): ConfiguredKey {
-  return {
-    ...keyRing.main(['SIGNING_KEY', settings.SIGNING_KEY], ['HSM_KEY_ID', settings.HSM_KEY_ID]),
-    did: settings.VERIFIER_DID,
-    kid: settings.DID_VERIFICATION_METHOD,
-    methodSetting: 'DID_VERIFICATION_METHOD',
-    purposes: ['assertionMethod', 'authentication'],
-  };
 }
 
 export async function openVerifier(context: ServiceContext<Config>): Promise<Verifier> {
   const { settings, registries } = context;
-  const keyRing = await KeyRing.open(settings, context);
-  const key = configuredKey(settings, keyRing);
-  await checkPublishedKeys(context, [key]);
-  const identity = toDidSigner(key);
-
+  const identity = await openIdentity(context);
   const db = await context.openDatabase();
-  await shareSigningKeys(db, identity, keyRing);
+  await shareIdentity(context, db, identity);
   const store = await VerificationStore.open(db, context.cipher);
   const resolver = new DidResolver(registries);
   const sources = { fetch: registries.fetch, resolver, clock: registries };
@@ -55,15 +43,14 @@ export async function openVerifier(context: ServiceContext<Config>): Promise<Ver
     ...context,
     store,
     outbox: await Outbox.open(context, store.collection),
-    clientMetadata: new ClientMetadata(
-      settings.OPENID_CLIENT_METADATA_FILE?.file ?? {},
-      settings.VERIFIER_DID,
-    ),
+    clientMetadata: new ClientMetadata(settings.OPENID_CLIENT_METADATA_FILE?.file ?? {}, identity.name),
     identity,
-    keyRing,
     resolver,
     statuses,
     anchors: new AnchorChecker({ ...sources, statuses }),
+    httpsIssuers: new HttpsIssuers(registries.fetch),
+    revocations: openRevocations(context),
+    trustedLists: await openTrustedLists(context, db),
     results: new Counter({
       name: 'svc_verifications_completed_total',
       help: 'Finished verifications, by "success" or their error code',
@@ -73,11 +60,16 @@ export async function openVerifier(context: ServiceContext<Config>): Promise<Ver
   };
 }
 
-async function shareSigningKeys(db: Db, { did, kid, signer }: DidSigner, keyRing: KeyRing): Promise<void> {
-  const ring = [...keyRing.signers].map(([keyId, { publicKey }]) => ({
-    keyId,
-    publicKey: exportPublicJwk(publicKey),
-  }));
-  const keys = { formatVersion: 1, kid, publicKey: exportPublicJwk(signer.publicKey), ring } as const;
-  await (await openSigningKeys(db)).replaceOne({ _id: did }, keys, { upsert: true });
+const CRL_PAUSE_MS = 1000;
+
+function openRevocations(context: ServiceContext<Config>): RevocationChecker {
+  const { settings, outbound, registries } = context;
+  const policy = crlPolicy(settings.ACCEPTED_REGISTRY_HOSTS, settings.ALLOW_INSECURE_LOOPBACK);
+  const revocations = new RevocationChecker({
+    fetch: failingFast(outbound.fetchUnder(policy)),
+    clock: registries,
+    refreshMs: settings.TRUST_REFRESH_INTERVAL_SEC * 1000,
+  });
+  context.repeat('refreshing CRLs', CRL_PAUSE_MS, () => revocations.refresh());
+  return revocations;
 }

@@ -11,4 +11,5 @@ export type {
 } from './connection';
 export * from './errors';
 export type * from './generated/types';
+export * from './queries';
 export * from './verify-webhook';

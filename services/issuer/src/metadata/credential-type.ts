@@ -1,5 +1,5 @@
 import type { ClaimsPath, SdJwtVcFormat } from '@svc-trust/credentials';
-import { JWS_ALGORITHMS } from '@svc-trust/crypto';
+import { PROOF_ALGORITHMS } from '@svc-trust/crypto';
 import { type JsonObject, quote } from '@svc-trust/encoding';
 import type { Warnings } from '@svc-trust/validation';
 import { isReservedClaim } from '../offers/claims';
@@ -70,7 +70,7 @@ export function readCredentialType(given: ConfigurationInFile, warnings: Warning
     .keepSupported(givenMethods, BINDING_METHODS, ['jwk']);
   const proofAlgorithms = warnings
     .at('proof_types_supported', 'jwt', 'proof_signing_alg_values_supported')
-    .keepSupported(givenProofAlgorithms, JWS_ALGORITHMS, ['ES256']);
+    .keepSupported(givenProofAlgorithms, PROOF_ALGORITHMS, ['ES256']);
   const algorithms = warnings
     .at('credential_signing_alg_values_supported')
     .keepSupported(givenAlgorithms, ['ES256']);

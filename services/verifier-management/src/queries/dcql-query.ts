@@ -1,4 +1,10 @@
-import { type CredentialQuery, type DcqlQuery, SD_JWT_VC_FORMATS } from '@svc-trust/credentials';
+import {
+  AUTHORITY_TYPES,
+  type CredentialQuery,
+  type DcqlQuery,
+  FORMAT_NAMES,
+  MDOC_FORMAT,
+} from '@svc-trust/credentials';
 import { quote } from '@svc-trust/encoding';
 import { claimsPath, didText, refuseRepeats } from '@svc-trust/validation';
 import * as z from 'zod';
@@ -17,7 +23,43 @@ const claimQuery = queryFields({
     .array(z.union([z.string(), z.int(), z.boolean()], 'must be a string, a whole number or a boolean'))
     .min(1)
     .optional(),
+  intent_to_retain: z.boolean().optional().describe('For an mdoc: tells the wallet that you will store it.'),
 });
+
+const AUTHORITY_VALUES = {
+  did: didText,
+  aki: z.string().regex(/^[\w-]{2,100}$/, 'must be a key identifier in base64url, without padding'),
+  etsi_tl: z.string().min(1),
+};
+
+const trustedAuthority = queryFields({
+  type: z.enum(AUTHORITY_TYPES),
+  values: z.array(z.string().trim()).min(1),
+}).superRefine(({ type, values }, context) => {
+  for (const [index, value] of values.entries()) {
+    const message = AUTHORITY_VALUES[type].safeParse(value).error?.issues[0]?.message;
+    if (message) context.addIssue({ code: 'custom', path: ['values', index], message });
+  }
+});
+
+function checkFormat({ format, meta, claims = [] }: CredentialQuery, context: z.RefinementCtx): void {
+  const refuse = (path: PropertyKey[], message: string): void =>
+    context.addIssue({ code: 'custom', path, message });
+  const isMdoc = format === MDOC_FORMAT;
+  const [own, other] = isMdoc
+    ? (['doctype_value', 'vct_values'] as const)
+    : (['vct_values', 'doctype_value'] as const);
+  if (meta[own] === undefined) refuse(['meta', own], 'is required');
+  if (meta[other] !== undefined)
+    refuse(['meta', other], `this service cannot enforce it here; ${format} takes ${own}`);
+  for (const [index, { path }] of claims.entries()) {
+    if (isMdoc && (path.length !== 2 || path.some((step) => typeof step !== 'string')))
+      refuse(
+        ['claims', index, 'path'],
+        'for an mdoc it must be a namespace and an element, such as ["org.iso.18013.5.1", "given_name"]',
+      );
+  }
+}
 
 function refuseUnknownIds(
   sets: string[][],
@@ -37,17 +79,18 @@ function refuseUnknownIds(
 
 const credentialQuery: z.ZodType<CredentialQuery> = queryFields({
   id: identifier,
-  format: z.enum(SD_JWT_VC_FORMATS),
+  format: z.enum(FORMAT_NAMES),
   multiple: z.boolean().optional().meta({ default: false }),
-  meta: queryFields({ vct_values: z.array(z.string().min(1)).min(1) }),
+  meta: queryFields({
+    vct_values: z.array(z.string().min(1)).min(1).optional().describe('Required for an SD-JWT VC.'),
+    doctype_value: z.string().min(1).optional().describe('Required for an mdoc.'),
+  }),
   claims: z.array(claimQuery).min(1).max(MAX_CLAIMS_PER_QUERY).optional(),
   claim_sets: idSets.optional(),
   require_cryptographic_holder_binding: z.boolean().optional().meta({ default: true }),
-  trusted_authorities: z
-    .array(queryFields({ type: z.literal('did'), values: z.array(didText).min(1) }))
-    .min(1)
-    .optional(),
+  trusted_authorities: z.array(trustedAuthority).min(1).optional(),
 })
+  .superRefine(checkFormat)
   .superRefine(({ claims = [], claim_sets: claimSets }, context) => {
     const ids = claims.map(({ id }) => id);
     refuseRepeats(ids, (index) => ['claims', index, 'id'], context);

@@ -1,18 +1,22 @@
 import {
+  ageThresholdOf,
   type ClaimQuery,
   claimsPathFrom,
   type CredentialQuery,
   type DcqlQuery,
   isJsonPath,
+  MDOC_FORMAT,
+  typesOf,
 } from '@svc-trust/credentials';
 import { quote } from '@svc-trust/encoding';
 import { MAX_PRESENTATIONS } from '@svc-trust/verifications';
-import { type Issuers, type Review, whyNoClaimAt } from './review';
+import { type Issuers, type Review, type Trusted, whyNoClaimAt } from './review';
+import { reviewAuthorities, reviewSigners } from './review-issuers';
 
 /** Whether any answer could satisfy the query. Notes each part that none can. */
-export function reviewDcql(query: DcqlQuery, issuers: Issuers, review: Review): boolean {
+export function reviewDcql(query: DcqlQuery, trusted: Trusted, review: Review): boolean {
   const possible = query.credentials
-    .filter((credential, index) => reviewCredential(credential, issuers, review.at('credentials', index)))
+    .filter((credential, index) => reviewCredential(credential, trusted, review.at('credentials', index)))
     .map(({ id }) => id);
   const sets = query.credential_sets ?? [{ options: [query.credentials.map(({ id }) => id)] }];
   const choices = sets.map(({ options, required = true }) => ({
@@ -52,16 +56,21 @@ function fewestPresentations(sets: string[][][]): number {
   return fewest;
 }
 
-function reviewCredential(query: CredentialQuery, issuers: Issuers, review: Review): boolean {
-  const { meta, claims = [], claim_sets: claimSets, trusted_authorities: authorities } = query;
-  for (const [index, vct] of meta.vct_values.entries()) {
-    if (vct !== vct.trim())
+function reviewCredential(query: CredentialQuery, trusted: Trusted, review: Review): boolean {
+  const { format, claims = [], claim_sets: claimSets } = query;
+  const isMdoc = format === MDOC_FORMAT;
+  for (const [index, type] of typesOf(query).entries()) {
+    if (type !== type.trim())
       review
-        .at('meta', 'vct_values', index)
+        .at('meta', ...(isMdoc ? ['doctype_value'] : ['vct_values', index]))
         .doubt('it has spaces around it, which count when types are compared');
   }
+  if (isMdoc && claims.filter(({ path }) => ageThresholdOf(path[1]) >= 0).length > 2)
+    review.at('claims').doubt('it asks for more than two age_over elements, which wallets may refuse');
   const possible = new Set(
-    claims.filter((claim, index) => reviewClaim(claim, issuers, review.at('claims', index))),
+    claims.filter(
+      (claim, index) => isMdoc || reviewClaim(claim, trusted.issuers, review.at('claims', index)),
+    ),
   );
   const options = claimSets
     ?.map((ids) => new Set(ids))
@@ -69,13 +78,7 @@ function reviewCredential(query: CredentialQuery, issuers: Issuers, review: Revi
   const hasClaims = options.some(
     (needed) => needed.every((claim) => possible.has(claim)) && reviewRepeats(needed, review.at('claims')),
   );
-  const hasIssuer =
-    !issuers ||
-    !authorities ||
-    authorities.some(({ values }) => values.some((did) => issuers.has(did))) ||
-    review
-      .at('trusted_authorities')
-      .impossible('none of its values is in accepted_issuer_dids; name the issuer in both');
+  const hasIssuer = reviewSigners(query, trusted, review) && reviewAuthorities(query, trusted, review);
   return hasClaims && hasIssuer;
 }
 

@@ -26,8 +26,21 @@ export class Review {
   }
 }
 
-/** The only issuers that can pass, or undefined where a trust anchor may vouch for any. */
+/** The only values of `iss` that can pass, or undefined where an anchor or a certificate may vouch for any. */
 export type Issuers = ReadonlySet<string> | undefined;
+
+/** Whom a request trusts, as far as its queries depend on that. */
+export interface Trusted {
+  issuers: Issuers;
+  /** Whether it trusts anyone by a DID or a URL. */
+  namesIssuers: boolean;
+  /** The only DIDs that can pass, or undefined where a trust anchor may vouch for any. */
+  dids: ReadonlySet<string> | undefined;
+  /** For each trusted certificate and list, the types that it may sign, or undefined for any. */
+  certifiedTypes: readonly (readonly string[] | undefined)[];
+  /** The names and URLs of its trusted lists, or undefined if they are not known. */
+  lists: ReadonlySet<string> | undefined;
+}
 
 /** The claims that every credential has as text. */
 export const isTextClaim = (name: unknown): boolean => name === 'iss' || name === 'vct';

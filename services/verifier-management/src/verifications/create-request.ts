@@ -1,12 +1,14 @@
+import { TRANSACTION_HASHES } from '@svc-trust/credentials';
 import { FormatError } from '@svc-trust/encoding';
 import { parse } from '@svc-trust/settings';
-import { didText, fields, isLanguageTag, parsed } from '@svc-trust/validation';
-import { PROFILE_NAMES, RESPONSE_MODES } from '@svc-trust/verifications';
+import { anyObject, didText, fields, isLanguageTag, openFields, parsed } from '@svc-trust/validation';
+import { CLIENT_ID_PREFIXES, PROFILE_NAMES, RESPONSE_MODES } from '@svc-trust/verifications';
 import * as z from 'zod';
 import { dcqlQuery } from '../queries/dcql-query';
 import { presentationDefinition } from '../queries/presentation-definition';
+import { trustFields } from './trust-fields';
 
-const MAX_TRUST_ANCHORS = 20;
+const MAX_ATTACHMENTS = 20;
 const UNSAFE_SCHEMES = ['javascript:', 'data:', 'vbscript:', 'file:', 'blob:', 'about:'];
 
 const translations = z
@@ -31,11 +33,27 @@ function redirectUri(text: string): string {
   return url.href;
 }
 
-const trustAnchor = fields({
-  did: didText,
-  trust_registry_uri: parsed((text) => parse.baseUrl(text.trim())),
-  require: z.enum(['issuance', 'identity']).optional().meta({ default: 'issuance' }),
-}).meta({ id: 'TrustAnchor' });
+function origin(text: string): string {
+  const base = parse.baseUrl(text.trim());
+  if (base === new URL(base).origin) return base;
+  throw new FormatError(`must have no path; the page's origin is ${new URL(base).origin}`);
+}
+
+const credentialIds = z.array(z.string()).min(1);
+
+const transaction = openFields({
+  type: z.string().min(1),
+  credential_ids: credentialIds,
+  transaction_data_hashes_alg: z.array(z.enum(TRANSACTION_HASHES)).min(1).optional(),
+}).meta({ id: 'Transaction', description: 'Its further members are those of its type.' });
+
+const verifierInfo = fields({
+  format: z.string().min(1),
+  data: z.union([z.string().min(1), anyObject], 'must be a string or an object'),
+  credential_ids: credentialIds.optional(),
+}).meta({ id: 'VerifierInfo' });
+
+export const reference = z.string().min(1).max(200);
 
 export const verificationPurpose = fields({
   scope: z.string().regex(/\S/, 'must not be blank').optional(),
@@ -47,9 +65,13 @@ export const verificationPurpose = fields({
 });
 
 export const createRequest = fields({
-  accepted_issuer_dids: z.array(didText).optional(),
-  trust_anchors: z.array(trustAnchor).max(MAX_TRUST_ANCHORS).optional(),
-  profile: z.enum(PROFILE_NAMES).optional().describe('Strict OpenID4VP 1.0 wallets need oid4vp-1.0.'),
+  ...trustFields,
+  profile: z
+    .enum(PROFILE_NAMES)
+    .optional()
+    .describe('Strict OpenID4VP 1.0 wallets need oid4vp-1.0, and EU wallets haip.'),
+  client_id_prefix: z.enum(CLIENT_ID_PREFIXES).optional().describe('Only oid4vp-1.0 has a choice.'),
+  request_uri_method: z.enum(['get', 'post']).optional(),
   jwt_secured_authorization_request: z.boolean().optional(),
   response_mode: z.enum(RESPONSE_MODES).optional(),
   presentation_definition: presentationDefinition.optional(),
@@ -64,9 +86,29 @@ export const createRequest = fields({
   redirect_uri: parsed(redirectUri)
     .optional()
     .describe('Where the wallet sends the browser, with a response_code added.'),
+  origin: parsed(origin)
+    .optional()
+    .describe('That of a page which will ask through the Digital Credentials API.'),
+  transaction_data: z
+    .array(transaction)
+    .min(1)
+    .max(MAX_ATTACHMENTS)
+    .optional()
+    .describe('What the holder approves by presenting.'),
+  verifier_info: z
+    .array(verifierInfo)
+    .min(1)
+    .max(MAX_ATTACHMENTS)
+    .optional()
+    .describe('Passed to the wallet.'),
+  result_claims: z
+    .enum(['disclosed', 'requested'])
+    .optional()
+    .meta({ default: 'disclosed', description: 'With requested, no other claim and no evidence is kept.' }),
+  reference: reference.optional().describe('Your own text, by which the verification can be found.'),
 }).meta({
   id: 'NewVerification',
-  description: 'It needs accepted_issuer_dids or trust_anchors, and dcql_query or presentation_definition.',
+  description: 'It needs someone to trust, and dcql_query or presentation_definition.',
   examples: [
     {
       profile: 'oid4vp-1.0',

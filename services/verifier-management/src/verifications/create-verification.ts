@@ -1,18 +1,24 @@
 import { randomUUID } from 'node:crypto';
-import { generateDecryptionKey, importPublicJwk, randomToken } from '@svc-trust/crypto';
-import { invalidRequest, route, unavailable } from '@svc-trust/http';
-import { checkOverriddenKey, overrideIdentity, unknownKeyId } from '@svc-trust/identities';
+import { generateDecryptionKey, randomToken } from '@svc-trust/crypto';
+import { encodeBase64urlJson } from '@svc-trust/encoding';
+import { route } from '@svc-trust/http';
 import {
-  type Profile,
-  PROFILES,
+  isEncrypted,
+  offersIsoProtocol,
+  responseUriOf,
   type Verification,
   type VerificationRequest,
 } from '@svc-trust/verifications';
 import type { Management } from '../management';
+import { Review } from '../queries/review';
+import { checkFields } from './check-fields';
 import { checkUrls } from './check-urls';
-import { createRequest, type CreateRequest } from './create-request';
+import { createRequest } from './create-request';
 import { reviewRequest } from './review-request';
 import { shownVerification, showVerification, VERIFICATIONS } from './show-verification';
+import { storedCertificate } from './trust-fields';
+import { chooseName } from './verifier-name';
+import { chooseWireOptions } from './wire-options';
 
 export const createVerification = route(
   {
@@ -27,88 +33,47 @@ export const createVerification = route(
     const { settings, identity, store } = management;
     const body = await readBody();
     checkUrls(body, settings);
-    const profile = body.profile ?? settings.VERIFIER_PROFILE;
-    checkTrustAndQuery(body, profile);
+    checkFields(body);
+    const options = chooseWireOptions(body, body.profile ?? settings.VERIFIER_PROFILE);
+    const review = new Review();
+    await reviewRequest(body, options, management, review);
+
+    const id = randomUUID();
     const override = body.configuration_override ?? {};
-    const isSigned = body.jwt_secured_authorization_request ?? PROFILES[profile].alwaysSigned;
-    const warnings = reviewRequest(body, isSigned, settings);
+    const externalUrl = override.external_url ?? identity.url;
+    const naming = { ...options, override, responseUri: responseUriOf(id, { externalUrl }) };
     const request: VerificationRequest = {
-      profile,
-      externalUrl: override.external_url ?? identity.url,
-      verifierDid: override.verifier_did ?? identity.did,
-      signing: await chooseSigning(management, override, isSigned),
-      responseMode: body.response_mode ?? 'direct_post',
+      ...(await chooseName(management, naming, review)),
+      profile: options.profile,
+      externalUrl,
+      responseMode: options.responseMode,
       nonce: randomToken(24),
       state: randomToken(24),
       dcqlQuery: body.dcql_query,
       presentationDefinition: body.presentation_definition,
       acceptedIssuerDids: body.accepted_issuer_dids ?? [],
       trustAnchors: body.trust_anchors ?? [],
+      acceptedIssuerUrls: body.accepted_issuer_urls,
+      trustedCertificates: body.trusted_certificates?.map(storedCertificate),
+      trustedLists: body.trusted_lists && [...new Set(body.trusted_lists)],
+      origin: body.origin,
+      transactionData: body.transaction_data?.map(encodeBase64urlJson),
+      requestUriMethod: body.request_uri_method,
+      verifierInfo: body.verifier_info,
+      resultClaims: body.result_claims,
+      reference: body.reference,
       purpose: body.verification_purpose,
       redirectUri: body.redirect_uri,
-      warnings,
+      warnings: review.warnings.forAnswer(),
     };
     const verification: Verification = {
-      id: randomUUID(),
+      id,
       state: 'PENDING',
       expiresAt: new Date(Date.now() + settings.VERIFICATION_TTL_SEC * 1000),
       request,
-      decryptionKey: request.responseMode === 'direct_post.jwt' ? generateDecryptionKey() : undefined,
+      decryptionKey: isEncrypted(request) || offersIsoProtocol(request) ? generateDecryptionKey() : undefined,
     };
     await store.insert(verification);
     return answer(200, showVerification(verification, settings));
   },
 );
-
-function checkTrustAndQuery(body: CreateRequest, profile: Profile): void {
-  if (!body.accepted_issuer_dids?.length && !body.trust_anchors?.length) {
-    throw invalidRequest('accepted_issuer_dids, trust_anchors: at least one of them must name whom to trust');
-  }
-  if (!body.dcql_query && !body.presentation_definition) {
-    throw invalidRequest(
-      'dcql_query, presentation_definition: at least one of them must say what to ask for',
-    );
-  }
-  const { takesPresentationExchange, alwaysSigned } = PROFILES[profile];
-  if (body.presentation_definition && !takesPresentationExchange)
-    throw invalidRequest(`presentation_definition: the profile ${profile} takes only dcql_query`);
-  if (body.jwt_secured_authorization_request === false && alwaysSigned) {
-    throw invalidRequest(
-      `jwt_secured_authorization_request: the profile ${profile} always signs its requests`,
-    );
-  }
-}
-
-/** An override that would give the wallet a request it cannot verify is refused here, where someone reads errors. */
-async function chooseSigning(
-  { identity, signingKeys, registries }: Management,
-  override: NonNullable<CreateRequest['configuration_override']>,
-  isSigned: boolean,
-): Promise<VerificationRequest['signing']> {
-  const { verifier_did: givenDid, verification_method: givenKid, key_id: keyId } = override;
-  if (!isSigned && !keyId) return undefined;
-  if (!givenDid && !givenKid && !keyId) return {};
-  const keys = await signingKeys.findOne({ _id: identity.did });
-  if (!keys)
-    throw unavailable(
-      'configuration_override cannot be checked: verifier-oid4vp has not started with this VERIFIER_DID',
-    );
-  const jwk = keyId === undefined ? keys.publicKey : keys.ring.find((key) => key.keyId === keyId)?.publicKey;
-  if (!jwk) {
-    throw unknownKeyId(
-      keyId,
-      keys.ring.map((key) => key.keyId),
-    );
-  }
-  if (!isSigned) return undefined;
-  const { did, kid } = overrideIdentity(
-    { did: identity.did, kid: keys.kid },
-    { did: givenDid, kid: givenKid },
-  );
-  const publicKey = importPublicJwk(jwk, 'the stored key');
-  await checkOverriddenKey(
-    { did, kid, publicKey, purposes: ['assertionMethod', 'authentication'] },
-    registries,
-  );
-  return { kid, keyId };
-}

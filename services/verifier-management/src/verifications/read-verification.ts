@@ -3,16 +3,20 @@ import { quote } from '@svc-trust/encoding';
 import {
   admissionOf,
   ApiError,
+  findPageInParts,
   optionalQuery,
+  pageOf,
+  PAGING,
   pathId,
   type QueryParameter,
   roomFor,
   route,
 } from '@svc-trust/http';
-import type { Verification } from '@svc-trust/verifications';
+import type { ReadableVerification, StoredVerification, Verification } from '@svc-trust/verifications';
 import { query as inQuery } from 'express-validator';
 import * as z from 'zod';
 import type { Management } from '../management';
+import { reference } from './create-request';
 import { shownVerification, showVerification, VERIFICATIONS } from './show-verification';
 
 const MAX_WAIT_SEC = 30;
@@ -73,6 +77,39 @@ export const getVerification = route(
     const verification = await store.find(id, roomFor(req), { withEvidence: options.include === 'evidence' });
     if (!verification) throw notFound(id);
     return answer(200, showVerification(releaseTo(options.response_code, verification), settings));
+  },
+);
+
+const referenceQuery: QueryParameter<string> = {
+  schema: reference,
+  chain: (name) =>
+    inQuery(name)
+      .isString()
+      .withMessage('is required, once')
+      .bail()
+      .notEmpty()
+      .withMessage('must not be empty'),
+};
+
+export const listVerifications = route(
+  {
+    id: 'listVerifications',
+    method: 'get',
+    path: VERIFICATIONS,
+    summary: 'Find the verifications that have a reference',
+    query: { reference: referenceQuery, ...PAGING },
+    answers: { 200: pageOf(shownVerification) },
+  },
+  async ({ store, settings }: Management, { req, query, answerInParts }) => {
+    const { reference: wanted, ...paging } = await query();
+    const show = (stored: StoredVerification): z.output<typeof shownVerification> => {
+      const verification = store.decrypt({ ...stored, evidence: undefined } as ReadableVerification);
+      return showVerification(releaseTo(undefined, verification), settings);
+    };
+    return answerInParts(
+      200,
+      await findPageInParts(paging, store.collection, store.withReference(wanted), show, roomFor(req)),
+    );
   },
 );
 

@@ -187,12 +187,12 @@ test('an issuer outside ACCEPTED_REGISTRY_HOSTS gets a warning', async () => {
 });
 
 test("a definition's algorithms that are not verified are echoed, named, and kept from the wallet", async () => {
-  const format = algorithms('ES384', 'ES256');
+  const format = algorithms('ES256K', 'ES256');
   const { created, request } = await startVerification(verifier, { ...SOUND, ...definition({}, { format }) });
   expect(
     [created, request].map(
       ({ presentation_definition }) => presentation_definition.input_descriptors[0].format,
     ),
   ).toEqual([format, algorithms('ES256')]);
-  expect(created.warnings).toEqual([expect.stringContaining('["ES384"] is not verified')]);
+  expect(created.warnings).toEqual([expect.stringContaining('["ES256K"] is not verified')]);
 });

@@ -1,41 +1,36 @@
-import { checkResolvable, didFileUrl, readKeyDid } from '@svc-trust/did';
-import { FormatError, messageOf } from '@svc-trust/encoding';
-import { admit, invalidRequest, registryPolicy } from '@svc-trust/http';
-import type { Config } from '../config';
-import { Review } from '../queries/review';
+import { typesOf } from '@svc-trust/credentials';
+import { invalidRequest } from '@svc-trust/http';
+import { PROFILES } from '@svc-trust/verifications';
+import type { Management } from '../management';
+import type { Review } from '../queries/review';
 import { reviewDcql } from '../queries/review-dcql';
 import { reviewDefinition } from '../queries/review-definition';
 import type { CreateRequest } from './create-request';
+import { reviewTrust } from './review-trust';
+import type { ChosenOptions } from './wire-options';
 
-/** Refuses a request that no wallet could ever satisfy. Returns the warnings about one that some could. */
-export function reviewRequest(
+/** Refuses a request that no wallet could ever satisfy, and notes the warnings about one that some could. */
+export async function reviewRequest(
   body: CreateRequest,
-  isSigned: boolean,
-  settings: Config,
-): string[] | undefined {
-  const { accepted_issuer_dids: dids = [], trust_anchors: anchors = [], dcql_query: query } = body;
-  const definition = body.presentation_definition;
-  const review = new Review();
-  reviewWireOptions(body, isSigned, review);
-  const issuers = dids.filter((did, index) =>
-    reviewDid(did, settings, review.at('accepted_issuer_dids', index)),
-  );
-  const usableAnchors = anchors.filter(({ did }, index) =>
-    reviewDid(did, settings, review.at('trust_anchors', index, 'did')),
-  );
-  const only = usableAnchors.length > 0 ? undefined : new Set(issuers);
+  options: ChosenOptions,
+  management: Management,
+  review: Review,
+): Promise<void> {
+  const { dcql_query: query, presentation_definition: definition } = body;
+  reviewWireOptions(body, options, review);
+  reviewTransactions(body, review);
+  const trusted = await reviewTrust(body, management, review);
   // The wallet answers one of the two.
   const answerable = [
-    query && reviewDcql(query, only, review.at('dcql_query')),
-    definition && reviewDefinition(definition, only, review.at('presentation_definition')),
+    query && reviewDcql(query, trusted, review.at('dcql_query')),
+    definition && reviewDefinition(definition, trusted.issuers, review.at('presentation_definition')),
   ];
-  if (issuers.length + usableAnchors.length > 0 && answerable.includes(true))
-    return review.warnings.forAnswer();
+  if ((trusted.namesIssuers || trusted.certifiedTypes.length > 0) && answerable.includes(true)) return;
   throw invalidRequest(review.faults.forAnswer()?.join('; ') ?? 'nothing can satisfy this request');
 }
 
-function reviewWireOptions(body: CreateRequest, isSigned: boolean, review: Review): void {
-  if (!isSigned) {
+function reviewWireOptions(body: CreateRequest, { profile, isSigned }: ChosenOptions, review: Review): void {
+  if (!isSigned && PROFILES[profile].signed.includes(true)) {
     review
       .at('jwt_secured_authorization_request')
       .doubt(
@@ -52,19 +47,18 @@ function reviewWireOptions(body: CreateRequest, isSigned: boolean, review: Revie
       .doubt('strict wallets refuse a request that has a dcql_query too; send one of them');
 }
 
-function reviewDid(did: string, settings: Config, review: Review): boolean {
-  try {
-    checkResolvable(did);
-  } catch (error) {
-    if (!(error instanceof FormatError)) throw error;
-    return review.impossible(`${error.message}, so nothing that it signs can be verified`);
+function reviewTransactions(
+  { transaction_data: transactions = [], dcql_query: query }: CreateRequest,
+  review: Review,
+): void {
+  const pids =
+    query?.credentials.filter((credential) =>
+      typesOf(credential).some((type) => type.startsWith('urn:eudi:pid:')),
+    ) ?? [];
+  for (const [index, { credential_ids: ids }] of transactions.entries()) {
+    if (pids.some(({ id }) => ids.includes(id)))
+      review
+        .at('transaction_data', index)
+        .doubt("an EU PID's key may not sign a transaction, so EU wallets may refuse it");
   }
-  const { ACCEPTED_REGISTRY_HOSTS: hosts, ALLOW_INSECURE_LOOPBACK: loopback } = settings;
-  try {
-    if (!readKeyDid(did)) admit(didFileUrl(did, '', loopback), registryPolicy(hosts, loopback));
-  } catch (error) {
-    // Only a doubt: verifier-oid4vp reads the DID, under settings of its own.
-    review.doubt(`the verifier may not be able to read this DID: ${messageOf(error)}`);
-  }
-  return true;
 }

@@ -1,11 +1,12 @@
 import { uuid, warningList } from '@svc-trust/http';
 import { anyObject } from '@svc-trust/validation';
-import { clientIdOf, PROFILES, requestObjectUrl, type Verification } from '@svc-trust/verifications';
+import { requestObjectUrl, type Verification } from '@svc-trust/verifications';
 import * as z from 'zod';
 import type { Config } from '../config';
 import { dcqlQuery } from '../queries/dcql-query';
 import { presentationDefinition } from '../queries/presentation-definition';
 import { verificationPurpose } from './create-request';
+import { deeplinkOf } from './deeplink';
 
 export const VERIFICATIONS = '/management/api/verifications';
 
@@ -33,21 +34,30 @@ export const shownVerification = z
     verification_purpose: verificationPurpose.optional(),
     wallet_response: shownResponse.nullable(),
     evidence: z
-      .object({ vp_token: z.unknown(), presentation_submission: z.unknown().optional() })
+      .object({
+        vp_token: z.unknown(),
+        presentation_submission: z.unknown().optional(),
+        session_transcript: z.string().optional().describe('In hex, for checking an mdoc later.'),
+      })
       .optional()
       .describe('The presentations as they were received, with include=evidence.'),
     verification_url: z.string(),
     verification_deeplink: z.string(),
+    digital_credentials_url: z
+      .string()
+      .optional()
+      .describe('With an origin: where the page gets its requests, and posts the answer.'),
+    reference: z.string().optional(),
     warnings: warningList.optional(),
   })
   .meta({ id: 'Verification' });
 
 export function showVerification(
-  { id, state, request, walletResponse, evidence }: Verification,
+  verification: Verification,
   settings: Config,
 ): z.output<typeof shownVerification> {
+  const { id, state, request, walletResponse, evidence } = verification;
   const url = requestObjectUrl(id, request);
-  const scheme = settings.DEEPLINK_SCHEMA ?? PROFILES[request.profile].deeplinkScheme;
   return {
     id,
     request_nonce: request.nonce,
@@ -58,7 +68,9 @@ export function showVerification(
     wallet_response: walletResponse ?? null,
     evidence,
     verification_url: url,
-    verification_deeplink: `${scheme}://?client_id=${encodeURIComponent(clientIdOf(request))}&request_uri=${encodeURIComponent(url)}`,
+    verification_deeplink: deeplinkOf(verification, settings.DEEPLINK_SCHEMA),
+    digital_credentials_url: request.origin && `${url}/digital-credentials`,
+    reference: request.reference,
     warnings: request.warnings,
   };
 }

@@ -5,6 +5,7 @@ import {
   dcql,
   describeVectors,
   expectRefusal,
+  ForeignCertificate,
   useStack,
   VERIFICATIONS,
 } from '@svc-trust/testing';
@@ -98,7 +99,7 @@ const queries = (count) => ({
 
 test.each([
   ['accepted_issuer_dids, trust_anchors', { accepted_issuer_dids: [], trust_anchors: [] }],
-  ['accepted_issuer_dids, trust_anchors: at least', { accepted_issuer_dids: null }],
+  ['trusted_lists: at least one of them', { accepted_issuer_dids: null }],
   ['dcql_query, presentation_definition', { dcql_query: null }],
   ['dcqlQuery: unknown field; the nearest known one is dcql_query', { dcqlQuery: {} }],
   [
@@ -129,10 +130,7 @@ test.each([
     'credentials[1].id: "id" is used twice',
     { dcql_query: { credentials: [credentialQuery(), credentialQuery()] } },
   ],
-  [
-    'format: "mso_mdoc" is not supported; use vc+sd-jwt or dc+sd-jwt',
-    { dcql_query: dcql({ format: 'mso_mdoc' }) },
-  ],
+  ['format: "ldp_vc" is not supported; use vc+sd-jwt', { dcql_query: dcql({ format: 'ldp_vc' }) }],
   ['meta.vct_values: is required', { dcql_query: dcql({ meta: {} }) }],
   [
     'meta.doctype_value: this service cannot enforce it',
@@ -148,8 +146,8 @@ test.each([
   ],
   ['credential_sets[0].options: "b"', { dcql_query: { ...dcql(), credential_sets: [{ options: [['b']] }] } }],
   [
-    'type: "aki" is not supported; use did',
-    { dcql_query: dcql({ trusted_authorities: [{ type: 'aki', values: ['x'] }] }) },
+    'type: "openid_federation" is not supported; use did',
+    { dcql_query: dcql({ trusted_authorities: [{ type: 'openid_federation', values: ['x'] }] }) },
   ],
   [
     'claims[0].filter: this service cannot',
@@ -182,7 +180,7 @@ test.each([
   ['format.ldp_vc: this format is not supported', definition({}, { format: { ldp_vc: {} } })],
   [
     'sd-jwt_alg_values: must hold an algorithm that is supported',
-    definition({}, { format: { 'vc+sd-jwt': { 'sd-jwt_alg_values': ['RS256'] } } }),
+    definition({}, { format: { 'vc+sd-jwt': { 'sd-jwt_alg_values': ['HS256'] } } }),
   ],
 ])('refused at creation: %s', async (cause, changes) => {
   expectRefusal(await create(changes), 400, 'invalid_request', cause);
@@ -190,12 +188,15 @@ test.each([
 
 describeVectors('dcql', ({ json }) => {
   test.each(json('index.json').files.filter(({ formats }) => formats))(
-    '$file is taken if it asks for SD-JWT VCs alone',
+    '$file is taken if it asks for SD-JWT VCs and mdocs alone',
     async ({ file, formats }) => {
-      const answer = await create({ dcql_query: json(file) });
-      if (formats.join() === 'dc+sd-jwt')
+      const answer = await create({
+        dcql_query: json(file),
+        trusted_certificates: [{ certificate: (await ForeignCertificate.root()).pem }],
+      });
+      if (formats.every((format) => ['dc+sd-jwt', 'mso_mdoc'].includes(format)))
         expect(answer).toMatchObject({ status: 200, body: { dcql_query: json(file) } });
-      else expectRefusal(answer, 400, 'invalid_request', 'use vc+sd-jwt or dc+sd-jwt');
+      else expectRefusal(answer, 400, 'invalid_request', 'is not supported; use vc+sd-jwt');
     },
   );
 });

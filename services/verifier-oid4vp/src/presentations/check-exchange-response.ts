@@ -26,7 +26,7 @@ export async function checkExchangeResponse(
   // Presentations are checked even under a broken map, because their faults rank higher.
   const checks = presentations.map((token, index) => async (): Promise<Match[]> => {
     const descriptors = map instanceof Refusal ? [] : (map[index] ?? []);
-    const claims = await checkPresentation(token, expectationOf(definition, descriptors, index), context);
+    const { claims } = await checkPresentation(token, expectationOf(definition, descriptors, index), context);
     return descriptors.map(({ id }) => [id, claims]);
   });
   const checkCompleteness = (): Match[] => {
@@ -69,7 +69,7 @@ function expectationOf(
       return lists.some(Boolean) ? lists.flatMap((algorithms) => algorithms ?? []) : undefined;
     },
     askedTypes: (credential) => typesFilteredBy(descriptors, credential),
-    match: (credential, keyBindingAlgorithm) =>
-      checkInputDescriptors(definition, descriptors, credential, keyBindingAlgorithm),
+    match: (credential, { algorithm }) =>
+      checkInputDescriptors(definition, descriptors, credential, algorithm),
   };
 }

@@ -1,17 +1,23 @@
 import {
   type AlgorithmList,
-  checkValidity,
+  type Authority,
+  type Binding,
+  type ClaimsPath,
   type Credential,
   type FormatName,
   FORMATS,
+  MDOC_FORMAT,
   passAll,
+  pickClaims,
+  type Presented,
   Refusal,
 } from '@svc-trust/credentials';
 import type { SignatureAlgorithm } from '@svc-trust/crypto';
 import type { Instant } from '@svc-trust/did';
 import { type JsonObject, quote } from '@svc-trust/encoding';
 import { acceptIssuer, type ClaimedIssuer } from '@svc-trust/trust';
-import { clientIdOf, type Verification } from '@svc-trust/verifications';
+import type { Verification } from '@svc-trust/verifications';
+import type { Channel } from '../submissions/channel';
 import type { Verifier } from '../verifier';
 import { trustSourcesOf } from './trust-sources';
 
@@ -19,6 +25,7 @@ import { trustSourcesOf } from './trust-sources';
 export interface SubmissionContext {
   verifier: Verifier;
   verification: Verification;
+  channel: Channel;
   arrivedAt: Instant;
   /** Runs a step that may have to wait for that party's hosts, without holding up the holders of others. */
   dependingOn: <Result>(party: string, step: () => Promise<Result>) => Promise<Result>;
@@ -34,15 +41,28 @@ export interface Expectation {
   listed?: (list: AlgorithmList) => SignatureAlgorithm[] | undefined;
   /** The types of the credential that the query asks for. Trust must cover each of them. */
   askedTypes: (credential: Credential) => string[];
-  match: (credential: Credential, keyBindingAlgorithm: SignatureAlgorithm | undefined) => unknown;
+  /** Refuses a credential that does not satisfy the query. Returns where the claims are that it asks for. */
+  match: (
+    credential: Credential,
+    binding: Binding,
+    authorities: readonly Authority[],
+  ) => readonly ClaimsPath[];
+  /** Adds what follows from the claims, where the query takes that for an answer. */
+  infer?: (claims: JsonObject) => JsonObject;
 }
 
-/** Runs every check on one presentation, and returns its claims. */
+export interface Accepted {
+  /** As the business system gets them. */
+  claims: JsonObject;
+  binding: Binding;
+}
+
+/** Runs every check on one presentation. */
 export async function checkPresentation(
   token: unknown,
   expectation: Expectation,
   context: SubmissionContext,
-): Promise<JsonObject> {
+): Promise<Accepted> {
   try {
     return await runChecks(token, expectation, context);
   } catch (error) {
@@ -56,54 +76,88 @@ async function runChecks(
   token: unknown,
   expectation: Expectation,
   context: SubmissionContext,
-): Promise<JsonObject> {
-  const { verifier, arrivedAt, dependingOn } = context;
-  const { request } = context.verification;
+): Promise<Accepted> {
+  const { verifier, verification, channel, arrivedAt, dependingOn } = context;
   const { clientMetadata, resolver, statuses, registries: clock } = verifier;
-  const allowed = (list: AlgorithmList): SignatureAlgorithm[] =>
-    (expectation.listed?.(list) ?? clientMetadata.algorithms(list)).includes('EdDSA')
-      ? ['ES256', 'EdDSA']
-      : ['ES256'];
+  const algorithms = allowedAlgorithms(expectation, verifier);
+  const presented = FORMATS[expectation.format].read(token, algorithms.issuer);
 
-  const presented = FORMATS[expectation.format].read(token, allowed('sd-jwt_alg_values'));
   // Trust comes before any fetch, so that a stranger cannot make us call a URL of their choice.
-  const claimed = claimedIssuer(presented, expectation);
-  const issuersHost = `a host of the issuer ${quote(claimed.issuer)}`;
-  const issuer = await dependingOn(issuersHost, async () => {
-    const accepted = await acceptIssuer(trustSourcesOf(request, verifier), claimed, arrivedAt);
-    await accepted.checkSignature(presented.signature, arrivedAt);
-    return accepted;
-  });
+  const issuersHost = `a host of the issuer ${quote(presented.issuer)}`;
+  const sources = trustSourcesOf(verification.request, verifier).filter(
+    ({ trusts }) => trusts === 'certificate' || expectation.format !== MDOC_FORMAT,
+  );
+  const issuer = await dependingOn(issuersHost, () =>
+    acceptIssuer(sources, claimedIssuer(presented, expectation), arrivedAt),
+  );
+  presented.checkContent?.();
 
-  const binding = {
+  const policy = {
+    ...channel,
     required: expectation.bindingRequired,
-    audience: clientIdOf(request),
-    nonce: request.nonce,
-    algorithms: allowed('kb-jwt_alg_values'),
+    algorithms: algorithms.holder,
+    readerKey: clientMetadata.acceptsDeviceMac ? channel.readerKey : undefined,
   };
-  const keySources = { resolver, fetch: verifier.registries.fetch, clock };
-  await passAll<unknown>([
-    () => checkValidity(presented.validity, 'it', clock),
-    async () => {
-      const holdersHost = `the host of the holder's key in ${context.verification.id}`;
-      const algorithm = await dependingOn(holdersHost, () =>
-        presented.checkBinding(binding, keySources, arrivedAt),
-      );
-      return expectation.match(presented, algorithm);
-    },
-    () =>
-      presented.status !== undefined &&
-      dependingOn(issuersHost, () => statuses.check(presented.status, issuer, arrivedAt)),
+  const checkHolder = async (): Promise<Accepted> => {
+    const binding = await dependingOn(`the host of the holder's key in ${verification.id}`, () =>
+      presented.checkBinding(policy, { resolver, fetch: verifier.registries.fetch, clock }, arrivedAt),
+    );
+    const asked = expectation.match(presented, binding, issuer.authorities);
+    const { infer = (claims: JsonObject) => claims } = expectation;
+    if (verification.request.resultClaims !== 'requested')
+      return { binding, claims: infer(presented.result) };
+    return {
+      binding,
+      claims: { ...presented.heading, ...pickClaims(infer(presented.indexedClaims), asked) },
+    };
+  };
+  const checkStatus = (): Promise<unknown> =>
+    passAll(
+      presented
+        .statusReferences()
+        .map(
+          (reference) => () =>
+            dependingOn(issuersHost, () => statuses.checkReference(reference, issuer, arrivedAt)),
+        ),
+    );
+  const [, accepted] = await passAll<unknown>([
+    () => presented.checkValidity(clock),
+    checkHolder,
+    checkStatus,
   ]);
-  return presented.result;
+  return accepted as Accepted;
 }
 
-function claimedIssuer(credential: Credential, { askedTypes }: Expectation): ClaimedIssuer {
+/** ES256 is allowed whatever the lists say. */
+function allowedAlgorithms(
+  { format, listed }: Expectation,
+  { clientMetadata }: Verifier,
+): Record<'issuer' | 'holder', SignatureAlgorithm[]> {
+  const allowed = (
+    ofSdJwt: AlgorithmList,
+    ofMdoc: 'issuerauth_alg_values' | 'deviceauth_alg_values',
+  ): SignatureAlgorithm[] => {
+    const named =
+      format === MDOC_FORMAT
+        ? clientMetadata.mdocAlgorithms(ofMdoc)
+        : (listed?.(ofSdJwt) ?? clientMetadata.algorithms(ofSdJwt));
+    return [...new Set(['ES256' as const, ...named])];
+  };
   return {
-    issuer: credential.issuer,
+    issuer: allowed('sd-jwt_alg_values', 'issuerauth_alg_values'),
+    holder: allowed('kb-jwt_alg_values', 'deviceauth_alg_values'),
+  };
+}
+
+function claimedIssuer(presented: Presented, { askedTypes }: Expectation): ClaimedIssuer {
+  const { issuer, signature, claims } = presented;
+  return {
+    issuer,
+    signature,
+    claims,
     // An issuer can claim any other type, so a licence for its own type proves nothing about those.
     types: () => {
-      const [first = credential.type, ...others] = askedTypes(credential);
+      const [first = presented.type, ...others] = askedTypes(presented);
       return [first, ...others];
     },
   };

@@ -128,7 +128,7 @@ describe('how the issuer is named', () => {
 
   test.each([
     ['does not start with a DID', { kid: '#assert' }],
-    ['only by a certificate', { kid: undefined, x5c: ['MII'] }],
+    ['x5c[0] is not a sound X.509 certificate', { kid: undefined, x5c: ['MII'] }],
   ])('with neither, the refusal says: %s', async (cause, header) => {
     expectVerdict(await present(withoutIss({ header })), 'malformed_credential', cause);
   });

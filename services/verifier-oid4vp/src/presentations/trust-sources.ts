@@ -1,14 +1,42 @@
-import { listedDids, type TrustSource, vouchedDids } from '@svc-trust/trust';
+import { readBase64Certificate } from '@svc-trust/crypto';
+import { quote } from '@svc-trust/encoding';
+import {
+  type CertificateAnchor,
+  listedDids,
+  trustedCertificates,
+  type TrustSource,
+  vouchedDids,
+} from '@svc-trust/trust';
 import type { VerificationRequest } from '@svc-trust/verifications';
 import type { Verifier } from '../verifier';
 
-/** The sources that a request names, with those first that need no network. */
-export function trustSourcesOf(
-  { acceptedIssuerDids, trustAnchors }: VerificationRequest,
-  { resolver, anchors }: Pick<Verifier, 'resolver' | 'anchors'>,
-): TrustSource[] {
-  const sources: TrustSource[] = [];
-  if (acceptedIssuerDids.length > 0) sources.push(listedDids(acceptedIssuerDids, resolver));
-  if (trustAnchors.length > 0) sources.push(vouchedDids(trustAnchors, anchors, resolver));
-  return sources;
+/** The sources that a request names, with those first that need no network to say whom they trust. */
+export function trustSourcesOf(request: VerificationRequest, verifier: Verifier): TrustSource[] {
+  const { acceptedIssuerDids: dids, trustAnchors, acceptedIssuerUrls: urls = [] } = request;
+  const { resolver, anchors, httpsIssuers } = verifier;
+  return [
+    certificateSource(request, verifier),
+    dids.length > 0 && listedDids(dids, resolver),
+    urls.length > 0 && httpsIssuers.listed(urls),
+    trustAnchors.length > 0 && vouchedDids(trustAnchors, anchors, resolver),
+  ].filter((source) => source !== false);
+}
+
+function certificateSource(
+  { trustedCertificates: given = [], trustedLists: names = [] }: VerificationRequest,
+  { trustedLists, revocations, registries }: Verifier,
+): TrustSource | false {
+  if (given.length + names.length === 0) return false;
+  const anchors: CertificateAnchor[] = given.map((anchor) => ({
+    ...anchor,
+    certificate: readBase64Certificate(anchor.certificate, 'a trusted certificate'),
+  }));
+  const lacks: string[] = [];
+  for (const name of names) {
+    const list = trustedLists.get(name);
+    const lack = list ? list.lack : `the trusted list ${quote(name)} is not in TRUSTED_LISTS_FILE`;
+    if (lack) lacks.push(lack);
+    anchors.push(...(list?.anchors ?? []));
+  }
+  return trustedCertificates({ anchors, lacks, revocations, now: () => registries.now() });
 }

@@ -12,7 +12,8 @@ function read(content, environment = {}) {
     environment,
   );
   const metadata = new ClientMetadata(file, DID);
-  const inline = (profile) => JSON.parse(JSON.stringify(metadata.inlineFor({ profile, verifierDid: DID })));
+  const inline = (profile) =>
+    JSON.parse(JSON.stringify(metadata.inlineFor({ request: { profile, verifierDid: DID } })));
   return { warnings, svc: inline('svc'), strict: inline('oid4vp-1.0') };
 }
 const lists = (...names) => ({ 'sd-jwt_alg_values': names, 'kb-jwt_alg_values': names });
@@ -38,12 +39,12 @@ test('a placeholder is filled, or stops the start', () => {
 
 test('wallets are shown only the formats and algorithms that are verified', () => {
   const { svc, strict, warnings } = read({
-    vp_formats_supported: { 'dc+sd-jwt': lists('ES256', 'ES384', 'Ed25519'), mso_mdoc: {} },
+    vp_formats_supported: { 'dc+sd-jwt': lists('ES256', 'HS256', 'Ed25519'), ldp_vc: {} },
   });
   for (const shown of [svc, strict])
     expect(shown.vp_formats_supported).toEqual({ 'dc+sd-jwt': lists('ES256', 'Ed25519') });
   expect(warnings.join()).toMatch(
-    /sd-jwt_alg_values: \["ES384"\].*kb-jwt_alg_values: \["ES384"\].*mso_mdoc: this format/,
+    /sd-jwt_alg_values: \["HS256"\].*kb-jwt_alg_values: \["HS256"\].*ldp_vc: this format/,
   );
 });
 

@@ -1,5 +1,5 @@
-import { isSdJwtVcFormat } from '@svc-trust/credentials';
-import { CONTENT_ENCRYPTIONS, JWS_ALGORITHMS, KEY_AGREEMENT } from '@svc-trust/crypto';
+import { DEVICE_MAC_ALGORITHM, isSdJwtVcFormat, MDOC_FORMAT } from '@svc-trust/credentials';
+import { CONTENT_ENCRYPTIONS, JWS_ALGORITHMS, KEY_AGREEMENT, MDOC_ALGORITHMS } from '@svc-trust/crypto';
 import { quote } from '@svc-trust/encoding';
 import { isLanguageTag, openFields, Warnings } from '@svc-trust/validation';
 import * as z from 'zod';
@@ -9,9 +9,23 @@ export const DID_PLACEHOLDERS = ['client-id', 'VERIFIER_DID'];
 
 const ALGORITHM_LISTS = ['sd-jwt_alg_values', 'kb-jwt_alg_values', 'alg'] as const;
 const names = z.array(z.string()).optional();
+const numbers = z.array(z.int('must be a COSE number, such as -7 for ES256')).optional();
+
+const MDOC_SIGNATURES = Object.values(MDOC_ALGORITHMS).flat();
+export const DEFAULT_MDOC_LISTS = {
+  issuerauth_alg_values: MDOC_SIGNATURES,
+  deviceauth_alg_values: MDOC_SIGNATURES,
+};
+
 const formats = z.record(
   z.string(),
-  openFields({ 'sd-jwt_alg_values': names, 'kb-jwt_alg_values': names, alg: names }),
+  openFields({
+    'sd-jwt_alg_values': names,
+    'kb-jwt_alg_values': names,
+    alg: names,
+    issuerauth_alg_values: numbers,
+    deviceauth_alg_values: numbers,
+  }),
 );
 type Formats = z.infer<typeof formats>;
 
@@ -58,6 +72,10 @@ export const clientMetadataFile = givenFile.transform((given) => {
 function verifiedFormats(given: Formats, warnings: Warnings): Formats | undefined {
   const kept: Formats = {};
   for (const [format, lists] of Object.entries(given)) {
+    if (format === MDOC_FORMAT) {
+      kept[format] = verifiedMdocLists(lists, warnings.at(format));
+      continue;
+    }
     // Early files list the algorithms of SD-JWTs under the format jwt_vp.
     if (!isSdJwtVcFormat(format) && format !== 'jwt_vp') {
       warnings.at(format).add('this format is not verified, so wallets are not shown it');
@@ -71,6 +89,17 @@ function verifiedFormats(given: Formats, warnings: Warnings): Formats | undefine
     }
   }
   return Object.keys(kept).length > 0 ? kept : undefined;
+}
+
+function verifiedMdocLists(given: Formats[string], warnings: Warnings): Formats[string] {
+  const verified = {
+    ...DEFAULT_MDOC_LISTS,
+    deviceauth_alg_values: [...MDOC_SIGNATURES, DEVICE_MAC_ALGORITHM],
+  };
+  const kept = { ...given };
+  for (const list of ['issuerauth_alg_values', 'deviceauth_alg_values'] as const)
+    kept[list] &&= warnings.at(list).keepSupported(given[list], verified[list], MDOC_ALGORITHMS.ES256);
+  return kept;
 }
 
 function checkEncryption(file: ClientMetadataFile, warnings: Warnings): void {

@@ -1,24 +1,36 @@
-import { type AlgorithmList, listedAlgorithms } from '@svc-trust/credentials';
+import {
+  type AlgorithmList,
+  DEVICE_MAC_ALGORITHM,
+  listedAlgorithms,
+  MDOC_FORMAT,
+} from '@svc-trust/credentials';
 import {
   CONTENT_ENCRYPTIONS,
-  type EncryptionJwk,
+  coseAlgorithm,
+  MDOC_ALGORITHMS,
+  SIGNATURE_ALGORITHMS,
   publishEncryptionKey,
   type SignatureAlgorithm,
 } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
-import { PROFILES, type VerificationRequest } from '@svc-trust/verifications';
-import { type ClientMetadataFile, DID_PLACEHOLDERS } from './client-metadata-file';
+import { asksForMdoc, isEncrypted, PROFILES, type Verification } from '@svc-trust/verifications';
+import { type ClientMetadataFile, DEFAULT_MDOC_LISTS, DID_PLACEHOLDERS } from './client-metadata-file';
 
 const PLACEHOLDER = new RegExp(`\\$\\{(${DID_PLACEHOLDERS.join('|')})\\}`, 'g');
 
+type MdocLists = typeof DEFAULT_MDOC_LISTS;
+
 export class ClientMetadata {
+  /** A MAC is no evidence for a third party, so it is asked for only if the file lists it. Without a list it is still taken. */
+  readonly acceptsDeviceMac: boolean;
+  private readonly mdocLists: MdocLists;
   /** The file's formats as OpenID4VP 1.0 spells them. */
   private readonly supported: { 'dc+sd-jwt': Record<AlgorithmList, string[]> };
   private readonly document: JsonObject;
 
   constructor(
     private readonly file: ClientMetadataFile,
-    private readonly verifierDid: string,
+    private readonly ownName: string,
   ) {
     const given = file.vp_formats_supported ?? file.vp_formats ?? {};
     const lists = given['dc+sd-jwt'] ?? given['vc+sd-jwt'];
@@ -30,28 +42,52 @@ export class ClientMetadata {
         'kb-jwt_alg_values': listOf('kb-jwt_alg_values'),
       },
     };
-    this.document = this.render(verifierDid);
+    const { issuerauth_alg_values: issuer, deviceauth_alg_values: device } = given[MDOC_FORMAT] ?? {};
+    this.mdocLists = {
+      issuerauth_alg_values: issuer ?? DEFAULT_MDOC_LISTS.issuerauth_alg_values,
+      deviceauth_alg_values: device ?? DEFAULT_MDOC_LISTS.deviceauth_alg_values,
+    };
+    this.acceptsDeviceMac = device?.includes(DEVICE_MAC_ALGORITHM) ?? true;
+    this.document = this.render(ownName);
   }
 
   /** The file as it is, with its placeholders and the required members filled in. */
   documentFor(did: string): JsonObject {
-    return did === this.verifierDid ? this.document : { ...this.render(did), client_id: did };
+    return did === this.ownName ? this.document : { ...this.render(did), client_id: did };
   }
 
   inlineFor(
-    { profile, verifierDid }: VerificationRequest,
-    encryptionKey: EncryptionJwk | undefined,
+    { request, decryptionKey }: Verification,
+    form = PROFILES[request.profile].clientMetadata,
   ): JsonObject {
+    const { profile, verifierDid = this.ownName } = request;
+    const key = isEncrypted(request) ? decryptionKey : undefined;
+    const listed =
+      !PROFILES[profile].listsEveryEncryption && this.file.encrypted_response_enc_values_supported;
     return {
-      ...(PROFILES[profile].clientMetadata === 'whole file'
-        ? this.documentFor(verifierDid)
-        : { vp_formats_supported: this.supported }),
-      ...(encryptionKey && {
-        jwks: { keys: [publishEncryptionKey(encryptionKey)] },
-        encrypted_response_enc_values_supported:
-          this.file.encrypted_response_enc_values_supported ?? CONTENT_ENCRYPTIONS,
+      ...(form === 'whole file' ? this.documentFor(verifierDid) : { vp_formats_supported: this.supported }),
+      ...(asksForMdoc(request) && {
+        vp_formats_supported: { ...this.supported, [MDOC_FORMAT]: this.shownMdocLists(key !== undefined) },
+      }),
+      ...(key && {
+        jwks: { keys: [publishEncryptionKey(key)] },
+        encrypted_response_enc_values_supported: listed || CONTENT_ENCRYPTIONS,
       }),
     };
+  }
+
+  /** A MAC needs the key of an encrypted response. */
+  private shownMdocLists(hasKey: boolean): MdocLists {
+    const device = this.mdocLists.deviceauth_alg_values.filter(
+      (number) => hasKey || number !== DEVICE_MAC_ALGORITHM,
+    );
+    return { ...this.mdocLists, deviceauth_alg_values: device.length > 0 ? device : MDOC_ALGORITHMS.ES256 };
+  }
+
+  mdocAlgorithms(list: keyof MdocLists): SignatureAlgorithm[] {
+    return SIGNATURE_ALGORITHMS.filter((name) =>
+      this.mdocLists[list].some((number) => coseAlgorithm(number) === name),
+    );
   }
 
   algorithms(list: AlgorithmList): SignatureAlgorithm[] {

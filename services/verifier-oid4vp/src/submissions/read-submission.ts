@@ -1,7 +1,12 @@
 import type { DcqlQuery, PresentationDefinition } from '@svc-trust/credentials';
 import { type DecryptionOptions, decryptJson, matchesHash, sha256 } from '@svc-trust/crypto';
 import { FormatError, isArray, isObject, type JsonObject, parseJson, quote } from '@svc-trust/encoding';
-import { MAX_PRESENTATIONS, type Verification, type VerificationRequest } from '@svc-trust/verifications';
+import {
+  isEncrypted,
+  MAX_PRESENTATIONS,
+  type Verification,
+  type VerificationRequest,
+} from '@svc-trust/verifications';
 import * as z from 'zod';
 
 const field = z.string().optional();
@@ -46,22 +51,40 @@ export function readSubmission(
   verification: Verification,
   decryption: DecryptionOptions,
 ): Submission {
-  const { request } = verification;
   if (version && version !== '1' && version !== '2')
     throw new FormatError(`the API version ${quote(version)} is neither 1 nor 2`);
   const repeated = FIELDS.find((name) => form.getAll(name).length > 1);
   if (repeated) throw new FormatError(`${repeated}: is given more than once`);
   const outer = fieldsOf((name) => form.get(name));
-  const isEncrypted = outer.response !== undefined;
-  const fields = isEncrypted ? decryptFields(outer, verification, decryption) : outer;
-  checkState([outer.state, fields.state], request);
+  const fields = openResponse(outer, verification, decryption);
+  checkState([outer.state, fields.state], verification.request);
+  return readFields(fields, fields !== outer, verification.request, version);
+}
 
+/** As `readSubmission`, for what a browser passed on. There is no state, because the page itself got the answer. */
+export function readBrowserData(
+  data: JsonObject,
+  verification: Verification,
+  decryption: DecryptionOptions,
+): Submission {
+  const outer = fieldsOf((name) => data[name]);
+  const fields = openResponse(outer, verification, decryption);
+  // A browser is shown no presentation definition.
+  return readFields(fields, fields !== outer, { ...verification.request, presentationDefinition: undefined });
+}
+
+function readFields(
+  fields: Fields,
+  wasEncrypted: boolean,
+  request: VerificationRequest,
+  version?: string,
+): Submission {
   if (fields.error !== undefined) return readRejection(fields);
   if (fields.error_description !== undefined)
     throw new FormatError('error: is required with error_description');
   if (fields.vp_token === undefined)
     throw new FormatError('send vp_token, error or response; none of them is there');
-  if (request.responseMode === 'direct_post.jwt' && !isEncrypted) {
+  if (isEncrypted(request) && !wasEncrypted) {
     throw new FormatError(
       'vp_token: the response_mode is direct_post.jwt, so it must be sent encrypted, in response',
     );
@@ -83,16 +106,20 @@ function fieldsOf(valueOf: (name: string) => unknown): Fields {
   );
 }
 
-function decryptFields(
-  { response, state, ...others }: Fields,
-  { decryptionKey }: Verification,
+/** The fields in `response`, or else the given ones themselves. */
+function openResponse(
+  outer: Fields,
+  { request, decryptionKey }: Verification,
   decryption: DecryptionOptions,
 ): Fields {
+  const { response, state, ...others } = outer;
+  if (response === undefined) return outer;
+  if (typeof response !== 'string') throw new FormatError('response: must be a JWE');
   const [other] = Object.keys(others);
   if (other) throw new FormatError(`response: must be the only submission field, but ${other} is there too`);
-  if (!decryptionKey)
+  if (!decryptionKey || !isEncrypted(request))
     throw new FormatError('response: the response_mode is direct_post, so there is no key to decrypt it');
-  const content = decryptJson(String(response).trim(), decryptionKey, decryption);
+  const content = decryptJson(response.trim(), decryptionKey, decryption);
   const fields = fieldsOf((name) => content[name]);
   if (fields.response !== undefined) throw new FormatError('response: a JWE must not hold another response');
   return fields;
@@ -141,7 +168,7 @@ function checkCount(count: number): void {
     throw new FormatError(`vp_token: exceeds the limit of ${MAX_PRESENTATIONS} presentations`);
 }
 
-function readDcql(
+export function readDcql(
   vpToken: JsonObject,
   fields: Fields,
   { dcqlQuery: query }: VerificationRequest,

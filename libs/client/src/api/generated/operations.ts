@@ -7,6 +7,11 @@ export const verifierOperations = (call: Call) => ({
   /** Ask for credentials. Show the deeplink to the person, as a link or a QR code. */
   createVerification: (body: Types.NewVerification, options?: CallOptions): Promise<Types.Verification> =>
     call('POST', path`/management/api/verifications`, { body, options }),
+  /** Find the verifications that have a reference. */
+  listVerifications: (
+    query: { reference: string; page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.VerificationPage> => call('GET', path`/management/api/verifications`, { query, options }),
   /** Read a verification and its result. */
   getVerification: (
     id: string,

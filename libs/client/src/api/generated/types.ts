@@ -48,20 +48,25 @@ export interface ApiErrorDto {
 }
 export interface CredentialQuery {
   id: string;
-  format: 'vc+sd-jwt' | 'dc+sd-jwt';
+  format: 'vc+sd-jwt' | 'dc+sd-jwt' | 'mso_mdoc';
   multiple?: boolean;
   meta: {
-    vct_values: string[];
+    /** Required for an SD-JWT VC. */
+    vct_values?: string[];
+    /** Required for an mdoc. */
+    doctype_value?: string;
   };
   claims?: {
     id?: string;
     path: (string | number | null)[];
     values?: (string | number | boolean)[];
+    /** For an mdoc: tells the wallet that you will store it. */
+    intent_to_retain?: boolean;
   }[];
   claim_sets?: string[][];
   require_cryptographic_holder_binding?: boolean;
   trusted_authorities?: {
-    type: 'did';
+    type: 'did' | 'aki' | 'etsi_tl';
     values: string[];
   }[];
 }
@@ -97,12 +102,20 @@ export interface InputDescriptor {
 export interface JsonObject {
   [k: string]: unknown;
 }
-/** It needs accepted_issuer_dids or trust_anchors, and dcql_query or presentation_definition. */
+/** It needs someone to trust, and dcql_query or presentation_definition. */
 export interface NewVerification {
   accepted_issuer_dids?: string[];
   trust_anchors?: TrustAnchor[];
-  /** Strict OpenID4VP 1.0 wallets need oid4vp-1.0. */
-  profile?: 'svc' | 'oid4vp-1.0';
+  /** https issuers, whose keys are at /.well-known/jwt-vc-issuer. */
+  accepted_issuer_urls?: string[];
+  trusted_certificates?: TrustedCertificate[];
+  /** Names from TRUSTED_LISTS_FILE. */
+  trusted_lists?: string[];
+  /** Strict OpenID4VP 1.0 wallets need oid4vp-1.0, and EU wallets haip. */
+  profile?: 'svc' | 'oid4vp-1.0' | 'haip' | 'eu-age';
+  /** Only oid4vp-1.0 has a choice. */
+  client_id_prefix?: 'decentralized_identifier' | 'x509_hash' | 'x509_san_dns' | 'redirect_uri';
+  request_uri_method?: 'get' | 'post';
   jwt_secured_authorization_request?: boolean;
   response_mode?: 'direct_post' | 'direct_post.jwt';
   presentation_definition?: PresentationDefinition;
@@ -116,11 +129,30 @@ export interface NewVerification {
   verification_purpose?: VerificationPurpose;
   /** Where the wallet sends the browser, with a response_code added. */
   redirect_uri?: string;
+  /** That of a page which will ask through the Digital Credentials API. */
+  origin?: string;
+  /** What the holder approves by presenting. */
+  transaction_data?: Transaction[];
+  /** Passed to the wallet. */
+  verifier_info?: VerifierInfo[];
+  /** With requested, no other claim and no evidence is kept. */
+  result_claims?: 'disclosed' | 'requested';
+  /** Your own text, by which the verification can be found. */
+  reference?: string;
 }
 export interface TrustAnchor {
   did: string;
   trust_registry_uri: string;
   require?: 'issuance' | 'identity';
+}
+export interface TrustedCertificate {
+  /** PEM: a root, an intermediate or the signer itself. */
+  certificate: string;
+  /** The vcts and doctypes that it may sign. Without them, any. */
+  credential_types?: string[];
+  /** Enforces ISO 18013-5 Annex B. */
+  iso_profile?: boolean;
+  check_revocation?: boolean;
 }
 /** Presentation Exchange 2. A constraint that the verifier would not enforce is refused. */
 export interface PresentationDefinition {
@@ -140,6 +172,23 @@ export interface VerificationPurpose {
     [k: string]: string;
   };
 }
+/** Its further members are those of its type. */
+export interface Transaction {
+  type: string;
+  credential_ids: string[];
+  transaction_data_hashes_alg?: ('sha-256' | 'sha-384' | 'sha-512')[];
+}
+export interface VerifierInfo {
+  format: string;
+  data: string | JsonObject;
+  credential_ids?: string[];
+}
+export interface PageInfo {
+  size: number;
+  number: number;
+  totalElements: number;
+  totalPages: number;
+}
 export interface Verification {
   id: string;
   request_nonce: string;
@@ -152,9 +201,14 @@ export interface Verification {
   evidence?: {
     vp_token: unknown;
     presentation_submission?: unknown;
+    /** In hex, for checking an mdoc later. */
+    session_transcript?: string;
   };
   verification_url: string;
   verification_deeplink: string;
+  /** With an origin: where the page gets its requests, and posts the answer. */
+  digital_credentials_url?: string;
+  reference?: string;
   warnings?: Warnings;
 }
 export interface WalletResponse {
@@ -164,6 +218,10 @@ export interface WalletResponse {
   credential_subject_data: {
     [k: string]: JsonObject[];
   } | null;
+}
+export interface VerificationPage {
+  content: Verification[];
+  page: PageInfo;
 }
 export interface CredentialRecord {
   id: string;
@@ -295,12 +353,6 @@ export interface Offer {
   offer_deeplink: string;
   tx_code?: string;
   warnings?: Warnings;
-}
-export interface PageInfo {
-  size: number;
-  number: number;
-  totalElements: number;
-  totalPages: number;
 }
 /** One of the two. */
 export interface Revocations {

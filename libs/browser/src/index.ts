@@ -1,0 +1,3 @@
+// This is `svc-trust/browser`.
+export * from './digital-credentials';
+export * from './show-verification';
