@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { type Certificate, parseCertificates } from '@svc-trust/crypto';
 import { decodeText, FormatError, messageOf } from '@svc-trust/encoding';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 
@@ -11,9 +12,13 @@ export function note(text: string): void {
 }
 
 /** Reads a file through a parser, and names the file in whatever goes wrong. */
-export function readFile<Value>(path: string, parse: (text: string) => Value): Value {
+export function readFile<Value>(
+  path: string,
+  parse: (text: string) => Value,
+  decode = (bytes: Buffer): string => decodeText(bytes, 'it'),
+): Value {
   try {
-    const text = decodeText(readFileSync(path), 'it');
+    const text = decode(readFileSync(path));
     if (text.trim() === '') throw new FormatError('it is empty; did a redirect (>) overwrite it?');
     return parse(text);
   } catch (error) {
@@ -74,5 +79,14 @@ export function loopbackOption(): Option {
   return new Option('--allow-insecure-loopback', 'read a DID at localhost over http').default(
     process.env.ALLOW_INSECURE_LOOPBACK === 'true',
     'ALLOW_INSECURE_LOOPBACK',
+  );
+}
+
+export function trustedCertificateOption(purpose: string): Option {
+  return new Option('--trusted-certificate <file>', `PEM; ${purpose}. It can be repeated`).argParser(
+    (path, earlier: Certificate[] | undefined) => [
+      ...(earlier ?? []),
+      ...parsedBy((file) => readFile(file, parseCertificates))(path),
+    ],
   );
 }

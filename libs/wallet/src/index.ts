@@ -1,5 +1,8 @@
+export * from './held-credential';
+export * from './inspection/check-certificates';
 export * from './inspection/explain-request';
 export * from './inspection/inspect-deeplink';
+export * from './inspection/inspect-mdoc';
 export * from './inspection/inspect-token';
 export type { Inspection } from './inspection/inspection';
 export * from './issuance/collect';
@@ -8,3 +11,4 @@ export * from './issuance/read-offer';
 export * from './presentation/read-request';
 export * from './presentation/respond';
 export * from './presentation/select';
+export * from './samples';

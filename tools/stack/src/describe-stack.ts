@@ -1,4 +1,6 @@
 import { readFileSync } from 'node:fs';
+import type { PkiFolder } from '@svc-trust/pki';
+import { rootsOf } from './certificates';
 import { stackFile } from './launcher';
 import { LOOPBACK } from './ports';
 import type { Supervisor } from './processes/supervisor';
@@ -11,6 +13,7 @@ export interface RunningStack extends RunningServices {
   publicUrl: string | undefined;
   operatorToken: string;
   stores: StoreUrls;
+  pki: PkiFolder;
 }
 
 export const gatewayUrl = (port: number | undefined): string => `http://${LOOPBACK}:${String(port)}`;
@@ -38,6 +41,8 @@ export function describeStack(stack: RunningStack, { pids }: Supervisor): object
     issuerDid: identities.issuer.did,
     verifierDid: identities.verifier.did,
     trustAnchorDid: identities.anchor.did,
+    certificates: rootsOf(stack.pki),
+    pkiDirectory: stack.pki.directory,
     pids,
   };
 }

@@ -15,3 +15,4 @@ export * from './stores/rabbitmq';
 export * from './stores/redis';
 export * from './stores/start-stores';
 export * from './stores/store';
+export * from './tls-proxy';

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { FormatError } from '@svc-trust/encoding';
+import { PKI_FOLDERS } from './certificates';
 import { asLauncher } from './launcher';
 import { loadState, statePath } from './state';
 import { Compose } from './stores/compose';
@@ -12,8 +13,8 @@ export function resetStack(): Promise<number> {
     // Every start writes the state first. Without it, whatever the folder holds is someone else's.
     if (existsSync(statePath(home))) {
       await dropFromGivenStores(home);
-      for (const path of [join(home, 'data'), join(home, 'logs'), statePath(home)])
-        rmSync(path, { recursive: true, force: true });
+      const folders = ['data', 'logs', ...Object.values(PKI_FOLDERS)].map((name) => join(home, name));
+      for (const path of [...folders, statePath(home)]) rmSync(path, { recursive: true, force: true });
     }
     console.log('The local stack is cleared. The next start makes new identities.');
     return 0;

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { withProgress } from '@svc-trust/bootstrap';
 import { messageOf } from '@svc-trust/encoding';
+import { provideCertificates } from './certificates';
 import { launchPlayground, PLAYGROUND } from './demo/launch-playground';
 import { localEcosystem } from './demo/local-ecosystem';
 import { runTrustLoop } from './demo/trust-loop';
@@ -49,7 +50,8 @@ export function runStack({ stayUp, json, interrupted }: RunOptions): Promise<num
     try {
       saveState(home, state);
       const stores = await startStores({ directory: home, ports, supervisor, signal: interrupted });
-      const services = await startServices(installation, stores, ports, supervisor, publicAddress);
+      const pki = await provideCertificates(home, publicUrl);
+      const services = await startServices(installation, stores, ports, supervisor, publicAddress, pki);
       const { urls, identities, publicPort } = services;
       installation.identities = identities;
       saveState(home, state);
@@ -81,6 +83,7 @@ export function runStack({ stayUp, json, interrupted }: RunOptions): Promise<num
           playgroundUrl,
           publicUrl,
           stores,
+          pki,
           operatorToken: installation.operatorToken,
         };
         writeStackFile = () => writeJsonFile(stackFile(home), describeStack(running, supervisor));

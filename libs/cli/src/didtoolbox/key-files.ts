@@ -8,7 +8,7 @@ import {
   generatePrivateKey,
   parsePrivateKey,
   parsePublicKey,
-  type SignatureAlgorithm,
+  type KeyAlgorithm,
   type Signer,
 } from '@svc-trust/crypto';
 import { multihash, type NamedKey } from '@svc-trust/did';
@@ -48,7 +48,7 @@ export const readKeyHashes = (paths: readonly string[] | undefined): string[] =>
 export class NewKeys {
   private readonly keys = new Map<string, KeyObject>();
 
-  generate(name: string, algorithm: SignatureAlgorithm): KeyObject {
+  generate(name: string, algorithm: KeyAlgorithm): KeyObject {
     const key = this.keys.get(name) ?? generatePrivateKey(algorithm);
     if (algorithmOf(key) !== algorithm) throw new FormatError(`the name ${name} is that of the update key`);
     this.keys.set(name, key);

@@ -44,15 +44,24 @@ function run(args, { env = { ALLOW_INSECURE_LOOPBACK: 'true' }, input = '' } = {
   });
 }
 
-test.each(['up', 'demo', 'reset', 'serve', 'onboard', 'doctor', 'inspect', 'wallet', 'wallet accept'])(
-  '%s --help has examples',
-  async (command) => {
-    expect(await run([...command.split(' '), '--help'])).toMatchObject({
-      code: 0,
-      stdout: expect.stringMatching(/Examples:\n {2}svc-trust /),
-    });
-  },
-);
+test.each([
+  'up',
+  'demo',
+  'reset',
+  'serve',
+  'onboard',
+  'doctor',
+  'inspect',
+  'wallet',
+  'wallet accept',
+  'pki',
+  'pki init',
+])('%s --help has examples', async (command) => {
+  expect(await run([...command.split(' '), '--help'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/Examples:\n {2}svc-trust /),
+  });
+});
 
 describe('wallet and inspect', () => {
   let list, offer, token;

@@ -6,6 +6,7 @@ import manifest from '../../../../package.json' with { type: 'json' };
 import { examples, runProgram } from '../terminal';
 import { inspectCommand } from './inspect/command';
 import { onboardCommand } from './onboard/command';
+import { pkiCommand } from './pki';
 import { doctorCommand, migrateCommand, reencryptCommand, serveCommand } from './services';
 import { stackCommands } from './stack';
 import { walletCommand } from './wallet';
@@ -28,6 +29,7 @@ for (const command of [
   doctorCommand(),
   migrateCommand(),
   reencryptCommand(),
+  pkiCommand(),
   walletCommand(),
   inspectCommand(),
 ])

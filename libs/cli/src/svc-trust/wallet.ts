@@ -1,18 +1,30 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
-import { parsePrivateKey } from '@svc-trust/crypto';
+import { type Certificate, parsePrivateKey } from '@svc-trust/crypto';
 import { type JsonObject, parseJson, unquote } from '@svc-trust/encoding';
+import { LEAVES, PkiFolder } from '@svc-trust/pki';
 import {
   collect,
   decline,
   type HeldCredential,
   hold,
+  isMdoc,
+  makeSample,
   present,
   readRequest,
   type Receipt,
+  SAMPLE_KINDS,
+  type SampleKind,
 } from '@svc-trust/wallet';
-import { Command, Option } from 'commander';
+import { Argument, Command, Option } from 'commander';
 import * as z from 'zod';
-import { examples, jsonOption, loopbackOption, readFile, reporting } from '../terminal';
+import {
+  examples,
+  jsonOption,
+  loopbackOption,
+  readFile,
+  reporting,
+  trustedCertificateOption,
+} from '../terminal';
 
 const walletFile = z.object({
   formatVersion: z.literal(1),
@@ -23,6 +35,8 @@ interface Options {
   file: string;
   txCode?: string;
   allowInsecureLoopback: boolean;
+  trustedCertificate?: Certificate[];
+  pki: string;
 }
 
 function load(path: string): HeldCredential[] {
@@ -41,6 +55,8 @@ function save(path: string, held: HeldCredential[]): void {
 }
 
 interface Listed {
+  format: 'dc+sd-jwt' | 'mso_mdoc';
+  /** For an mdoc, its doctype. */
   vct: string;
   issuer: string;
   disclosable: string[];
@@ -48,9 +64,11 @@ interface Listed {
   token: string;
 }
 
-function list({ token, credential: { type: vct, issuer, claims, disclosures } }: HeldCredential): Listed {
-  const disclosable = [...new Set(disclosures.map(({ location }) => String(location[0])))].sort();
-  return { vct, issuer, disclosable, claims, token };
+function list({ token, credential }: HeldCredential): Listed {
+  const { type: vct, issuer, claims, disclosures } = credential;
+  const names = disclosures.map(({ location }) => String(location[isMdoc(credential) ? 1 : 0]));
+  const format = isMdoc(credential) ? 'mso_mdoc' : 'dc+sd-jwt';
+  return { format, vct, issuer, disclosable: [...new Set(names)].sort(), claims, token };
 }
 
 const describe = ({ vct, issuer, disclosable }: Listed): string =>
@@ -78,6 +96,18 @@ async function accept(deeplink: string, { file, txCode }: Options): Promise<List
   return added.map(list);
 }
 
+async function addSample(kind: SampleKind, { file, pki }: Options): Promise<Listed> {
+  const sample = await makeSample(kind, PkiFolder.open(pki).signer(LEAVES.signer));
+  save(file, [sample, ...load(file)]);
+  return list(sample);
+}
+
+const requestOf = (
+  deeplink: string,
+  { allowInsecureLoopback, trustedCertificate }: Options,
+): ReturnType<typeof readRequest> =>
+  readRequest(unquote(deeplink), { allowInsecureLoopback, trustedCertificates: trustedCertificate });
+
 export function walletCommand(): Command {
   const wallet = new Command('wallet').description('a wallet for trying things out; it asks for no consent');
   const subcommand = (usage: string, description: string, example: string): Command =>
@@ -97,6 +127,11 @@ export function walletCommand(): Command {
     .addOption(file())
     .option('--tx-code <code>', "the offer's transaction code")
     .action(reporting(accept, (added) => added.map((held) => `Collected ${describe(held)}`).join('\n')));
+  subcommand('sample', 'add a made-up credential, signed under a test PKI', 'sample mdl --pki .local/pki')
+    .addArgument(new Argument('<kind>', 'all but pid-sd-jwt are mdocs').choices(SAMPLE_KINDS))
+    .addOption(file())
+    .option('--pki <folder>', 'what `svc-trust pki init` or the local stack made', 'pki')
+    .action(reporting(addSample, (held) => `Added ${describe(held)}`));
   subcommand('list', 'show the credentials, newest first', 'list --json')
     .addOption(file())
     .action(
@@ -112,13 +147,11 @@ export function walletCommand(): Command {
   )
     .addOption(file())
     .addOption(loopbackOption())
+    .addOption(trustedCertificateOption("the verifier's certificate must lead to it"))
     .action(
       reporting(
         async (deeplink: string, options: Options) =>
-          answered(
-            'Presented',
-            await present(await readRequest(unquote(deeplink), options), load(options.file)),
-          ),
+          answered('Presented', await present(await requestOf(deeplink, options), load(options.file))),
         describeAnswer,
       ),
     );
@@ -131,7 +164,7 @@ export function walletCommand(): Command {
     .action(
       reporting(
         async (deeplink: string, options: Options) =>
-          answered('Declined', await decline(await readRequest(unquote(deeplink), options))),
+          answered('Declined', await decline(await requestOf(deeplink, options))),
         describeAnswer,
       ),
     );

@@ -16,14 +16,15 @@ export function explainRequest(inspection: Inspection, request: JsonObject): Ins
             .join(constraints ? ' or ' : '.'),
         )
       : [];
-    return `${isObject(meta) ? [meta.vct_values].flat().map(show).join(' or ') : show(id)} (${paths.join(', ')})`;
+    return `${isObject(meta) ? [meta.doctype_value ?? meta.vct_values].flat().map(show).join(' or ') : show(id)} (${paths.join(', ')})`;
   };
   Object.assign(inspection.facts, {
     Verifier: show(request.client_id),
     'Asks for': isArray(queries) ? queries.filter(isObject).map(describe).join('; ') : 'nothing',
-    'Answer goes to': `${show(request.response_uri)}, as ${show(request.response_mode)}`,
+    'Answer goes to': `${show(request.expected_origins ?? request.response_uri)}, as ${show(request.response_mode)}`,
   });
-  judgeUrl(inspection, 'response_uri', request.response_uri);
+  if (!show(request.response_mode).startsWith('dc_api'))
+    judgeUrl(inspection, 'response_uri', request.response_uri);
   if (!isArray(queries)) inspection.problems.push('it has no query');
   return inspection;
 }

@@ -8,7 +8,7 @@ import {
   parseJsonObject,
 } from '@svc-trust/encoding';
 import { PRE_AUTHORIZED_GRANT, readOffer } from '../issuance/read-offer';
-import { readRequest } from '../presentation/read-request';
+import { readRequest, requestByValue } from '../presentation/read-request';
 import { explainRequest } from './explain-request';
 import { type Inspection, judgeUrl } from './inspection';
 
@@ -81,11 +81,15 @@ async function inspectRequest(
   return inspection;
 }
 
-export function inspectDeeplink(deeplink: string, options: DeeplinkOptions): Promise<Inspection> {
+export async function inspectDeeplink(deeplink: string, options: DeeplinkOptions): Promise<Inspection> {
   const query = new URL(deeplink).searchParams;
   if (query.has('credential_offer') || query.has('credential_offer_uri'))
     return inspectOffer(deeplink, query, options);
   if (query.has('request_uri')) return inspectRequest(deeplink, query, options);
+  if (query.has('response_uri')) {
+    const request = requestByValue(query);
+    return explainRequest({ kind: 'request', facts: {}, problems: [], decoded: request }, request);
+  }
   throw new FormatError(
     'the deeplink has no credential_offer, credential_offer_uri or request_uri; in a shell, put it in quotes',
   );

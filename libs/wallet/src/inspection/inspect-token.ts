@@ -5,29 +5,25 @@ import {
   parseSdJwt,
   readCredential,
   readStatusListToken,
-  Refusal,
+  type Clock,
   type SdJwt,
   StatusList,
 } from '@svc-trust/credentials';
-import { type Jwt, parseJwt, readJweHeader, showEpoch } from '@svc-trust/crypto';
+import { type Jwt, parseJwt, readJweHeader, showEpoch, SIGNATURE_ALGORITHMS } from '@svc-trust/crypto';
 import { didOfKid } from '@svc-trust/did';
-import { decodeBase64urlJson, FormatError, isArray, isObject, type JsonObject } from '@svc-trust/encoding';
+import { decodeBase64urlJson, isArray, isObject, type JsonObject } from '@svc-trust/encoding';
 import { explainRequest } from './explain-request';
-import { type Inspection, show } from './inspection';
+import { type Inspection, problemOf, show } from './inspection';
 
-const ALGORITHMS = ['ES256', 'EdDSA'] as const;
-const clock = { now: () => new Date(), clockSkewSec: 60 };
+const clockAt = (at: Date): Clock => ({ now: () => at, clockSkewSec: 60 });
 
-/** The faults that the verifier's own checks find, each with the code that it would give. */
 function problemsOf(...checks: (() => unknown)[]): string[] {
   return checks.flatMap((check) => {
     try {
       check();
       return [];
     } catch (error) {
-      if (error instanceof Refusal) return `${error.code}: ${error.message}`;
-      if (error instanceof FormatError) return error.message;
-      throw error;
+      return problemOf(error);
     }
   });
 }
@@ -39,7 +35,7 @@ function timesOf({ iat, nbf, exp }: JsonObject): Record<string, string> {
   );
 }
 
-function inspectSdJwt(token: string): Inspection {
+function inspectSdJwt(token: string, clock: Clock): Inspection {
   const sdJwt = parseSdJwt(token);
   const { header, payload } = sdJwt.jwt;
   const entry = isObject(payload.status) && payload.status.status_list;
@@ -48,7 +44,7 @@ function inspectSdJwt(token: string): Inspection {
     facts: {
       Type: show(payload.vct),
       Issuer: show(payload.iss ?? didOfKid(header.kid)),
-      'Signing key': show(header.kid),
+      'Signing key': header.x5c ? 'that of the first certificate in x5c' : show(header.kid),
       ...timesOf(payload),
       Status: isObject(entry)
         ? `index ${show(entry.idx)} of ${show(entry.uri)}`
@@ -71,7 +67,7 @@ function inspectSdJwt(token: string): Inspection {
         .sort()
         .join(', ') || 'nothing';
   });
-  const malformed = problemsOf(() => readCredential(token, { algorithms: ALGORITHMS }));
+  const malformed = problemsOf(() => readCredential(token, { algorithms: SIGNATURE_ALGORITHMS }));
   inspection.problems = [
     ...(malformed.length > 0 ? malformed : unreadable),
     ...problemsOf(
@@ -91,14 +87,14 @@ function inspectKeyBinding(sdJwt: SdJwt, { facts, decoded }: Inspection): void {
   const audience = show(isArray(aud) ? aud[0] : aud);
   Object.assign(facts, { 'Presented to': audience, Nonce: show(nonce) });
   if (typeof iat === 'number') facts['Presented at'] = showEpoch(iat);
-  const policy = { required: true, audience, nonce: show(nonce), algorithms: ALGORITHMS };
-  checkKeyBinding(sdJwt, policy, { ...clock, now: () => new Date(Number(iat) * 1000) });
+  const policy = { required: true, audience, nonce: show(nonce), algorithms: SIGNATURE_ALGORITHMS };
+  checkKeyBinding(sdJwt, policy, clockAt(new Date(Number(iat) * 1000)));
 }
 
 const STATUS_NAMES = ['valid', 'revoked', 'suspended'];
 const INDEXES_SHOWN = 1000;
 
-function inspectStatusList(token: string, { header, payload }: Jwt): Inspection {
+function inspectStatusList(token: string, { header, payload }: Jwt, clock: Clock): Inspection {
   const facts: Inspection['facts'] = {
     Address: show(payload.sub),
     'Signing key': show(header.kid),
@@ -127,8 +123,9 @@ function inspectStatusList(token: string, { header, payload }: Jwt): Inspection 
 }
 
 /** Decodes a token, and checks all that needs no network. No issuer's signature is checked here. */
-export function inspectToken(token: string): Inspection {
-  if (token.includes('~')) return inspectSdJwt(token);
+export function inspectToken(token: string, at = new Date()): Inspection {
+  const clock = clockAt(at);
+  if (token.includes('~')) return inspectSdJwt(token, clock);
   if (token.split('.').length === 5) {
     const header = readJweHeader(token);
     const facts = {
@@ -138,7 +135,7 @@ export function inspectToken(token: string): Inspection {
   }
   const jwt = parseJwt(token, 'it');
   const { header, payload } = jwt;
-  if (payload.status_list) return inspectStatusList(token, jwt);
+  if (payload.status_list) return inspectStatusList(token, jwt, clock);
   const problems = problemsOf(() => checkValidity(payload, 'it', clock));
   if (payload._sd) problems.push('malformed_credential: it has no "~", so its disclosures were cut off');
   const inspection: Inspection = {
@@ -147,5 +144,7 @@ export function inspectToken(token: string): Inspection {
     problems,
     decoded: { header, payload },
   };
-  return 'response_uri' in payload ? explainRequest({ ...inspection, kind: 'request' }, payload) : inspection;
+  return 'response_uri' in payload || 'dcql_query' in payload
+    ? explainRequest({ ...inspection, kind: 'request' }, payload)
+    : inspection;
 }

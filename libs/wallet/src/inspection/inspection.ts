@@ -1,8 +1,10 @@
-import { type JsonObject, quote } from '@svc-trust/encoding';
+import { Refusal } from '@svc-trust/credentials';
+import { FormatError, type JsonObject, quote } from '@svc-trust/encoding';
 
 /** A token or a deeplink, decoded and put into words. */
 export interface Inspection {
-  kind: 'credential' | 'presentation' | 'status-list' | 'offer' | 'request' | 'jwe' | 'jwt' | 'response';
+  kind:
+    'credential' | 'presentation' | 'mdoc' | 'status-list' | 'offer' | 'request' | 'jwe' | 'jwt' | 'response';
   /** What it says, by topic. */
   facts: Record<string, string>;
   /** Why a wallet or a verifier would refuse it. */
@@ -11,6 +13,13 @@ export interface Inspection {
 }
 
 export const show = (value: unknown): string => (typeof value === 'string' ? value : quote(value));
+
+/** A fault that one of the verifier's own checks has thrown, with the code that it would give. */
+export function problemOf(error: unknown): string {
+  if (error instanceof Refusal) return `${error.code}: ${error.message}`;
+  if (error instanceof FormatError) return error.message;
+  throw error;
+}
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1])$/;
 

@@ -1,18 +1,9 @@
-import type { KeyObject } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readCredential, readHolderKey, type SdJwtVc } from '@svc-trust/credentials';
-import { createKeySigner, generatePrivateKey, isSameKey } from '@svc-trust/crypto';
-import { FormatError, isObject } from '@svc-trust/encoding';
+import { createKeySigner, generatePrivateKey } from '@svc-trust/crypto';
 import * as z from 'zod';
+import { type HeldCredential, hold } from '../held-credential';
 import { IssuanceSession, type SessionOptions } from './issuance-session';
 import { readOffer } from './read-offer';
-
-/** A credential and the key that it is bound to. */
-export interface HeldCredential {
-  token: string;
-  credential: SdJwtVc;
-  privateKey: KeyObject;
-}
 
 export interface CollectOptions extends SessionOptions {
   /** The size of the batch. */
@@ -50,13 +41,4 @@ async function collectType(session: IssuanceSession, id: string, count: number):
     );
   }
   return answer.credentials.map(({ credential }) => hold(credential, keys));
-}
-
-export function hold(token: string, keys: readonly KeyObject[]): HeldCredential {
-  const credential = readCredential(token, { algorithms: ['ES256', 'EdDSA'] });
-  const { cnf } = credential.claims;
-  const boundKey = readHolderKey(isObject(cnf) ? cnf : {});
-  const privateKey = keys.find((key) => isSameKey(key, boundKey));
-  if (!privateKey) throw new FormatError("the credential is bound to none of the wallet's keys");
-  return { token, credential, privateKey };
 }

@@ -1,8 +1,20 @@
 import { bodyOf, directAccess, send } from '@svc-trust/client';
 import type { DcqlQuery, PresentationDefinition } from '@svc-trust/credentials';
-import { type EncryptionJwk, isSignedBy, type JweRecipient, parseJwt } from '@svc-trust/crypto';
-import { DidDocument, fetchLogState } from '@svc-trust/did';
-import { FormatError, type JsonObject, quote } from '@svc-trust/encoding';
+import {
+  type Certificate,
+  certificateName,
+  type EncryptionJwk,
+  findPath,
+  isSignedBy,
+  type JweRecipient,
+  type Jwt,
+  parseJwt,
+  randomToken,
+  readX5c,
+  validatePath,
+} from '@svc-trust/crypto';
+import { fetchDidDocument } from '@svc-trust/did';
+import { FormatError, type JsonObject, parseJson, quote } from '@svc-trust/encoding';
 
 export interface AuthorizationRequest {
   client_id: string;
@@ -12,42 +24,96 @@ export interface AuthorizationRequest {
   state?: string;
   dcql_query?: DcqlQuery;
   presentation_definition?: PresentationDefinition;
+  transaction_data?: string[];
   client_metadata?: {
     jwks?: { keys: EncryptionJwk[] };
     encrypted_response_enc_values_supported?: JweRecipient['enc'][];
   };
 }
 
-/** Fetches the request behind a deeplink. A signed one is verified under the verifier's DID. */
+export interface RequestOptions {
+  allowInsecureLoopback?: boolean;
+  /** With them, a verifier that has a certificate must be under one of these. */
+  trustedCertificates?: readonly Certificate[];
+}
+
+const JSON_PARAMETERS = [
+  'dcql_query',
+  'client_metadata',
+  'transaction_data',
+  'verifier_info',
+  'verification_purpose',
+];
+
+/** A request that is in the deeplink itself. */
+export function requestByValue(query: URLSearchParams): JsonObject {
+  return Object.fromEntries(
+    [...query].map(([name, value]) => [
+      name,
+      JSON_PARAMETERS.includes(name) ? parseJson(value, name) : value,
+    ]),
+  );
+}
+
+/** Reads the request in or behind a deeplink. A signed one is verified under the verifier's DID or certificate. */
 export async function readRequest(
   deeplink: string,
-  { allowInsecureLoopback = false } = {},
+  options: RequestOptions = {},
 ): Promise<AuthorizationRequest> {
   const query = new URL(deeplink).searchParams;
   const [clientId, uri] = [query.get('client_id'), query.get('request_uri')];
+  if (clientId && clientId === `redirect_uri:${String(query.get('response_uri'))}`)
+    return requestByValue(query) as unknown as AuthorizationRequest;
   if (!clientId || !uri) throw new FormatError('the deeplink needs client_id and request_uri');
-  const body = await bodyOf<string | JsonObject>(await send(uri));
-  const request = typeof body === 'string' ? await verify(body, clientId, allowInsecureLoopback) : body;
+  const nonce = query.get('request_uri_method') === 'post' ? randomToken() : undefined;
+  const post =
+    nonce === undefined ? {} : { method: 'POST', body: new URLSearchParams({ wallet_nonce: nonce }) };
+  const body = await bodyOf<string | JsonObject>(await send(uri, post));
+  if (typeof body !== 'string' && clientId.startsWith('x509_'))
+    throw new FormatError('the request is not signed');
+  const request =
+    typeof body === 'string' ? await verify(parseJwt(body, 'the request object'), clientId, options) : body;
   if (request.client_id !== clientId) {
     throw new FormatError(
       `the request is from ${quote(request.client_id)}, but the deeplink says ${quote(clientId)}`,
     );
   }
+  if (nonce && request.wallet_nonce !== nonce)
+    throw new FormatError('the request does not repeat the wallet_nonce');
   return request as unknown as AuthorizationRequest;
 }
 
-async function verify(token: string, clientId: string, allowInsecureLoopback: boolean): Promise<JsonObject> {
-  const jwt = parseJwt(token, 'the request object');
-  const did = clientId.replace(/^decentralized_identifier:/, '');
-  const { document, deactivated } = await fetchLogState(did, directAccess(allowInsecureLoopback));
-  if (deactivated) throw new FormatError(`the verifier's DID ${did} is deactivated`);
-  if (
-    !isSignedBy(
-      jwt,
-      new DidDocument(did, document).key(String(jwt.header.kid), ['assertionMethod', 'authentication']),
-    )
-  ) {
-    throw new FormatError(`the request object is not signed by ${quote(jwt.header.kid)}`);
+async function verify(jwt: Jwt, clientId: string, options: RequestOptions): Promise<JsonObject> {
+  if (clientId.startsWith('x509_')) {
+    await checkCertifiedRequest(jwt, options.trustedCertificates, new Date());
+    return jwt.payload;
   }
-  return jwt.payload;
+  const did = clientId.replace(/^decentralized_identifier:/, '');
+  const document = await fetchDidDocument(did, directAccess(options.allowInsecureLoopback ?? false));
+  if (isSignedBy(jwt, document.key(String(jwt.header.kid), ['assertionMethod', 'authentication'])))
+    return jwt.payload;
+  throw new FormatError(`the request object is not signed by ${quote(jwt.header.kid)}`);
+}
+
+/** OpenID4VP 1.0, section 5.9.3. Throws a FormatError. */
+export async function checkCertifiedRequest(
+  jwt: Jwt,
+  trusted: readonly Certificate[] | undefined,
+  at: Date,
+): Promise<void> {
+  const chain = readX5c(jwt.header.x5c);
+  const [leaf] = chain;
+  if (!leaf || !isSignedBy(jwt, leaf.publicKey))
+    throw new FormatError('the request object is not signed by a certificate in its x5c');
+  const { client_id: clientId } = jwt.payload;
+  if (
+    ![`x509_hash:${leaf.hash}`, ...leaf.dnsNames.map((name) => `x509_san_dns:${name}`)].includes(
+      String(clientId),
+    )
+  )
+    throw new FormatError(`the client_id ${quote(clientId)} does not name ${certificateName(leaf)}`);
+  const path = (trusted ?? [leaf]).map((anchor) => findPath(chain, anchor)).find(Boolean);
+  if (!path)
+    throw new FormatError(`the verifier has ${certificateName(leaf)}, which leads to no trusted certificate`);
+  await validatePath(path, at);
 }

@@ -1,7 +1,7 @@
 import { bodyOf, send } from '@svc-trust/client';
 import { encryptJson } from '@svc-trust/crypto';
 import { FormatError, isObject, type JsonObject } from '@svc-trust/encoding';
-import type { HeldCredential } from '../issuance/collect';
+import type { HeldCredential } from '../held-credential';
 import type { AuthorizationRequest } from './read-request';
 import { selectPresentations } from './select';
 

@@ -9,11 +9,17 @@ import {
   matchFields,
   type PresentationDefinition,
   Refusal,
-  type SdJwtVc,
+  type Authority,
+  type Credential,
+  type CredentialQuery,
+  MDOC_FORMAT,
+  presentMdoc,
+  redirectTranscript,
+  transactionClaims,
 } from '@svc-trust/credentials';
-import { createKeySigner, randomToken } from '@svc-trust/crypto';
+import { createKeySigner, randomToken, readX5c } from '@svc-trust/crypto';
 import { FormatError, type JsonObject, quote } from '@svc-trust/encoding';
-import type { HeldCredential } from '../issuance/collect';
+import { type HeldCredential, isMdoc } from '../held-credential';
 import type { AuthorizationRequest } from './read-request';
 
 /** A presentation that discloses the claims at these paths and nothing else. */
@@ -21,19 +27,26 @@ export function disclose(
   { credential, privateKey }: HeldCredential,
   paths: readonly ClaimsPath[],
   request: AuthorizationRequest,
+  queryId = '',
 ): Promise<string> {
-  const chosen = credential.disclosures.filter(({ location }) =>
-    paths.some((path) => isOnPath(location, path)),
-  );
-  const token = joinSdJwt(
-    credential.sdJwt.issuerToken,
-    chosen.map(({ encoded }) => encoded),
-  );
+  const { client_id: clientId, nonce, response_uri: responseUri } = request;
+  const holder = createKeySigner(privateKey);
+  const isAsked = ({ location }: Credential['disclosures'][number]): boolean =>
+    paths.some((path) => isOnPath(location, path));
+  if (isMdoc(credential)) {
+    const encryptionKey =
+      request.response_mode === 'direct_post.jwt' ? request.client_metadata?.jwks?.keys[0] : undefined;
+    const transcript = redirectTranscript({ clientId, nonce, responseUri, encryptionKey });
+    return presentMdoc(credential, credential.disclosures.filter(isAsked), transcript, holder);
+  }
+  const chosen = credential.disclosures.filter(isAsked).map(({ encoded }) => encoded);
+  const approvals = transactionClaims(request.transaction_data ?? [], queryId);
   return addKeyBinding(
-    token,
-    { audience: request.client_id, nonce: request.nonce },
-    createKeySigner(privateKey),
+    joinSdJwt(credential.sdJwt.issuerToken, chosen),
+    { audience: clientId, nonce },
+    holder,
     new Date(),
+    approvals,
   );
 }
 
@@ -51,16 +64,36 @@ export function selectPresentations(
 async function presentFirstMatch(
   request: AuthorizationRequest,
   held: readonly HeldCredential[],
-  match: (credential: SdJwtVc) => readonly ClaimsPath[],
+  match: (credential: HeldCredential['credential']) => readonly ClaimsPath[],
+  query?: CredentialQuery,
 ): Promise<string | undefined> {
-  for (const candidate of held) {
+  for (const candidate of held.filter(
+    ({ credential }) => isMdoc(credential) === (query?.format === MDOC_FORMAT),
+  )) {
     try {
-      return await disclose(candidate, match(candidate.credential), request);
+      return await disclose(candidate, match(candidate.credential), request, query?.id);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
     }
   }
   return undefined;
+}
+
+/** This wallet reads no trusted list, so it leaves those to the verifier. */
+function authoritiesOf(
+  credential: HeldCredential['credential'],
+  { trusted_authorities: named = [] }: CredentialQuery,
+): Authority[] {
+  const chain = isMdoc(credential)
+    ? credential.signature.certificates()
+    : readX5c(credential.sdJwt.jwt.header.x5c);
+  return [
+    { type: 'did', value: credential.issuer },
+    ...chain.map(({ authorityKeyId = '' }) => ({ type: 'aki' as const, value: authorityKeyId })),
+    ...named.flatMap(({ type, values: [value = ''] }) =>
+      type === 'etsi_tl' && chain.length > 0 ? { type, value } : [],
+    ),
+  ];
 }
 
 async function answerDcql(
@@ -70,8 +103,12 @@ async function answerDcql(
 ): Promise<JsonObject> {
   const available = new Map<string, string[]>();
   for (const asked of query.credentials) {
-    const token = await presentFirstMatch(request, held, (credential) =>
-      matchCredentialQuery(asked, credential).map(({ path }) => path),
+    const token = await presentFirstMatch(
+      request,
+      held,
+      (credential) =>
+        matchCredentialQuery(asked, credential, authoritiesOf(credential, asked)).map(({ path }) => path),
+      asked,
     );
     if (token) available.set(asked.id, [token]);
   }

@@ -1,4 +1,4 @@
-import { defineSettings, loadSettings, optional, parse } from '@svc-trust/settings';
+import { defineSettings, loadSettings, optional, parse, secret } from '@svc-trust/settings';
 import { DEMO_METADATA } from './demo-metadata';
 
 const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '::1'];
@@ -30,4 +30,12 @@ export function environmentWith(
 function givenSettings(): Record<'NO_PROXY' | 'ACCEPTED_REGISTRY_HOSTS', string | undefined> {
   const list = optional(parse.text, 'A list.');
   return loadSettings(defineSettings({ NO_PROXY: list, ACCEPTED_REGISTRY_HOSTS: list }), process.env);
+}
+
+export function hasOwnCertificate(): boolean {
+  const chain = secret(optional(parse.text, 'PEM.'));
+  return (
+    loadSettings(defineSettings({ X509_CERTIFICATE_CHAIN: chain }), process.env).X509_CERTIFICATE_CHAIN !==
+    undefined
+  );
 }

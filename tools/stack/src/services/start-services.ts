@@ -8,6 +8,8 @@ import {
   verifierSettings,
 } from '@svc-trust/client';
 import { WEBVH } from '@svc-trust/did';
+import type { PkiFolder } from '@svc-trust/pki';
+import { readerSettings } from '../certificates';
 import { launchGateway } from '../gateway/launch';
 import type { PublicAddress } from '../gateway/public-address';
 import { launchIdentityProvider } from '../identity-provider/launch';
@@ -37,6 +39,7 @@ export async function startServices(
   ports: Ports,
   supervisor: Supervisor,
   publicAddress: PublicAddress | undefined,
+  pki: PkiFolder,
 ): Promise<RunningServices> {
   const portsBy = async (suffix: string): Promise<Record<ServiceName, number>> => {
     const taken: Partial<Record<ServiceName, number>> = {};
@@ -82,7 +85,7 @@ export async function startServices(
       launch('issuer', issuerSettings(identities.issuer, registryUrl, externalUrlOf('issuer'))),
       launch('trust-list', trustListSettings(identities.anchor, registryUrl)),
       launch('verifier-management', verifier.management),
-      launch('verifier-oid4vp', verifier.wallet),
+      launch('verifier-oid4vp', { ...verifier.wallet, ...readerSettings(pki) }),
       launch('webhook-dispatcher', {}),
       launchIdentityProvider(supervisor, providerPort, portalUrl).then((signIn) =>
         launch('partner-portal', {
