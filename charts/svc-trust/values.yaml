@@ -99,7 +99,7 @@ services:
   # It takes its host and its DID from verifier-oid4vp's values.
   verifier-management:
     enabled: true
-    # svc or oid4vp-1.0. Strict OpenID4VP 1.0 wallets need oid4vp-1.0.
+    # svc, oid4vp-1.0 for strict OpenID4VP 1.0 wallets, haip for EU wallets, or eu-age.
     profile: svc
     settings: {}
     extraSecrets: []
@@ -108,6 +108,12 @@ services:
     enabled: true
     host: ''
     identitySecret: ''
+    # With false, the verifier has only its certificate, and needs no identitySecret.
+    did: true
+    # A Secret with the verifier's own certificate chain in tls.crt and its key in tls.key. With an HSM, only tls.crt.
+    certificateSecret: ''
+    # The content of TRUSTED_LISTS_FILE: each list under its name.
+    trustedLists: {}
     # The content of OPENID_CLIENT_METADATA_FILE: the name and logo that wallets show.
     metadata: {}
     settings: {}

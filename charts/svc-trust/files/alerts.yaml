@@ -107,3 +107,24 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: A webhook endpoint has been failing for over 15 minutes.
+
+      - alert: SvcTrustTrustedListStale
+        expr: max by (namespace, list) (svc_trusted_list_stale{job="svc-trust"}) == 1
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: The trusted list {{ $labels.list }} is stale, so credentials that depend on it are refused.
+
+      - alert: SvcTrustTrustedListUnreadable
+        expr: max by (namespace, list) (svc_trusted_list_refresh_failing{job="svc-trust"}) == 1
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: The trusted list {{ $labels.list }} cannot be refreshed, and will go stale at its next update.
+
+      - alert: SvcTrustCertificateExpiring
+        expr: min by (namespace, service) (svc_certificate_days_left{job="svc-trust"}) < 30
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: The certificate of {{ $labels.service }} has less than 30 days left.

@@ -19,7 +19,9 @@
 {{- if and $facts.subdomain $.Values.domain (not $own.host) }}
 {{- $_ := set $service "host" (printf "%s.%s" $facts.subdomain $.Values.domain) }}
 {{- end }}
-{{- if and $facts.role (not $own.identitySecret) }}
+{{- if eq (toString $own.did) "false" }}
+{{- $_ := unset $service "role" }}
+{{- else if and $facts.role (not $own.identitySecret) }}
 {{- $_ := set $service "identitySecret" (printf "%s-%s" $prefix $facts.role) }}
 {{- end }}
 {{- $_ := set $services $name $service }}

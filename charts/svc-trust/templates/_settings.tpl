@@ -45,8 +45,13 @@ METADATA_CONFIG_FILE: /etc/svc-trust/metadata.json
 {{- else if eq $service.name "verifier-management" }}
 EXTERNAL_URL: https://{{ (get $all "verifier-oid4vp").host }}
 VERIFIER_PROFILE: {{ $service.profile }}
-{{- else if and (eq $service.name "verifier-oid4vp") $service.metadata }}
+{{- else if eq $service.name "verifier-oid4vp" }}
+{{- if $service.metadata }}
 OPENID_CLIENT_METADATA_FILE: /etc/svc-trust/metadata.json
+{{- end }}
+{{- if $service.trustedLists }}
+TRUSTED_LISTS_FILE: /etc/svc-trust/trusted-lists.json
+{{- end }}
 {{- else if eq $service.name "webhook-dispatcher" }}
 {{- /* Node looks names up on these threads, and a few hosts with hanging DNS must not take them all. */}}
 UV_THREADPOOL_SIZE: "64"
@@ -91,6 +96,30 @@ OIDC_CLIENT_SECRET: OIDC_CLIENT_SECRET
 {{- if eq (get $.Values.services "trust-list").auth "api-key" }}
 TRUST_LIST_API_KEY: TRUST_LIST_API_KEYS
 {{- end }}
+{{- end }}
+{{- end }}
+
+{{/* The variables by which (list $ <service>) of the two verifier services gets the verifier's DID and certificate. */}}
+{{- define "svc-trust.verifierIdentity" -}}
+{{- $walletSide := get (include "svc-trust.allServices" (first .) | fromYaml) "verifier-oid4vp" }}
+{{- $keys := dict }}
+{{- if eq (last .).name "verifier-management" }}
+{{- /* With a DID, it learns the certificate from verifier-oid4vp, and so needs no restart at a renewal. */}}
+{{- if $walletSide.role }}
+{{- $_ := set $keys "VERIFIER_DID" (list $walletSide.identitySecret "VERIFIER_DID") }}
+{{- else }}
+{{- $_ := set $keys "X509_CERTIFICATE_CHAIN" (list $walletSide.certificateSecret "tls.crt") }}
+{{- end }}
+{{- else if (last .).certificateSecret }}
+{{- $_ := set $keys "X509_CERTIFICATE_CHAIN" (list $walletSide.certificateSecret "tls.crt") }}
+{{- if not $walletSide.settings.HSM_X509_KEY_ID }}
+{{- $_ := set $keys "X509_SIGNING_KEY" (list $walletSide.certificateSecret "tls.key") }}
+{{- end }}
+{{- end }}
+{{- range $name, $source := $keys }}
+- name: {{ $name }}
+  valueFrom:
+    secretKeyRef: { name: {{ first $source | quote }}, key: {{ last $source }} }
 {{- end }}
 {{- end }}
 

@@ -52,6 +52,15 @@
 {{- end }}
 {{- end }}
 
+{{- if and (pick $on "verifier-management" "verifier-oid4vp") (not $walletSide.role) }}
+{{- if not $walletSide.certificateSecret }}
+{{- $faults = append $faults "services.verifier-oid4vp.did is false, so the verifier needs a certificateSecret." }}
+{{- end }}
+{{- if $walletSide.identitySecret }}
+{{- $faults = append $faults "services.verifier-oid4vp.did is false, but its identitySecret would give it one. Leave out one of the two." }}
+{{- end }}
+{{- end }}
+
 {{- with get $on "trust-list" }}
 {{- if and (eq .auth "oauth") (has .oauthAudience (list "" $.Values.management.oauth.audience)) }}
 {{- $faults = append $faults "services.trust-list.oauthAudience must be an audience of its own, or any business system could vouch for an issuer." }}
@@ -103,7 +112,7 @@
 {{- end }}
 {{- $readers := pick $on "issuer" "trust-list" "verifier-management" "verifier-oid4vp" }}
 {{- if and $readers (not (or .anyPublicHost .acceptedHosts (hasKey $on "registry-authoring"))) }}
-{{- $faults = append $faults "This release has no registry, so no DID could be read. List your ecosystem's hosts in registries.acceptedHosts, or set registries.anyPublicHost." }}
+{{- $faults = append $faults "This release has no registry, so no DID or status list could be read. List your ecosystem's hosts in registries.acceptedHosts, or set registries.anyPublicHost." }}
 {{- end }}
 {{- end }}
 

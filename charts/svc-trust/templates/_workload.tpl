@@ -10,7 +10,10 @@
 {{- /* As JSON, because Helm would print a large number as 2.592e+06. */}}
 {{- $_ := set $settings $name (kindIs "string" $value | ternary $value (toJson $value)) }}
 {{- end }}
-{{- with $service.metadata }}
+{{- $files := dict }}
+{{- with $service.metadata }}{{ $_ := set $files "metadata.json" . }}{{ end }}
+{{- with $service.trustedLists }}{{ $_ := set $files "trusted-lists.json" . }}{{ end }}
+{{- with $files }}
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -18,7 +21,9 @@ metadata:
   name: {{ $service.fullName }}-metadata
   labels: {{- $labels | nindent 4 }}
 data:
-  metadata.json: {{ toJson . | toJson }}
+  {{- range $name, $content := . }}
+  {{ $name }}: {{ toJson $content | toJson }}
+  {{- end }}
 {{- end }}
 ---
 apiVersion: apps/v1
@@ -38,7 +43,7 @@ spec:
     metadata:
       labels: {{- merge (fromYaml $labels) $workload.podLabels | toYaml | nindent 8 }}
       annotations:
-        {{- $checksum := list $settings $service.metadata | toJson | sha256sum }}
+        {{- $checksum := list $settings $files | toJson | sha256sum }}
         {{- merge (dict "checksum/config" $checksum) $workload.podAnnotations | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "svc-trust.prefix" $ }}
@@ -76,11 +81,8 @@ spec:
               valueFrom:
                 secretKeyRef: { name: {{ quote $service.existingSecret }}, key: {{ $key }} }
             {{- end }}
-            {{- if eq $service.name "verifier-management" }}
-            {{- $walletSide := get (include "svc-trust.allServices" $ | fromYaml) "verifier-oid4vp" }}
-            - name: VERIFIER_DID
-              valueFrom:
-                secretKeyRef: { name: {{ quote $walletSide.identitySecret }}, key: VERIFIER_DID }
+            {{- if hasPrefix "verifier-" $service.name }}
+            {{- include "svc-trust.verifierIdentity" . | indent 12 }}
             {{- end }}
             {{- range $workload.extraEnv }}
             {{- if ne .name "NO_PROXY" }}
@@ -107,7 +109,7 @@ spec:
             failureThreshold: 6
           resources: {{ toJson $workload.resources }}
           volumeMounts:
-            {{- if $service.metadata }}
+            {{- if $files }}
             - { name: metadata, mountPath: /etc/svc-trust, readOnly: true }
             {{- end }}
             {{- if $.Values.extraCaCerts.configMap }}
@@ -117,7 +119,7 @@ spec:
             - {{ toJson . }}
             {{- end }}
       volumes:
-        {{- if $service.metadata }}
+        {{- if $files }}
         - name: metadata
           configMap: { name: {{ $service.fullName }}-metadata }
         {{- end }}

@@ -6,7 +6,7 @@ import type { ServiceSettings } from './ask-services';
 // The chart sets these from values of its own, or from a Secret, or they have no place in a cluster.
 const NOT_FOR_VALUES = new RegExp(
   '^(PORT|OPERATIONS_PORT|LISTEN_ADDRESS|NODE_ENV|DRAIN_DELAY_SEC|TRUST_PROXY|EXTERNAL_URL|ALLOW_INSECURE_LOOPBACK|' +
-    'ACCEPTED_REGISTRY_HOSTS|EVENTS_ENABLED|VERIFIER_PROFILE|VERIFIER_DID|MANAGEMENT_.*|.*METADATA.*_FILE|' +
+    'ACCEPTED_REGISTRY_HOSTS|EVENTS_ENABLED|VERIFIER_PROFILE|VERIFIER_DID|MANAGEMENT_.*|.*METADATA.*_FILE|TRUSTED_LISTS_FILE|' +
     'OIDC_ISSUER_URL|OIDC_CLIENT_ID|OPERATOR_CLAIM.*)$',
 );
 
@@ -63,7 +63,13 @@ const OWN_VALUES: Record<ServiceName, z.ZodRawShape> = {
   issuer: { ...signer, metadata: native },
   'trust-list': { ...signer, auth, oauthAudience: text },
   'verifier-management': { profile: z.enum(PROFILE_NAMES) },
-  'verifier-oid4vp': { ...signer, metadata: native },
+  'verifier-oid4vp': {
+    ...signer,
+    metadata: native,
+    did: flag,
+    certificateSecret: orEmpty(NAME),
+    trustedLists: z.record(text, native),
+  },
   'webhook-dispatcher': {},
   'partner-portal': {
     host,
