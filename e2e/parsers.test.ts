@@ -5,10 +5,26 @@ import * as crypto from '@svc-trust/crypto';
 import * as did from '@svc-trust/did';
 import { FormatError } from '@svc-trust/encoding';
 import { parse } from '@svc-trust/settings';
-import { bind, ForeignIssuer, Mutator, nowSec, stateOf } from '@svc-trust/testing';
-import { readTrustStatement, signTrustStatement } from '@svc-trust/trust';
+import {
+  bind,
+  cbor,
+  deviceResponse,
+  documentOf,
+  ForeignCertificate,
+  ForeignIssuer,
+  foreignMdoc,
+  identifierListCwt,
+  isoAnswer,
+  Mutator,
+  nowSec,
+  stateOf,
+  statusListCwt,
+  transcriptOf,
+  WRITE_LIST,
+} from '@svc-trust/testing';
+import { readTrustedList, readTrustStatement, signTrustStatement } from '@svc-trust/trust';
 import { isoTime, validate } from '@svc-trust/validation';
-import { inspectToken } from '@svc-trust/wallet';
+import { inspectMdoc, inspectToken } from '@svc-trust/wallet';
 
 const [SEED, RUNS] = [Number(process.env.FUZZ_SEED ?? 1), 20 * Number(process.env.FUZZ_RUNS ?? 40)];
 const clock = { now: () => new Date(), clockSkewSec: 60 };
@@ -62,7 +78,80 @@ const readDocument = (json) =>
   new did.DidDocument(issuer.did, Object(json)).key('#assert', ['assertionMethod']);
 const proof = JSON.parse(logOf(webvhIssuer).split('\n')[0]).proof;
 
+const root = await ForeignCertificate.root({ pathLength: 0 });
+const signer = await root.issue({ eku: '1.0.18013.5.1.2', crlUrl: 'ldap:///crl', dnsName: 'issuer.example' });
+const listSigner = await ForeignCertificate.root({ alg: 'RS256' });
+const certificateOf = ({ der }) => crypto.readCertificate(der, 'it');
+const transcript = transcriptOf('dcapi');
+const status = {
+  status_list: { idx: 1, uri: 'u', certificate: root.der },
+  identifier_list: { id: Buffer.of(1), uri: 'u' },
+};
+const mdoc = foreignMdoc(signer, {
+  mso: { status },
+  keyInfo: { keyAuthorizations: { dataElements: { own: ['a'] } } },
+});
+const response = Buffer.from(
+  deviceResponse(documentOf(mdoc, transcript, { ownElements: { own: { a: 1 } } })),
+  'base64url',
+);
+const encryptionInfo = credentials.encodeEncryptionInfo(Buffer.alloc(16), decryptionKey);
+const sealed = Buffer.from((await isoAnswer({ encryptionInfo }, 'o', [mdoc])).response, 'base64url');
+
+/** It skips the issuer's signature, so that the damage reaches what a trusted issuer could sign. */
+function readMdoc(bytes) {
+  const presented = credentials.mdoc.read(bytes.toString('base64url'), ['ES256']);
+  presented.checkContent();
+  presented.checkValidity(clock);
+  presented.statusReferences();
+  presented.checkDevice({
+    required: true,
+    algorithms: ['ES256'],
+    readerKey: decryptionKey,
+    sessionTranscript: () => cbor(transcript),
+  });
+}
+
+/** It reports what the others throw. */
+async function inspectOrRefuse(bytes) {
+  const [{ problems }] = await inspectMdoc(bytes.toString('base64url'), { at: new Date() });
+  if (bytes !== response && problems.length > 0) throw new FormatError('it has problems');
+}
+
+function trustedListIn(format) {
+  const bytes = WRITE_LIST[format]([root, signer], format === 'vical' ? root : listSigner);
+  const read = (list) =>
+    readTrustedList(Buffer.from(list), format, [listSigner, root].map(certificateOf), new Date());
+  return [`a trusted list in ${format}`, format === 'vical' ? bytes : bytes.toString(), read];
+}
+
 test.each([
+  ['an mdoc', response, readMdoc],
+  ['an mdoc, for inspect', response, inspectOrRefuse],
+  [
+    'an org-iso-mdoc response',
+    sealed,
+    (bytes) =>
+      credentials.decryptIsoResponse(
+        bytes.toString('base64url'),
+        decryptionKey,
+        credentials.isoTranscript(encryptionInfo, 'o'),
+      ),
+  ],
+  [
+    'a status list CWT',
+    statusListCwt('u', signer, 1),
+    (bytes) => credentials.readStatusListCwt(bytes, 'u').list().get(1),
+  ],
+  [
+    'an identifier list',
+    identifierListCwt('u', signer, [Buffer.of(1)]),
+    (bytes) => credentials.readIdentifierList(bytes, 'u'),
+  ],
+  ['a certificate', signer.der, (der) => certificateOf({ der })],
+  ['a root', root.der, (der) => certificateOf({ der })],
+  ['a CRL', await root.crl([signer]), (bytes) => crypto.readCrl(bytes, certificateOf(root))],
+  ...Object.keys(WRITE_LIST).map(trustedListIn),
   ['a presentation', presentation, readPresentation],
   ['a presentation, for inspect', presentation, inspectToken],
   ['a status list token', listToken, readList],
@@ -99,17 +188,20 @@ test.each([
   ['a time', '2030-01-31T12:00:00.5+01:00', (text) => validate(isoTime, text, 'it')],
   ['a base URL', 'https://issuer.example:8443/path/', parse.baseUrl],
   ['a host', 'registry.example:8443', parse.host],
-])('%s', (_name, sound, read) => {
-  read(sound);
+])('%s', async (_name, sound, read) => {
+  await read(sound);
   const mutator = new Mutator(SEED);
   let refused = 0;
   for (let run = 0; run < RUNS; run++) {
     const damaged = typeof sound === 'string' ? mutator.text(sound) : mutator.value(sound);
     try {
-      read(damaged);
+      await read(damaged);
     } catch (error) {
       if (!(error instanceof FormatError || error instanceof credentials.Refusal))
-        throw new Error(`${JSON.stringify(damaged).slice(0, 2000)}\n${error.stack}`, { cause: error });
+        throw new Error(
+          `${(Buffer.isBuffer(damaged) ? damaged.toString('base64') : JSON.stringify(damaged)).slice(0, 2000)}\n${error.stack}`,
+          { cause: error },
+        );
       refused++;
     }
   }

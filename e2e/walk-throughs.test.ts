@@ -22,7 +22,7 @@ const hasTools = spawnSync('bash', ['-c', 'hash curl jq']).status === 0 || proce
   afterAll(() => launcher.signal('SIGTERM').then(() => script('reset', home, testRun().stores).ended));
 
   // Each `sh` block of a page runs as it is written, and each line `# → text` must be in what it prints.
-  test.each(['registry', 'issuer', 'verifier', 'trust', 'webhooks'])(
+  test.each(['registry', 'issuer', 'verifier', 'eu-wallets', 'trust', 'webhooks'])(
     'of docs/%s.md works as written',
     async (page) => {
       const commands = [...readFileSync(`docs/${page}.md`, 'utf8').matchAll(/^```sh\n([^]*?)^```/gm)]

@@ -1,5 +1,13 @@
 // Credo as a holder, with its own DID resolver. The tests send it commands as messages.
-import { DidsModule, JwkDidRegistrar, JwkDidResolver, Kms } from '@credo-ts/core';
+import {
+  DidsModule,
+  JwkDidRegistrar,
+  JwkDidResolver,
+  Kms,
+  MdocRecord,
+  SdJwtVcRecord,
+  X509KeyUsage,
+} from '@credo-ts/core';
 import { OpenId4VcModule } from '@credo-ts/openid4vc';
 import { WebVhDidResolver } from '@credo-ts/webvh';
 import { startAgent } from './credo-agent.js';
@@ -38,7 +46,61 @@ async function newBinding(binding, count) {
   return { method: 'did', didUrls: created.map(({ didState }) => `${didState.did}#0`) };
 }
 
+/** @type {() => Promise<Kms.PublicJwk>} */
+const newKey = async () => (await newBinding('jwk', 1)).keys[0];
+
 const commands = {
+  /** Credo is the authority, the issuer and the holder of a PID in both formats. Returns its root. */
+  async issuePid({ claims }) {
+    const [authorityKey, subjectPublicKey, deviceKey, holderKey] = await Promise.all(
+      Array.from({ length: 4 }, newKey),
+    );
+    const validity = {
+      notBefore: new Date(Date.now() - 3_600_000),
+      notAfter: new Date(Date.now() + 86_400_000),
+    };
+    const authority = { authorityKey, validity, issuer: { countryName: 'NL', commonName: 'Credo Root' } };
+    const root = await agent.x509.createCertificate({
+      ...authority,
+      extensions: { basicConstraints: { ca: true }, keyUsage: { usages: [X509KeyUsage.KeyCertSign] } },
+    });
+    const signer = await agent.x509.createCertificate({
+      ...authority,
+      subjectPublicKey,
+      subject: { countryName: 'NL', commonName: 'Credo Signer' },
+      extensions: {
+        keyUsage: { usages: [X509KeyUsage.DigitalSignature] },
+        subjectAlternativeName: { name: [{ type: 'dns', value: 'issuer.example' }] },
+      },
+    });
+    signer.keyId = subjectPublicKey.keyId;
+    const docType = 'eu.europa.ec.eudi.pid.1';
+    const mdoc = await agent.mdoc.sign({
+      docType,
+      namespaces: { [docType]: claims },
+      holderKey: deviceKey,
+      issuerCertificate: signer,
+      validityInfo: { validUntil: validity.notAfter },
+    });
+    const { compact } = await agent.sdJwtVc.sign({
+      payload: { vct: 'urn:eudi:pid:1', ...claims },
+      disclosureFrame: { _sd: Object.keys(claims) },
+      holder: { method: 'jwk', jwk: holderKey },
+      issuer: { method: 'x5c', x5c: [signer], issuer: 'https://issuer.example' },
+    });
+    await agent.mdoc.store({
+      record: new MdocRecord({
+        credentialInstances: [{ issuerSignedBase64Url: mdoc.base64Url, kmsKeyId: deviceKey.keyId }],
+      }),
+    });
+    await agent.sdJwtVc.store({
+      record: new SdJwtVcRecord({
+        credentialInstances: [{ compactSdJwtVc: compact, kmsKeyId: holderKey.keyId }],
+      }),
+    });
+    return root.toString('pem');
+  },
+
   /** Collects every offered type, in place of what the wallet held, and says that it accepted them. */
   async collect({ deeplink, txCode, count = 1, binding = 'jwk' }) {
     const resolvedCredentialOffer = await holder.resolveCredentialOffer(deeplink);
@@ -66,9 +128,9 @@ const commands = {
     );
   },
 
-  async present({ deeplink }) {
+  async present({ deeplink, trustedCertificates }) {
     const { authorizationRequestPayload, dcql, presentationExchange } =
-      await holder.resolveOpenId4VpAuthorizationRequest(deeplink);
+      await holder.resolveOpenId4VpAuthorizationRequest(deeplink, { trustedCertificates });
     const { serverResponse, redirectUri } = await holder.acceptOpenId4VpAuthorizationRequest({
       authorizationRequestPayload,
       dcql: dcql && { credentials: holder.selectCredentialsForDcqlRequest(dcql.queryResult) },

@@ -202,6 +202,8 @@ async function tourVerifier(verifier, services, held) {
       profile: 'oid4vp-1.0',
       response_mode: 'direct_post.jwt',
       redirect_uri: 'https://shop.example/done',
+      request_uri_method: 'post',
+      reference: 'tour',
     },
     {
       presentation_definition: {
@@ -222,6 +224,18 @@ async function tourVerifier(verifier, services, held) {
     await present(request, held);
     await verifier.getVerification(id, { include: 'evidence' });
   }
+  await verifier.listVerifications({ reference: 'tour' });
+  const { digital_credentials_url: inBrowser } = await verifier.createVerification({
+    trust_anchors: [anchor],
+    dcql_query: dcql(),
+    origin: 'https://shop.example',
+  });
+  const [{ protocol }] = (await (await fetch(inBrowser)).json()).requests;
+  await fetch(inBrowser, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify({ protocol, data: { error: 'access_denied' } }),
+  });
   const { id, request } = await start({ dcql_query: dcql() });
   await decline(request, 'No');
   await verifier.getVerification(id, { wait: 0 });

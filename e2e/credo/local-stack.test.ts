@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { euPidQuery, verifierClient } from '@svc-trust/client';
 import { WEBVH } from '@svc-trust/did';
 import {
   createOffer,
@@ -43,6 +44,51 @@ describe('Credo, on a new stack as npm start makes it,', () => {
       Array(2).fill({ kid: expect.stringMatching(/^did:jwk:[\w-]+#0$/) }),
     );
     expect((await present({ profile: 'oid4vp-1.0', dcql_query: dcql() })).result.state).toBe('SUCCESS');
+  });
+
+  describe('with a PID that it has issued under a root of its own,', () => {
+    const PID = 'eu.europa.ec.eudi.pid.1';
+    let root, verifier;
+    beforeAll(async () => {
+      root = await wallet.issuePid({ given_name: 'Sample', family_name: 'Holder' });
+      verifier = verifierClient({ url: stack.urls.verifierManagement });
+    });
+    async function presentPid(format, body, verifierRoot = stack.certificates.verifierCa) {
+      const { id, verification_deeplink: deeplink } = await verifier.createVerification({
+        profile: 'haip',
+        trusted_certificates: [{ certificate: root }],
+        dcql_query: euPidQuery({ attributes: ['given_name'], format }),
+        ...body,
+      });
+      await wallet.present(deeplink, { trustedCertificates: [verifierRoot] });
+      return (await verifier.getVerification(id)).wallet_response;
+    }
+
+    test.each([
+      ['haip', {}],
+      ['x509_san_dns, unencrypted', { profile: 'oid4vp-1.0', client_id_prefix: 'x509_san_dns' }],
+    ])('presents an mdoc and an x5c SD-JWT under %s', async (_, body) => {
+      expect((await presentPid('mso_mdoc', body)).credential_subject_data).toEqual({
+        pid_mdoc: [
+          { docType: PID, iss: expect.stringContaining('CN=Credo Signer'), [PID]: { given_name: 'Sample' } },
+        ],
+      });
+      const [claims] = (await presentPid('dc+sd-jwt', body)).credential_subject_data.pid_sd_jwt;
+      expect([claims.vct, claims.given_name, claims.family_name]).toEqual([
+        'urn:eudi:pid:1',
+        'Sample',
+        undefined,
+      ]);
+    });
+
+    test('is refused under another root, and itself refuses a verifier under another root', async () => {
+      const trusted_certificates = [{ certificate: stack.certificates.issuerCa }];
+      for (const format of ['mso_mdoc', 'dc+sd-jwt'])
+        expect(await presentPid(format, { trusted_certificates })).toMatchObject({
+          error_code: 'issuer_not_accepted',
+        });
+      await expect(presentPid('mso_mdoc', {}, root)).rejects.toThrow(/^Credo: /);
+    });
   });
 });
 

@@ -17,7 +17,7 @@ test("the chart has the package's version", () => {
 });
 
 describeWith('helm', 'kustomize')('the chart', () => {
-  test.each(['evaluation', 'production', 'verifier-only'])(
+  test.each(['evaluation', 'production', 'verifier-only', 'eu-verifier'])(
     'passes helm lint with the %s values',
     (example) => {
       const args = ['lint', '--strict', 'charts/svc-trust', `--values=k8s/values/${example}.yaml`];
@@ -121,6 +121,41 @@ describeWith('helm', 'kustomize')('the chart', () => {
     });
   });
 
+  test('runs a verifier that has only a certificate, and restarts it when its trusted lists change', () => {
+    const chart = render('eu-verifier');
+    const [certificate, key] = ['tls.crt', 'tls.key'].map((key) => ({ name: 'verifier-certificate', key }));
+    expect(chart.env('verifier-oid4vp')).toMatchObject({
+      X509_CERTIFICATE_CHAIN: certificate,
+      X509_SIGNING_KEY: key,
+      TRUSTED_LISTS_FILE: '/etc/svc-trust/trusted-lists.json',
+    });
+    expect(chart.env('verifier-management')).toMatchObject({
+      X509_CERTIFICATE_CHAIN: certificate,
+      VERIFIER_PROFILE: 'haip',
+    });
+    expect(JSON.stringify(chart.pod('verifier-management'))).not.toContain('tls.key');
+    expect(JSON.stringify(chart.objects)).not.toMatch(/VERIFIER_DID|"svc-verifier"/);
+    const { data } = chart.one('ConfigMap', 'verifier-oid4vp-metadata');
+    expect(JSON.parse(data['trusted-lists.json'])).toMatchObject({ partners: { format: 'pem' } });
+
+    const changed = render(
+      'eu-verifier',
+      service('verifier-oid4vp', { trustedLists: { partners: { iso_profile: true } } }),
+    );
+    expect(changed.pod('verifier-oid4vp').metadata).not.toEqual(chart.pod('verifier-oid4vp').metadata);
+  });
+
+  test('onboards no DID for a verifier that wants none', () => {
+    const chart = render(
+      'evaluation',
+      service('verifier-oid4vp', { did: false, certificateSecret: 'reader' }),
+    );
+    expect(chart.all('Job')[0].spec.template.spec.containers.map(({ name }) => name)).toEqual([
+      'issuer',
+      'trust-anchor',
+    ]);
+  });
+
   test.each(SERVICES)('can do without %s', (name) => {
     const values = {
       ...off(name, 'partner-portal'),
@@ -208,6 +243,7 @@ describeWith('helm', 'kustomize')('the chart', () => {
   });
 
   test.each([
+    [service('verifier-oid4vp', { did: false }), /needs a certificateSecret/],
     [{ replicas: 3 }, /additional propert.*replicas/i],
     [service('issuer', { settings: { OFFER_VALIDITY: 1 } }), /additional propert.*OFFER_VALIDITY/i],
     [service('issuer', { settings: { SDJWT_KEY: 'secret' } }), /additional propert.*SDJWT_KEY/i],
@@ -222,7 +258,7 @@ describeWith('helm', 'kustomize')('the chart', () => {
     [{ redis: { enabled: false } }, /issuer keeps its nonces in Redis/],
     [{ events: { enabled: false } }, /webhook-dispatcher would have nothing to deliver/],
     [off('trust-list'), /The portal needs a trust list/],
-    [off('registry-authoring'), /The portal needs a registry[^]*no DID could be read/],
+    [off('registry-authoring'), /The portal needs a registry[^]*no DID or status list could be read/],
     [
       service('trust-list', { auth: 'oauth' }),
       /audience of its own[^]*reaches the trust list with an API key/,

@@ -6,13 +6,13 @@ import { render } from './render';
 const requests = (labels) => `svc_http_request_duration_seconds_count{${labels}}`;
 const bucket = (le) => `svc_http_request_duration_seconds_bucket{le="${le}"}`;
 const results = (result) => `svc_verifications_completed_total{result="${result}"}`;
-const [RISING, FLAT] = ['0+60x40', '0x40'];
-const gauge = (series, sick, healthy) => [{ [series]: `${sick}x40` }, { [series]: `${healthy}x40` }];
+const [RISING, FLAT] = ['0+60x80', '0x80'];
+const gauge = (series, sick, healthy) => [{ [series]: `${sick}x80` }, { [series]: `${healthy}x80` }];
 
 // For each alert, series under which it must fire, and series under which it must not.
 const CASES = {
-  SvcTrustNoMetrics: [{}, { 'up{}': '1x40' }],
-  SvcTrustServiceDown: [{ 'up{pod="a"}': FLAT }, { 'up{pod="a"}': FLAT, 'up{pod="b"}': '1x40' }],
+  SvcTrustNoMetrics: [{}, { 'up{}': '1x80' }],
+  SvcTrustServiceDown: [{ 'up{pod="a"}': FLAT }, { 'up{pod="a"}': FLAT, 'up{pod="b"}': '1x80' }],
   SvcTrustDependencyDown: gauge('svc_dependency_up{dependency="redis"}', 0, 1),
   SvcTrustServerErrors: [503, 400].map((status) => ({
     [requests(`status="${status}"`)]: RISING,
@@ -30,13 +30,16 @@ const CASES = {
   SvcTrustStatusChangeUnpublished: gauge('svc_status_changes_oldest_age_seconds{}', 90, 2),
   SvcTrustStatusListsNearlyFull: [10, 50_000].map((left) => ({
     'svc_status_list_entries_left{service="issuer", list="old"}': FLAT,
-    'svc_status_list_entries_left{service="issuer", list="new"}': `${left}x40`,
+    'svc_status_list_entries_left{service="issuer", list="new"}': `${left}x80`,
   })),
   SvcTrustEventsUnpublished: gauge('svc_outbox_oldest_age_seconds{}', 300, 1),
   SvcTrustEventsUnreceipted: gauge('svc_events_unreceipted_oldest_age_seconds{}', 900, 5),
   SvcTrustEventsQueued: gauge('svc_events_queued{}', 5000, 10),
   SvcTrustDeadLetters: gauge('svc_events_dead_letters{}', 1, 0),
   SvcTrustWebhooksDelayed: gauge('svc_webhook_oldest_pending_age_seconds{}', 1000, 30),
+  SvcTrustTrustedListStale: gauge('svc_trusted_list_stale{list="eu"}', 1, 0),
+  SvcTrustTrustedListUnreadable: gauge('svc_trusted_list_refresh_failing{list="eu"}', 1, 0),
+  SvcTrustCertificateExpiring: gauge('svc_certificate_days_left{service="verifier-oid4vp"}', 20, 200),
 };
 
 describeWith('helm', 'promtool')('monitoring', () => {
@@ -63,7 +66,7 @@ describeWith('helm', 'promtool')('monitoring', () => {
       promql_expr_test: [
         {
           expr: `count(ALERTS{alertname="${alert}", alertstate="firing"}) or vector(0)`,
-          eval_time: '30m',
+          eval_time: '70m',
           exp_samples: [{ labels: '{}', value }],
         },
       ],

@@ -16,6 +16,11 @@ export const misspelt = () => verifier.createVerification({ dcqlQuery: {} });
 console.log(new ApiRefusal('url', 400, { error: 'a_code' }).code);
 `;
 
+const PAGE = `
+import { showVerification } from 'svc-trust/browser';
+export const shown: Promise<'button' | 'link'> = showVerification(document.body, { verification_deeplink: 'av://' });
+`;
+
 function succeed(cwd, command, ...args) {
   // What npm has put there for this run describes the checkout, and would lead the inner npm back to it.
   const inherited = Object.keys(process.env).filter((name) =>
@@ -57,6 +62,27 @@ describe.each([
     writeFileSync(join(folder, 'program.ts'), PROGRAM);
     succeed(folder, resolve('node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', 'program.ts');
     expect(succeed(folder, process.execPath, 'program.js')).toBe('a_code\n');
+  });
+
+  test('gives the browser helper, with its types, and with nothing of Node in it', () => {
+    writeFileSync(join(folder, 'page.ts'), PAGE);
+    succeed(
+      folder,
+      resolve('node_modules/.bin/tsc'),
+      '--strict',
+      '--module',
+      'nodenext',
+      '--noEmit',
+      'page.ts',
+    );
+    const bundle = succeed(
+      folder,
+      resolve('node_modules/.bin/esbuild'),
+      '--bundle',
+      '--platform=browser',
+      'page.ts',
+    );
+    expect(bundle).toContain('navigator.credentials.get');
   });
 
   test('runs the trust loop, and keeps its data outside node_modules', () => {
