@@ -1,15 +1,8 @@
 import { randomInt } from 'node:crypto';
-import { issueSdJwt, joinSdJwt, Status, StatusList, type StatusEntry } from '@svc-trust/credentials';
-import {
-  createKeySigner,
-  type DidSigner,
-  epochSeconds,
-  exportPublicJwk,
-  generatePrivateKey,
-  sha256,
-  type Signer,
-  signJwt,
-} from '@svc-trust/crypto';
+import { Status, StatusList } from '@svc-trust/credentials';
+import { createKeySigner, generatePrivateKey, type Signer } from '@svc-trust/crypto';
+import type { JsonObject } from '@svc-trust/encoding';
+import type { AuthorizationRequest } from '@svc-trust/wallet';
 
 export const VCT = 'demo-id-v1';
 export const LIST_SIZE = 100_000;
@@ -31,8 +24,18 @@ export const DISCLOSED = Object.keys(CLAIMS).slice(0, 3);
 
 /** A credential with its three disclosures, ready for key binding. */
 export interface Held {
-  token: string;
   holder: Signer;
+  present(holder: Signer, request: AuthorizationRequest): Promise<string>;
+}
+
+/** Credentials of one format from one issuer, and how to ask for them. */
+export interface Credentials {
+  /** The fields of a verification that trust their issuer. */
+  trust: JsonObject;
+  /** A DCQL credential query, less its id. */
+  query: JsonObject;
+  statusListUrl: string | undefined;
+  mint(fault?: 'forged' | 'revoked'): Promise<Held>;
 }
 
 export const newSigner = (): Signer => createKeySigner(generatePrivateKey('ES256'));
@@ -44,25 +47,4 @@ export function listWith(revokedShare: number): StatusList {
   for (let index = VALID_INDEX + 1; index < LIST_SIZE; index++)
     if (randomInt(1_000_000) < revokedShare * 1_000_000) list.set(index, Status.revoked);
   return list;
-}
-
-export async function mint(issuer: DidSigner, entry: StatusEntry | undefined): Promise<Held> {
-  const [holder, now] = [newSigner(), epochSeconds(new Date())];
-  const plain = {
-    iss: issuer.did,
-    vct: VCT,
-    iat: now,
-    exp: now + 86_400,
-    cnf: { jwk: exportPublicJwk(holder.publicKey) },
-    status: entry && { status_list: entry },
-  };
-  const [jwt = '', ...disclosures] = (
-    await issueSdJwt({ typ: 'dc+sd-jwt', plain, disclosable: CLAIMS }, issuer)
-  ).split('~');
-  return { token: joinSdJwt(jwt, disclosures.slice(0, DISCLOSED.length)), holder };
-}
-
-export async function bind({ token, holder }: Held, aud: string, nonce: string): Promise<string> {
-  const claims = { iat: epochSeconds(new Date()), aud, nonce, sd_hash: sha256(token) };
-  return token + (await signJwt({ typ: 'kb+jwt' }, claims, holder));
 }

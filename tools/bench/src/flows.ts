@@ -1,8 +1,7 @@
-import type { StatusEntry } from '@svc-trust/credentials';
-import { type DidSigner, encryptJson, parseJwt } from '@svc-trust/crypto';
+import { encryptJson, parseJwt } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
 import { type AuthorizationRequest, PRE_AUTHORIZED_GRANT, signPossession } from '@svc-trust/wallet';
-import { bind, CLAIMS, DISCLOSED, type Held, mint, newSigner, REVOKED_INDEX, VCT } from './credentials';
+import { CLAIMS, type Credentials, DISCLOSED, type Held, newSigner, VCT } from './credentials';
 import { type Answer, call, FORM_TYPE, JSON_TYPE, newWallet, succeed } from './http';
 
 /** Does what must not be timed, such as making a holder's key, and returns the timed part. */
@@ -11,21 +10,10 @@ export type Flow = () => Promise<() => Promise<unknown>>;
 export interface VerifierUnderTest {
   managementUrl: string;
   headers: Record<string, string>;
-  issuer: DidSigner;
-  entry: StatusEntry | undefined;
+  credentials: Credentials;
   variant?: 'encrypted' | 'exchange';
 }
 
-const DCQL = {
-  credentials: [
-    {
-      id: 'id',
-      format: 'dc+sd-jwt',
-      meta: { vct_values: [VCT] },
-      claims: DISCLOSED.map((name) => ({ path: [name] })),
-    },
-  ],
-};
 const FIELDS = [
   { path: ['$.vct'], filter: { type: 'string', const: VCT } },
   ...DISCLOSED.map((name) => ({ path: [`$.${name}`] })),
@@ -39,14 +27,16 @@ const SUBMISSION = {
 
 /** Creates a verification and fetches its signed request. Returns its id, and the step that submits. */
 export async function startVerification(
-  { managementUrl, headers, issuer, variant }: VerifierUnderTest,
+  { managementUrl, headers, credentials, variant }: VerifierUnderTest,
   held: Held,
   changes: Partial<AuthorizationRequest> = {},
 ): Promise<{ id: string; submit: () => Promise<Answer> }> {
   const body = JSON.stringify({
-    accepted_issuer_dids: [issuer.did],
+    ...credentials.trust,
     jwt_secured_authorization_request: true,
-    ...(variant === 'exchange' ? { presentation_definition: DEFINITION } : { dcql_query: DCQL }),
+    ...(variant === 'exchange'
+      ? { presentation_definition: DEFINITION }
+      : { dcql_query: { credentials: [{ id: 'id', ...credentials.query }] } }),
     ...(variant === 'encrypted' && { response_mode: 'direct_post.jwt' }),
   });
   const created = await succeed(`${managementUrl}/management/api/verifications`, {
@@ -59,7 +49,7 @@ export async function startVerification(
   const { payload } = parseJwt(await succeed(url, { headers: wallet }), 'the request object');
   const request = { ...(payload as unknown as AuthorizationRequest), ...changes };
 
-  const token = await bind(held, request.client_id, request.nonce);
+  const token = await held.present(held.holder, request);
   let fields: JsonObject = {
     state: request.state,
     ...(variant === 'exchange'
@@ -83,7 +73,7 @@ export async function startVerification(
 
 export function verification(verifier: VerifierUnderTest): Flow {
   return async () => {
-    const held = await mint(verifier.issuer, verifier.entry);
+    const held = await verifier.credentials.mint();
     return async () => {
       const { status, text } = await (await startVerification(verifier, held)).submit();
       if (status !== 200) throw new Error(`a valid presentation got ${status}: ${text}`);
@@ -93,14 +83,14 @@ export function verification(verifier: VerifierUnderTest): Flow {
 
 /** A verifier that skips a check would look fast, so each must first refuse these. */
 export async function checkRefusals(verifier: VerifierUnderTest): Promise<void> {
-  const { issuer, entry } = verifier;
-  const sound = await mint(issuer, entry);
+  const { credentials } = verifier;
+  const sound = await credentials.mint();
   const cases: Record<string, [Held, Partial<AuthorizationRequest>?]> = {
     'another nonce': [sound, { nonce: 'another' }],
     'another audience': [sound, { client_id: 'another' }],
     'another holder key': [{ ...sound, holder: newSigner() }],
-    'a forged credential': [await mint({ ...issuer, signer: newSigner() }, entry)],
-    ...(entry && { 'a revoked credential': [await mint(issuer, { ...entry, idx: REVOKED_INDEX })] }),
+    'a forged credential': [await credentials.mint('forged')],
+    ...(credentials.statusListUrl && { 'a revoked credential': [await credentials.mint('revoked')] }),
   };
   for (const [name, [held, changes]] of Object.entries(cases)) {
     const { status } = await (await startVerification(verifier, held, changes)).submit();

@@ -3,9 +3,10 @@ import { signStatusListToken } from '@svc-trust/credentials';
 import { epochSeconds, exportPublicJwk } from '@svc-trust/crypto';
 import { encodeBase64urlJson } from '@svc-trust/encoding';
 import { LOOPBACK, type StoresOptions } from '@svc-trust/stack';
-import { listWith, newSigner, VALID_INDEX } from './credentials';
+import { listWith, newSigner } from './credentials';
 import type { VerifierUnderTest } from './flows';
 import { call } from './http';
+import { sdJwts } from './sd-jwts';
 
 async function startPeer(
   { ports, supervisor }: StoresOptions,
@@ -32,7 +33,9 @@ export async function serveBare(options: StoresOptions, name: string, token: str
 }
 
 /** Credo reads no did:tdw, so its issuer is a did:jwk, which needs no resolving. */
-export async function startCredo(options: StoresOptions): Promise<VerifierUnderTest> {
+export async function startCredo(
+  options: StoresOptions,
+): Promise<Record<'withList' | 'withoutList', VerifierUnderTest>> {
   const signer = newSigner();
   const did = `did:jwk:${encodeBase64urlJson(exportPublicJwk(signer.publicKey))}`;
   const issuer = { did, kid: `${did}#0`, signer };
@@ -44,5 +47,8 @@ export async function startCredo(options: StoresOptions): Promise<VerifierUnderT
     await signStatusListToken(listWith(0.01), { sub: uri, iat, exp: iat + 86_400 }, issuer),
   );
   const managementUrl = await startPeer(options, 'credo', 'credo-verifier.js', {});
-  return { managementUrl, headers: {}, issuer, entry: { uri, idx: VALID_INDEX } };
+  return {
+    withList: { managementUrl, headers: {}, credentials: sdJwts(issuer, uri) },
+    withoutList: { managementUrl, headers: {}, credentials: sdJwts(issuer) },
+  };
 }

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { mint } from '../credentials';
 import { startVerification } from '../flows';
 import { succeed } from '../http';
 import { percentile, printTable, show } from '../report';
@@ -14,7 +13,7 @@ export async function latency({ product }: Bench): Promise<void> {
   const verifier = await ourVerifier(product);
   const samples: number[][] = [];
   while (samples.length < WARM_UP + SAMPLES) {
-    const { id, submit } = await startVerification(verifier, await mint(verifier.issuer, verifier.entry));
+    const { id, submit } = await startVerification(verifier, await verifier.credentials.mint());
     const webhook = new Promise(
       (resolve) =>
         (product.onWebhook = (body) => {

@@ -8,11 +8,12 @@ import {
   parseJwt,
 } from '@svc-trust/crypto';
 import { appendEntry, createLog, parseLog, TDW, verifyLog } from '@svc-trust/did';
-import { bind, newSigner, VCT } from '../credentials';
+import { newSigner, VCT } from '../credentials';
 import { type Answer, call, FORM_TYPE, JSON_TYPE, newWallet, succeed } from '../http';
 import type { Product } from '../product';
 import { median, printTable, show } from '../report';
-import { authoringOf, ourVerifier } from '../setup';
+import { bind } from '../sd-jwts';
+import { authoringOf, issuerOf } from '../setup';
 import type { Bench } from './section';
 
 const MIB = 1024 * 1024;
@@ -25,8 +26,8 @@ type Limit = [name: string, limit: number, prepare: Prepare];
 const many = <Item>(length: number, make: (index: number) => Item): Item[] =>
   Array.from({ length }, (_, index) => make(index));
 
-async function verifierLimits(product: Product): Promise<Limit[]> {
-  const { issuer } = await ourVerifier(product);
+function verifierLimits(product: Product): Limit[] {
+  const issuer = issuerOf(product);
   const url = `${product.urls['verifier-management']}/management/api/verifications`;
   const query = (id: number): object => ({
     id: String(id),
@@ -62,7 +63,8 @@ async function verifierLimits(product: Product): Promise<Limit[]> {
     const plain = { iss: issuer.did, vct: VCT, cnf: { jwk: exportPublicJwk(holder.publicKey) } };
     const disclosable = Object.fromEntries(many(disclosures, (index) => [`claim${index}`, index]));
     const token = await bind(
-      { token: await issueSdJwt({ typ: 'dc+sd-jwt', plain, disclosable }, issuer), holder },
+      await issueSdJwt({ typ: 'dc+sd-jwt', plain, disclosable }, issuer),
+      holder,
       String(audience),
       String(nonce),
     );
@@ -106,8 +108,8 @@ async function verifierLimits(product: Product): Promise<Limit[]> {
   ];
 }
 
-async function registryLimits(product: Product): Promise<Limit[]> {
-  const { issuer } = await ourVerifier(product);
+function registryLimits(product: Product): Limit[] {
+  const issuer = issuerOf(product);
   const [registry, { partnerId, application }] = [authoringOf(product), product.issuer];
   const uploading = (path: string, type: string, body: string) => (): Promise<Answer> =>
     call(
@@ -171,10 +173,7 @@ async function timeOf(prepare: Prepare, size: number, isTaken: boolean): Promise
 /** The time to an answer at a tenth of each limit, at the limit, and past it. */
 export async function limits({ product }: Bench): Promise<void> {
   const rows: string[][] = [];
-  for (const [name, limit, prepare] of [
-    ...(await verifierLimits(product)),
-    ...(await registryLimits(product)),
-  ]) {
+  for (const [name, limit, prepare] of [...verifierLimits(product), ...registryLimits(product)]) {
     const full = await timeOf(prepare, limit, true);
     const tenth = await timeOf(prepare, Math.round(limit / 10), true);
     const past = await timeOf(prepare, Math.ceil(limit * 1.05), false);

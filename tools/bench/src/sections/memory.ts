@@ -15,7 +15,7 @@ export async function memory({ product, machine }: Bench): Promise<void> {
   const flows: Flow[] = [
     verification(verifier),
     await ourIssuance(product),
-    download(verifier.entry?.uri ?? ''),
+    download(verifier.credentials.statusListUrl ?? ''),
     download(`${urls['trust-list']}/api/v1/truststatements/${encodeURIComponent(issuer.did)}`),
     download(`${urls['partner-portal']}/directory`),
   ];
