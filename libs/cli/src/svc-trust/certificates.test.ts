@@ -110,6 +110,12 @@ describe('inspect', () => {
     expect(await inspect(file, root, ...transcript)).toMatchObject({ code: 0 });
   });
 
+  test('never exits with 0 under a certificate unless it has verified something', async () => {
+    const request = { response_uri: 'https://verifier.example', nonce: 'n' };
+    for (const input of [{ ...result, evidence: undefined }, result.verification_deeplink, request])
+      expect(await inspect(scratchFile(input))).toEqual(failure('nothing to verify'));
+  });
+
   test('takes the CBOR itself', async () => {
     writeFileSync(join(cwd, 'mdoc.cbor'), Buffer.from(token, 'base64url'));
     expect(await inspect('mdoc.cbor', undefined, ...transcript)).toMatchObject({ code: 0 });

@@ -33,10 +33,19 @@ function tokensIn(value: unknown): string[] {
   return isArray(value) || isObject(value) ? Object.values(value).flatMap(tokensIn) : [];
 }
 
+/** With a certificate, the exit code 0 must mean that something was verified under it. */
+function refuseToVerify(what: string, { trustedCertificates }: InspectOptions): void {
+  if (trustedCertificates) throw new FormatError(`--trusted-certificate has nothing to verify in ${what}`);
+}
+
 /** A request object, or JSON with tokens in it: a vp_token, a credential response, or a verification's evidence. */
 async function inspectJson(json: unknown, options: InspectOptions): Promise<Inspection> {
-  if (isObject(json) && 'response_uri' in json)
+  if (isObject(json) && 'response_uri' in json) {
+    refuseToVerify('an unsigned request', options);
     return explainRequest({ kind: 'request', facts: {}, problems: [], decoded: json }, json);
+  }
+  if (isObject(json) && 'verification_deeplink' in json && !json.evidence)
+    refuseToVerify('a verification without evidence; read a finished one with include=evidence', options);
   // A finished verification still has its deeplink, but its evidence is what was meant.
   const source = (isObject(json) && json.evidence) || json;
   const hex = isObject(source) && options.trustedCertificates && source.session_transcript;
@@ -79,7 +88,10 @@ export async function inspectText(given: string, options: InspectOptions): Promi
       throw new FormatError('the URL gives no token');
     return inspectText(typeof body === 'object' ? JSON.stringify(body) : (body ?? ''), options);
   }
-  if (URL.canParse(joined)) return inspectDeeplink(joined, { online, allowInsecureLoopback });
+  if (URL.canParse(joined)) {
+    refuseToVerify('a deeplink', options);
+    return inspectDeeplink(joined, { online, allowInsecureLoopback });
+  }
   if (looksLikeMdoc(joined)) return together(await inspectMdoc(joined, options));
   if (!joined.includes('.'))
     throw new FormatError('this is not a credential, a presentation, a status list or a deeplink');
