@@ -32,6 +32,8 @@ export interface WireOptions {
   /** Whether a request lists both content encryptions, whatever the client metadata says. */
   listsEveryEncryption?: boolean;
   refusesSelfSigned?: boolean;
+  /** Whether a credential that is bound to a key needs its proof, even where the query waives it. */
+  provesEveryBinding?: boolean;
   /** The body with which a submission is accepted, unless there is a redirect. */
   acknowledgement: 'empty' | 'JSON object';
 }
@@ -71,6 +73,7 @@ export const PROFILES: Record<Profile, WireOptions> = {
     formats: ['dc+sd-jwt', MDOC_FORMAT],
     listsEveryEncryption: true,
     refusesSelfSigned: true,
+    provesEveryBinding: true,
   },
   'eu-age': {
     ...FINAL,
@@ -80,5 +83,6 @@ export const PROFILES: Record<Profile, WireOptions> = {
     passedBy: 'value',
     responseModes: ['direct_post'],
     formats: [MDOC_FORMAT],
+    provesEveryBinding: true,
   },
 };

@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import * as pkijs from 'pkijs';
 import { sha256 } from '../secrets';
 import { type Extensions, readExtensions } from './extensions';
+import { signatureAlgorithmOf } from './signatures';
 
 export const MAX_CERTIFICATE_BYTES = 16 * 1024;
 export const MAX_CHAIN_LENGTH = 5;
@@ -63,7 +64,7 @@ function parse(bytes: Buffer, hash: string): Certificate {
     notBefore: structure.notBefore.value,
     notAfter: structure.notAfter.value,
     publicKey,
-    signatureAlgorithm: structure.signatureAlgorithm.algorithmId,
+    signatureAlgorithm: signatureAlgorithmOf(structure.signatureAlgorithm),
     x509,
   };
 }

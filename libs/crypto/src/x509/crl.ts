@@ -5,7 +5,7 @@ import { CertificateRevocationList, type IssuingDistributionPoint } from 'pkijs'
 import { type Certificate, toPkijs } from './certificate';
 import { allowsUsage, urlsOf } from './extensions';
 import { certificateName } from './path';
-import { RSA_PSS, SOUND_SIGNATURES } from './signatures';
+import { RSA_PSS, signatureAlgorithmOf, SOUND_SIGNATURES } from './signatures';
 
 export const MAX_CRL_BYTES = 256 * 1024;
 const MAX_ASN1_NESTING = 16;
@@ -71,7 +71,7 @@ function dropEmptyExtensions(crl: AsnType): void {
 
 async function isCrlSignedBy(crl: CertificateRevocationList, issuer: Certificate): Promise<boolean> {
   const issuerCertificate = toPkijs(issuer);
-  const { algorithmId } = crl.signatureAlgorithm;
+  const algorithmId = signatureAlgorithmOf(crl.signatureAlgorithm);
   const digest = SOUND_SIGNATURES.get(algorithmId);
   if (digest === undefined) throw new FormatError(`its algorithm ${algorithmId} is weak or unknown`);
   try {

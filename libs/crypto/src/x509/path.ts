@@ -31,9 +31,11 @@ export function findPath(
   if (leaf.hash === anchor.hash) return [anchor];
   if (isLink(leaf, anchor)) return [leaf, anchor];
   // Each certificate is used once, so authorities that have signed each other make no loop.
-  const issuer = others.find((other) => isLink(leaf, other));
-  const rest = issuer && findPath([issuer, ...others.filter((other) => other !== issuer)], anchor);
-  return rest && [leaf, ...rest];
+  for (const issuer of others.filter((other) => isLink(leaf, other))) {
+    const rest = findPath([issuer, ...others.filter((other) => other !== issuer)], anchor);
+    if (rest) return [leaf, ...rest];
+  }
+  return undefined;
 }
 
 export const certificateName = ({ subject }: Certificate): string => `the certificate ${quote(subject)}`;
@@ -52,7 +54,12 @@ export async function validatePath(path: CertificatePath, at: Date): Promise<voi
   const key = path.map(({ hash }) => hash).join();
   if (validPaths.has(key)) return;
   checkWhatPkijsOmits(path);
-  if (path.length > 1) await runPkijs(path, at);
+  // pkijs adds up the names that the authorities permit, so each one's constraints get a run of their own.
+  const [leaf, ...authorities] = path;
+  for (const [index, { extensionIds }] of authorities.entries()) {
+    if (index === authorities.length - 1 || extensionIds.includes(EXTENSIONS.nameConstraints))
+      await runPkijs([leaf, ...authorities.slice(0, index + 1)], at);
+  }
   validPaths.set(key, true);
 }
 
@@ -72,11 +79,16 @@ function checkWhatPkijsOmits(path: CertificatePath): void {
   }
 }
 
+/** Of the name constraints, only those of the path's last certificate count. */
 async function runPkijs(path: CertificatePath, at: Date): Promise<void> {
   const certs = path.map(toPkijs);
   const anchor = certs.at(-1);
   const ownConstraints = anchor?.extensions?.find(({ extnID }) => extnID === EXTENSIONS.nameConstraints)
     ?.parsedValue as NameConstraints | undefined;
+  for (const certificate of certs)
+    certificate.extensions = certificate.extensions?.filter(
+      ({ extnID }) => extnID !== EXTENSIONS.nameConstraints,
+    );
   const engine = new CertificateChainValidationEngine({
     trustedCerts: certs.slice(-1),
     // It takes the last for the leaf.
@@ -86,7 +98,6 @@ async function runPkijs(path: CertificatePath, at: Date): Promise<void> {
     findIssuer: (certificate) => Promise.resolve(certs.slice(certs.indexOf(certificate) + 1).slice(0, 1)),
   });
   const { result, resultMessage } = await engine.verify({
-    // An anchor's own name constraints count only if they are given here.
     initialPermittedSubtreesSet: ownConstraints?.permittedSubtrees,
     initialExcludedSubtreesSet: ownConstraints?.excludedSubtrees,
   });

@@ -8,7 +8,7 @@ import {
 } from '@svc-trust/crypto';
 import { FormatError, quote } from '@svc-trust/encoding';
 import type { ClaimedIssuer, TrustSource } from '../trust-source';
-import type { RevocationChecker } from './revocation-checker';
+import { CertificateRevoked, type RevocationChecker } from './revocation-checker';
 import { checkIsoProfile, checkMaySign } from './signer-profile';
 
 /** A root, an intermediate or a signer that is trusted, and for what. */
@@ -74,6 +74,8 @@ async function passing(
       await check(candidate);
       passed.push(candidate);
     } catch (error) {
+      // A shorter path to another anchor would only have missed that CRL.
+      if (error instanceof CertificateRevoked) throw error;
       if (!(error instanceof Refusal || error instanceof FormatError)) throw error;
       refusal ??= error instanceof Refusal ? error : notAccepted(error.message);
     }

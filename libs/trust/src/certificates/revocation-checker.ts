@@ -19,6 +19,12 @@ export interface RevocationCheckerOptions {
   refreshMs: number;
 }
 
+export class CertificateRevoked extends Refusal {
+  constructor(certificate: Certificate) {
+    super('issuer_not_accepted', `${certificateName(certificate)} is revoked`);
+  }
+}
+
 interface Entry {
   url: string;
   issuer: Certificate;
@@ -45,8 +51,7 @@ export class RevocationChecker {
       const [certificate, issuer] = path.slice(index);
       if (!certificate?.crlUrls || !issuer) continue;
       const { revoked } = await this.crlFor(certificate, issuer);
-      if (revoked.has(certificate.serialNumber))
-        throw new Refusal('issuer_not_accepted', `${certificateName(certificate)} is revoked`);
+      if (revoked.has(certificate.serialNumber)) throw new CertificateRevoked(certificate);
     }
   }
 

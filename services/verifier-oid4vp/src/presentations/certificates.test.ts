@@ -4,6 +4,7 @@ import { toPem } from '@svc-trust/crypto';
 import {
   certifiedSdJwt,
   dcql,
+  deviceResponse,
   eventually,
   expectVerdict,
   ForeignCertificate,
@@ -19,6 +20,7 @@ import {
   scratchDirectory,
   scratchFile,
   signJws,
+  startVerification,
   useMockServer,
   useStack,
 } from '@svc-trust/testing';
@@ -91,6 +93,21 @@ describe.each([
 });
 
 const below = async (middle, leaf) => (await root.issue({ name: 'Middle', ...middle })).issue(leaf);
+const withPss = (hash) => ({ ca: true, alg: 'RS256', keyType: { name: 'RSA-PSS', hash, saltLength: 20 } });
+
+/** An authority that may certify only this DNS name, which has nine characters. */
+function permitting(dnsName) {
+  const permitted = Buffer.concat([Buffer.from('300fa00d300b8209', 'hex'), Buffer.from(dnsName)]);
+  return { ca: true, more: (x509) => [new x509.Extension('2.5.29.30', true, permitted)] };
+}
+
+test('a path may have a name constraint that it meets, and RSA-PSS', async () => {
+  for (const leaf of [
+    await below(permitting('a.example'), { dnsName: 'a.example' }),
+    await below(withPss('SHA-256')),
+  ])
+    expectVerdict(await present(certifiedSdJwt(leaf)), null);
+});
 
 test.each([
   ['expired at', () => root.issue({ notAfter: inDays(-0.5) })],
@@ -110,19 +127,43 @@ test.each([
     'unknown critical extension 1.2.3.4',
     () => root.issue({ more: (x509) => [new x509.Extension('1.2.3.4', true, Buffer.of(5, 0))] }),
   ],
+  ['name constraint', () => below(permitting('a.example'), { dnsName: 'b.example' })],
   [
     'name constraint',
-    () => {
-      // It permits only the DNS name "a.example".
-      const permitted = Buffer.concat([Buffer.from('300fa00d300b8209', 'hex'), Buffer.from('a.example')]);
-      return below(
-        { ca: true, more: (x509) => [new x509.Extension('2.5.29.30', true, permitted)] },
-        { dnsName: 'b.example' },
-      );
-    },
+    async () =>
+      (await below(permitting('a.example'), { name: 'Lower', ...permitting('b.example') })).issue({
+        dnsName: 'b.example',
+      }),
   ],
+  [
+    'name constraint',
+    async () =>
+      (await below(permitting('a.example'), { name: 'Lower', ...permitting('b.example') })).issue({
+        dnsName: 'a.example',
+      }),
+  ],
+  ['1.3.14.3.2.26, which is weak', () => below(withPss('SHA-1'))],
 ])('a faulty path is not accepted: %s', async (cause, issue) => {
   expectVerdict(await present(certifiedSdJwt(await issue())), 'issuer_not_accepted', cause);
+});
+
+test('under haip, a bound credential needs its proof even where the query waives that', async () => {
+  const withoutProof = async (query, token) => {
+    const dcql_query = query({ require_cryptographic_holder_binding: false });
+    const { answerWith } = await startVerification(verifier, { profile: 'haip', dcql_query, ...under(root) });
+    return answerWith({ id: [token] });
+  };
+  const joined = ({ jwt, disclosures }) => [jwt, ...disclosures, ''].join('~');
+  const { issuerSigned } = foreignMdoc(signer);
+  expectVerdict(await withoutProof(dcql, joined(certifiedSdJwt(signer))), 'holder_binding_mismatch');
+  expectVerdict(
+    await withoutProof(mdocQuery, deviceResponse({ docType: MDL, issuerSigned })),
+    'holder_binding_mismatch',
+  );
+  expectVerdict(
+    await withoutProof(dcql, joined(certifiedSdJwt(signer, { payload: { cnf: undefined } }))),
+    null,
+  );
 });
 
 test('a trusted certificate is read as people save it', async () => {
@@ -195,6 +236,8 @@ describe('a CRL', () => {
     await servedTwice(earlier);
     expectVerdict(await check(), 'issuer_not_accepted', 'is revoked');
     expectVerdict(await check(under(root, { check_revocation: false })), null);
+    const trusted_certificates = [own, root].map(({ pem }) => ({ certificate: pem }));
+    expectVerdict(await check({ trusted_certificates }), 'issuer_not_accepted', 'is revoked');
   });
 
   test('may be PEM, and revokes an intermediate before the address below it is called', async () => {
@@ -268,6 +311,17 @@ describe('an SD-JWT', () => {
     for (const body of [byDid, { ...byDid, ...under(root) }])
       expectVerdict(await present(withBoth, body), null);
     expectVerdict(await present(withBoth), 'credential_invalid', 'signature');
+  });
+
+  test("counts as its listed DID's, if that DID's key is certified too", async () => {
+    const jwk = { ...signer.key.export({ format: 'jwk' }), d: undefined };
+    const did = `did:jwk:${Buffer.from(JSON.stringify(jwk)).toString('base64url')}`;
+    const credential = certifiedSdJwt(signer, { header: { kid: `${did}#0` }, payload: { iss: did } });
+    const dcql_query = dcql({ trusted_authorities: [{ type: 'did', values: [did] }] });
+    expectVerdict(
+      await present(credential, { ...under(root), accepted_issuer_dids: [did], dcql_query }),
+      null,
+    );
   });
 
   test('needs a status list that is signed under the same trusted certificate', async () => {

@@ -16,7 +16,7 @@ import type { SignatureAlgorithm } from '@svc-trust/crypto';
 import type { Instant } from '@svc-trust/did';
 import { type JsonObject, quote } from '@svc-trust/encoding';
 import { acceptIssuer, type ClaimedIssuer } from '@svc-trust/trust';
-import type { Verification } from '@svc-trust/verifications';
+import { PROFILES, type Verification } from '@svc-trust/verifications';
 import type { Channel } from '../submissions/channel';
 import type { Verifier } from '../verifier';
 import { trustSourcesOf } from './trust-sources';
@@ -92,9 +92,11 @@ async function runChecks(
   );
   presented.checkContent?.();
 
+  const isBound = expectation.format === MDOC_FORMAT || presented.claims.cnf !== undefined;
+  const { provesEveryBinding = false } = PROFILES[verification.request.profile];
   const policy = {
     ...channel,
-    required: expectation.bindingRequired,
+    required: expectation.bindingRequired || (isBound && provesEveryBinding),
     algorithms: algorithms.holder,
     readerKey: clientMetadata.acceptsDeviceMac ? channel.readerKey : undefined,
   };

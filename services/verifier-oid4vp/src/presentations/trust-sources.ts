@@ -15,8 +15,8 @@ export function trustSourcesOf(request: VerificationRequest, verifier: Verifier)
   const { acceptedIssuerDids: dids, trustAnchors, acceptedIssuerUrls: urls = [] } = request;
   const { resolver, anchors, httpsIssuers } = verifier;
   return [
-    certificateSource(request, verifier),
     dids.length > 0 && listedDids(dids, resolver),
+    certificateSource(request, verifier),
     urls.length > 0 && httpsIssuers.listed(urls),
     trustAnchors.length > 0 && vouchedDids(trustAnchors, anchors, resolver),
   ].filter((source) => source !== false);
