@@ -172,7 +172,8 @@ test('in a rolling update no list moves back to the old key, and the operator se
   await eventually(async () => expect(await kids()).toEqual([newKid]));
   // An old replica that restarts is no rollback, and its revocations are published with the new key.
   await old.restart();
-  await Promise.all(offers.map((offer) => offer.patch('REVOKED').expect(200)));
+  // The other replica publishes them in its own time. Until then the answer is 202.
+  await eventually(() => Promise.all(offers.map((offer) => offer.patch('REVOKED').expect(200))));
   expect(await kids()).toEqual([newKid]);
   expect(await keysInUse(next)).toEqual([{ verification_method: newKid, status_lists: 20, in_force: 0 }]);
 

@@ -38,9 +38,9 @@ describeVectors('sd-jwt', ({ json }) => {
     expect(isSignedBy(sdJwt.jwt, importPublicJwk(issuerJwk, 'it'))).toBe(true);
     expect(applyDisclosures(sdJwt).claims).toEqual(expectedClaims);
     const policy = { required: keyBound, audience: aud, nonce, algorithms: ['ES256'] };
-    expect(checkKeyBinding(sdJwt, policy, { now: () => new Date(iat * 1000), clockSkewSec: 0 })).toBe(
-      keyBound ? 'ES256' : undefined,
-    );
+    expect(
+      checkKeyBinding(sdJwt, policy, { now: () => new Date(iat * 1000), clockSkewSec: 0 }).algorithm,
+    ).toBe(keyBound ? 'ES256' : undefined);
     if (typ === 'dc+sd-jwt')
       expect(readCredential(token, { algorithms: ['ES256'] }).type).toBe(expectedClaims.vct);
   });
