@@ -3,4 +3,3 @@ export * from './consumer';
 export * from './doctor';
 export * from './event';
 export * from './outbox';
-export * from './webhook';

@@ -1,5 +1,4 @@
 import type { RedisClient, RedisConnection } from '@svc-trust/stores';
-import type { ListEntries } from './store';
 
 const KEPT_SEC = 90 * 86_400;
 // In each of 256 lists, by the start of the record's id. That comes to about 10 MB.
@@ -27,11 +26,11 @@ export class AllocationNotes {
   }
 
   /** Entries that a record took after it was made, so that a backup can hold the record without them. */
-  async noteBatch(recordId: string, { listId, indexes }: ListEntries): Promise<void> {
+  async noteBatch(recordId: string, indexes: number[]): Promise<void> {
     const key = batchesKey(recordId);
     await this.attempt((redis) =>
       Promise.all([
-        redis.lpush(key, [`${recordId} ${listId}`, ...indexes].join()),
+        redis.lpush(key, [recordId, ...indexes].join()),
         redis.ltrim(key, 0, BATCHES_KEPT - 1),
         redis.expire(key, KEPT_SEC),
       ]),
@@ -39,15 +38,12 @@ export class AllocationNotes {
   }
 
   /** Undefined if Redis cannot be read. A full one still can. */
-  async batchesOf(recordId: string): Promise<Pick<ListEntries, 'listId' | 'indexes'>[] | undefined> {
+  async batchesOf(recordId: string): Promise<number[] | undefined> {
     try {
       const notes = (await this.redis?.client.lrange(batchesKey(recordId), 0, -1)) ?? [];
       return notes
-        .filter((note) => note.startsWith(`${recordId} `))
-        .map((note) => {
-          const [listId = '', ...indexes] = note.slice(recordId.length + 1).split(',');
-          return { listId, indexes: indexes.map(Number) as ListEntries['indexes'] };
-        });
+        .filter((note) => note.startsWith(`${recordId},`))
+        .flatMap((note) => note.split(',').slice(1).map(Number));
     } catch {
       return undefined;
     }

@@ -58,11 +58,8 @@ export async function openIssuer(context: ServiceContext<Config>): Promise<Issue
       db,
       prefix: 'issuer',
       records: offers,
-      registry: {
-        settings: context.settings,
-        signer: signers.statusList.configured,
-        signerFor: (signing) => signers.statusList.signerFor(signing),
-      },
+      signer: signers.statusList.configured,
+      signerFor: (signing) => signers.statusList.signerFor(signing),
     })),
   };
 }

@@ -42,7 +42,6 @@ export async function issueCredentials(
   const holderKeys = order.holderKeys.slice(0, entries?.indexes.length);
   const shared = {
     format: type.format,
-    issuer: signer.did,
     type: type.vct,
     ...claims,
     validity: validityOf(offer, holderKeys.length, at),
