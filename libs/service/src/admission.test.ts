@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { Admission } from '@svc-trust/http';
 import { eventually, expectRefusal, tally, times } from '@svc-trust/testing';
 import { Registry } from 'prom-client';
@@ -78,4 +78,39 @@ test('when many parties hang, the longest waiter makes room for one that is only
   for (const resolve of waiting.values()) resolve();
   expect(await Promise.all(answers)).toEqual([503, 200, 200, 200]);
   await server.drain();
+});
+
+test('however slow the processor, a request gets past uploads that stall', async () => {
+  let stalled = 0;
+  const admission = new Admission((req, res) => {
+    if (req.method === 'GET') return res.end();
+    admission.waitForBody(req, () => res.end());
+    stalled++;
+  }, new Registry());
+  const server = await listen({ handler: admission.admit }, '127.0.0.1', 0, 'PORT');
+  const sockets = await times(30, () => connect(server.port, '127.0.0.1'));
+  for (const socket of sockets) socket.write('POST / HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n');
+  await eventually(() => expect(stalled).toBe(30));
+  let now = performance.now();
+  const clock = jest.spyOn(performance, 'now').mockImplementation(() => (now += 1));
+  try {
+    await supertest(`http://127.0.0.1:${server.port}`).get('/').timeout(20_000).expect(200);
+  } finally {
+    clock.mockRestore();
+    for (const socket of sockets) socket.destroy();
+    await server.drain();
+  }
+});
+
+test('a client that asks to close the connection can finish its upload, and then reads an early refusal', async () => {
+  const server = await listen({ handler: (_req, res) => res.writeHead(503).end() }, '127.0.0.1', 0, 'PORT');
+  const [socket, body] = [connect(server.port, '127.0.0.1'), Buffer.alloc(16_000_000)];
+  socket.write(`POST / HTTP/1.1\r\nHost: a\r\nConnection: close\r\nContent-Length: ${body.length}\r\n\r\n`);
+  socket.write(body);
+  try {
+    await once(socket, 'drain');
+    expect(await text(socket)).toMatch(/^HTTP\/1.1 503/);
+  } finally {
+    await server.drain();
+  }
 });

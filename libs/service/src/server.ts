@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { messageOf } from '@svc-trust/encoding';
 import { SettingsError } from '@svc-trust/settings';
@@ -25,6 +25,19 @@ const KEEP_ALIVE_HINT = 'timeout=5';
 const KEEP_ALIVE_MS = 95_000;
 // A new connection has a request on its way, unless a browser opened it in case.
 const FIRST_REQUEST_MS = 2000;
+
+/**
+ * Node closes a connection as soon as its last answer is written. If a body is still on its way, as after an early
+ * refusal, that resets the connection and the client loses the answer. `requestTimeout` limits the wait.
+ */
+function closeOnlyAfterBody(socket: Socket, lastRequest: () => IncomingMessage | undefined): void {
+  const close = socket.destroySoon.bind(socket);
+  socket.destroySoon = () => {
+    const req = lastRequest();
+    if (req?.complete === false) req.once('end', close);
+    else close();
+  };
+}
 
 export async function listen(
   { handler, onConnection }: Application,
@@ -58,6 +71,7 @@ export async function listen(
   server.maxConnections = MAX_CONNECTIONS;
   server.on('connection', (socket: Socket) => {
     socket.once('close', () => unanswered.delete(socket));
+    closeOnlyAfterBody(socket, () => unanswered.get(socket)?.req);
     lastConnectionAt = performance.now();
     onConnection?.();
   });

@@ -274,21 +274,24 @@ export class Admission {
     const blocked = new Set<Lane>();
     let served = 0;
     for (const [req, wait] of this.line) {
-      if (served === MAX_REQUESTS_PER_SLICE || performance.now() - start > SLICE_MS) {
-        this.hasNews = true;
-        return;
-      }
       if (wait.for === 'body') continue;
       const { needs } = wait;
       if (wait.for === 'turn' && req.socket.destroyed) this.end(req);
       else if (start - wait.since > MAX_WAIT_MS && !this.isHalfAnswered(req)) this.shed(req);
-      else if (needs && (blocked.has(needs.lane) || !this.takeMemory(req, needs))) blocked.add(needs.lane);
-      else {
+      else if (needs && (blocked.has(needs.lane) || !this.takeMemory(req, needs))) {
+        blocked.add(needs.lane);
+        continue;
+      } else {
         served++;
         this.leaveLine(req);
         wait.proceed?.();
         // A handler reads and parses its body in later ticks, which must count against the slice.
         await new Promise((resolve) => process.nextTick(resolve));
+      }
+      // Only once the line has moved, or a slow processor would never get past those who cannot go on.
+      if (served === MAX_REQUESTS_PER_SLICE || performance.now() - start > SLICE_MS) {
+        this.hasNews = true;
+        return;
       }
     }
     this.blocked = blocked;
