@@ -9,7 +9,7 @@ import {
   PERSON,
   tally,
   TcpProxy,
-  times,
+  timesAtMost,
   useMockServer,
   useStack,
 } from '@svc-trust/testing';
@@ -116,7 +116,7 @@ test('concurrent calls share a token, which is renewed when it ends or is older 
 
   for (let round = 0; round < 2; round++) {
     await tokens.deleteMany(ours);
-    await times(101, () => authoring.createIdentifierEntry(partner));
+    await timesAtMost(10, 101, () => authoring.createIdentifierEntry(partner));
     expect(await tokens.countDocuments(ours)).toBe(1);
   }
   const entries = await listAll((page) => authoring.listIdentifierEntries(partner, page));

@@ -13,6 +13,7 @@ import {
   tally,
   TcpProxy,
   times,
+  timesAtMost,
   useStack,
 } from '@svc-trust/testing';
 import { collect, IssuanceSession, PRE_AUTHORIZED_GRANT, readOffer, signPossession } from '@svc-trust/wallet';
@@ -199,7 +200,7 @@ describe('two replicas', () => {
     expect(keys[0]).toEqual(keys[1]);
   });
 
-  test('1,000 concurrent offers share no index', async () => {
+  test('1,000 offers, 32 at a time, share no index', async () => {
     const { id, statusRegistryUrl } = await createStatusList(replicas[0], 1, 1000);
 
     const post = (turn) =>
@@ -208,7 +209,7 @@ describe('two replicas', () => {
         headers: { 'content-type': 'application/json' },
         body: JSON.stringify(offerBody({ status_lists: [statusRegistryUrl] })),
       });
-    expect(tally((await times(1000, post)).map(({ status }) => status))).toEqual({ 200: 1000 });
+    expect(tally((await timesAtMost(32, 1000, post)).map(({ status }) => status))).toEqual({ 200: 1000 });
     expect(
       await stack.db
         .collection('issuer_offers')

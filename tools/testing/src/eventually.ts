@@ -15,6 +15,16 @@ export async function eventually(check, limitMs = 30_000) {
 
 export const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
 
+/** For more requests than a slow machine serves before it sheds them. */
+export async function timesAtMost(atOnce, count, make) {
+  const results = [];
+  let next = 0;
+  await times(atOnce, async () => {
+    for (let index = next++; index < count; index = next++) results[index] = await make(index);
+  });
+  return results;
+}
+
 export const nowSec = () => Math.floor(Date.now() / 1000);
 
 export const tally = (values) =>
