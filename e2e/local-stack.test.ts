@@ -65,6 +65,8 @@ describe('npm start, with stores of its own', () => {
     // With no conda, Docker or servers on PATH, the run's own stores are the only ones there are.
     launcher = script('start', home, {
       VERIFICATION_TTL_SEC: '4321',
+      // This start runs the build in dist, as a user's does.
+      SVC_TRUST_PROGRAMS: '',
       ...(process.env.MONGODB_URL && testRun().stores),
     });
     first = await launcher.ready();

@@ -18,7 +18,7 @@ import {
   startStores,
   Supervisor,
 } from '@svc-trust/stack';
-import { eventually, OPERATOR_TOKEN, scratchDirectory } from '@svc-trust/testing';
+import { eventually, imageProgramSettings, OPERATOR_TOKEN, scratchDirectory } from '@svc-trust/testing';
 import { MongoClient } from 'mongodb';
 
 export const MEMBERS = ['mongodb', 'mongodb-1', 'mongodb-2'];
@@ -58,7 +58,8 @@ export class Installation {
   supervisor = new Supervisor({ directory: this.#directory, onRestart: (name) => this.restarts.push(name) });
 
   async start() {
-    await this.#startStores();
+    const [programs] = await Promise.all([imageProgramSettings(), this.#startStores()]);
+    Object.assign(process.env, programs);
     for (const service of SERVICES) this.urls[service] = localUrl(await this.#ports.take(service));
     const { urls } = this;
     const registryUrl = urls['registry-authoring'];

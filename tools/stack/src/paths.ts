@@ -16,6 +16,14 @@ export function homeDirectory(): string {
   return resolve(process.env.SVC_TRUST_HOME || (isCheckout ? join(ROOT, '.local') : '.svc-trust'));
 }
 
+/** Node's arguments for a program: its build in dist, or its image's bundle, which starts faster, if tests bring that. */
+export function programArgs(name: string): string[] {
+  const { SVC_TRUST_PROGRAMS: bundles } = process.env;
+  return bundles
+    ? [join(bundles, name, 'main.mjs')]
+    : ['--enable-source-maps', join(ROOT, 'dist', `${name}.js`)];
+}
+
 /** Readers see the old file or the new one, never half of one. It may hold secrets. */
 export function writeJsonFile(path: string, value: unknown): void {
   writeFileSync(`${path}.new`, `${JSON.stringify(value, undefined, 2)}\n`, { mode: 0o600 });

@@ -1,23 +1,34 @@
-import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runCommand, withLock } from '@svc-trust/bootstrap';
-import { ROOT } from '@svc-trust/stack';
+import { ROOT, SERVICES } from '@svc-trust/stack';
 import { testRun } from './test-run';
 
-/** A service as its image holds it, which starts in less than half the time. It is bundled once for each run. */
-export async function imageProgram(service) {
-  const folder = join(testRun().directory, 'programs', service);
-  const [bundle, done] = [join(folder, 'bundle'), join(folder, 'done')];
+const ENTRIES = {
+  'svc-trust': 'libs/cli/src/svc-trust/main.ts',
+  didtoolbox: 'libs/cli/src/didtoolbox/main.ts',
+  'identity-provider': 'tools/stack/src/identity-provider/main.ts',
+};
+
+const programsFolder = () => join(testRun().directory, 'programs');
+
+/** A program as its image holds it, which starts in a third of the time. It is bundled once for each run. */
+export async function imageProgram(name) {
+  const folder = join(programsFolder(), name);
   await withLock(`${folder}.lock`, new AbortController().signal, async () => {
-    if (existsSync(done)) return;
-    await runCommand(process.execPath, [
-      'tools/bootstrap/bundle-standalone.js',
-      `services/${service}/src/main.ts`,
-      bundle,
-    ]);
-    // For the HSM's native addon.
-    symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
-    writeFileSync(done, '');
+    if (existsSync(`${folder}.done`)) return;
+    const entry = ENTRIES[name] ?? `services/${name}/src/main.ts`;
+    await runCommand(process.execPath, ['tools/bootstrap/bundle-standalone.js', entry, folder]);
+    // The HSM's native addon.
+    mkdirSync(join(folder, 'node_modules'), { recursive: true });
+    symlinkSync(join(ROOT, 'node_modules/pkcs11js'), join(folder, 'node_modules/pkcs11js'));
+    writeFileSync(`${folder}.done`, '');
   });
-  return join(bundle, 'main.mjs');
+  return join(folder, 'main.mjs');
+}
+
+/** What makes the launcher start such programs. */
+export async function imageProgramSettings() {
+  for (const name of [...SERVICES, 'identity-provider']) await imageProgram(name);
+  return { SVC_TRUST_PROGRAMS: programsFolder() };
 }

@@ -6,6 +6,7 @@ export * from './foreign-issuer';
 export * from './foreign-lists';
 export * from './foreign-mdoc';
 export * from './forward-proxy';
+export * from './image-programs';
 export * from './mock-server';
 export * from './mutate';
 export * from './portal-visitor';

@@ -2,12 +2,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect } from '@jest/globals';
+import { afterAll, beforeAll, expect } from '@jest/globals';
 import { eventually } from './eventually';
+import { imageProgramSettings } from './image-programs';
 
 /** Runs an npm script as a terminal does, in a process group of its own. */
-function runScript(name, home, env = {}) {
-  const { MONGODB_URL, REDIS_URL, AMQP_URL, ...inherited } = process.env;
+function runScript(name, home, env) {
+  // With extra certificates, Node takes a third longer to start each program.
+  const { MONGODB_URL, REDIS_URL, AMQP_URL, NODE_EXTRA_CA_CERTS, ...inherited } = process.env;
   const child = spawn(process.execPath, ['tools/bootstrap/run.js', name], {
     env: { ...inherited, SVC_TRUST_HOME: home, ...env },
     detached: true,
@@ -36,9 +38,13 @@ function runScript(name, home, env = {}) {
 /** Returns `runScript`. What it starts is stopped when the test file ends. */
 export function useScripts() {
   const launchers = [];
+  let programs;
+  beforeAll(async () => {
+    programs = await imageProgramSettings();
+  }, 300_000);
   afterAll(() => Promise.all(launchers.map((launcher) => launcher.signal('SIGTERM'))));
-  return (...args) => {
-    launchers.push(runScript(...args));
+  return (name, home, env) => {
+    launchers.push(runScript(name, home, { ...programs, ...env }));
     return launchers.at(-1);
   };
 }

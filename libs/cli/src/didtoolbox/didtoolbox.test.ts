@@ -3,16 +3,25 @@ import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from 'n
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { exportPublicJwk, generatePrivateKey, parsePrivateKey, parsePublicKey } from '@svc-trust/crypto';
-import { describeVectors, SAVED_FORMS, scratchDirectory, stateOf, useMockServer } from '@svc-trust/testing';
+import {
+  imageProgram,
+  describeVectors,
+  SAVED_FORMS,
+  scratchDirectory,
+  stateOf,
+  useMockServer,
+} from '@svc-trust/testing';
 
 const URL = 'https://registry.example/api/v1/did/18fa7c77';
 const server = useMockServer();
+
+const program = await imageProgram('didtoolbox');
 
 function folder() {
   const cwd = scratchDirectory();
   const run = (...args) =>
     new Promise((resolve) =>
-      execFile(join(process.cwd(), 'dist/didtoolbox.js'), args, { cwd }, (error, stdout, stderr) =>
+      execFile(process.execPath, [program, ...args], { cwd, env: {} }, (error, stdout, stderr) =>
         resolve({ code: error?.code ?? 0, stdout, stderr }),
       ),
     );

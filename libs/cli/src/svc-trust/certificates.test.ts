@@ -1,7 +1,7 @@
 // `pki`, and `wallet` and `inspect` with what it makes.
 import { execFile } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { drivingLicenceQuery, euPidQuery, over18Query, verifierClient } from '@svc-trust/client';
 import {
@@ -9,6 +9,7 @@ import {
   eventually,
   runProgram,
   SAVED_FORMS,
+  imageProgram,
   scratchDirectory,
   scratchFile,
   useMockServer,
@@ -16,12 +17,13 @@ import {
 } from '@svc-trust/testing';
 
 const [stack, server, cwd] = [useStack(), useMockServer(), scratchDirectory()];
+const cli = await imageProgram('svc-trust');
 const textOf = (path) => readFileSync(join(cwd, path), 'utf8');
 const run = (line, ...more) =>
   new Promise((done) =>
     execFile(
       process.execPath,
-      [resolve('dist/svc-trust.js'), ...line.split(' '), ...more],
+      [cli, ...line.split(' '), ...more],
       { cwd, env: { ALLOW_INSECURE_LOOPBACK: 'true' } },
       (error, stdout, stderr) => done({ code: error?.code ?? 0, output: stdout + stderr }),
     ),

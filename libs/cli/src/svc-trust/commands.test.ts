@@ -10,6 +10,7 @@ import {
   createStatusList,
   dcql,
   eventually,
+  imageProgram,
   newSigner,
   OPERATOR_TOKEN,
   SAVED_FORMS,
@@ -20,19 +21,20 @@ import {
   useStack,
 } from '@svc-trust/testing';
 
-const PROGRAM = resolve('dist/svc-trust.js');
+// Only this build has the services beside it.
+const PACKAGED = resolve('dist/svc-trust.js');
 const stack = useStack();
 const cwd = scratchDirectory();
-let registry, issuer, verifier, trustList;
+let cli, registry, issuer, verifier, trustList;
 
 beforeAll(async () => {
-  registry = await stack.registry();
+  [cli, registry] = await Promise.all([imageProgram('svc-trust'), stack.registry()]);
   [issuer, verifier, trustList] = await Promise.all([stack.issuer(), stack.verifier(), stack.trustList()]);
 }, 120_000);
 
-function run(args, { env = { ALLOW_INSECURE_LOOPBACK: 'true' }, input = '' } = {}) {
+function run(args, { program = cli, env = { ALLOW_INSECURE_LOOPBACK: 'true' }, input = '' } = {}) {
   return new Promise((done) => {
-    const child = execFile(process.execPath, [PROGRAM, ...args], { cwd, env }, (error, stdout, stderr) =>
+    const child = execFile(process.execPath, [program, ...args], { cwd, env }, (error, stdout, stderr) =>
       done({
         code: error?.code ?? 0,
         stdout,
@@ -188,8 +190,18 @@ describe('doctor', () => {
       'verifier-oid4vp': verifierSettings(verifier.identity, verifier.wallet.url).wallet,
     }[service],
   });
-  const doctor = (service, env = {}, ...args) =>
-    run(['doctor', service, '--env-file', envFile(settingsOf(service)), ...args], { env });
+  const doctor = async (service, env = {}, ...args) =>
+    run(['--doctor', ...args], {
+      program: await imageProgram(service),
+      env: { ENV_FILE: envFile(settingsOf(service)), ...env },
+    });
+
+  test('is a command of svc-trust too, for which the environment goes before the file', async () => {
+    const args = ['doctor', 'issuer', '--env-file', envFile(settingsOf('issuer')), '--json'];
+    const doctorWith = (env) => run(args, { program: PACKAGED, env });
+    expect(await doctorWith({})).toMatchObject({ code: 0, json: { ok: true } });
+    expect(await doctorWith({ EXTERNAL_URL: registry.url })).toMatchObject({ code: 1, json: { ok: false } });
+  });
 
   test.each([
     ['registry-authoring', 'EXTERNAL_URL'],
@@ -312,17 +324,19 @@ describe('doctor', () => {
 });
 
 test('serve runs a service until SIGTERM, lists its settings, and exits with 78 for a wrong one', async () => {
-  expect(await run(['serve', 'issuer'])).toMatchObject({
+  expect(await run(['serve', 'issuer'], { program: PACKAGED })).toMatchObject({
     code: 78,
     stderr: expect.stringContaining('MONGODB_URL: not set'),
   });
-  expect((await run(['serve', 'issuer', '--settings', '--json'])).json).toHaveProperty('ISSUER_ID');
+  expect((await run(['serve', 'issuer', '--settings', '--json'], { program: PACKAGED })).json).toHaveProperty(
+    'ISSUER_ID',
+  );
   const [PORT, OPERATIONS_PORT] = [
     await stack.ports.take('served'),
     await stack.ports.take('served-operations'),
   ];
   const file = envFile({ ...stack.settings, PORT, OPERATIONS_PORT, LISTEN_ADDRESS: '127.0.0.1' });
-  const child = spawn(process.execPath, [PROGRAM, 'serve', 'webhook-dispatcher', '--env-file', file], {
+  const child = spawn(process.execPath, [PACKAGED, 'serve', 'webhook-dispatcher', '--env-file', file], {
     stdio: 'ignore',
   });
   try {

@@ -1,6 +1,5 @@
-import { join } from 'node:path';
 import { randomToken } from '@svc-trust/crypto';
-import { ROOT } from '../paths';
+import { programArgs } from '../paths';
 import type { Supervisor } from '../processes/supervisor';
 import { localUrl } from '../services/launch';
 
@@ -20,7 +19,7 @@ export async function launchIdentityProvider(
   await supervisor.start({
     name: 'identity-provider',
     command: process.execPath,
-    args: [join(ROOT, 'dist', 'identity-provider.js')],
+    args: programArgs('identity-provider'),
     env: { ...settings, PORTAL_URL: portalUrl },
     isReady: async () => (await fetch(`${settings.OIDC_ISSUER_URL}/.well-known/openid-configuration`)).ok,
   });

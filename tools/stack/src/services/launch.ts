@@ -1,6 +1,5 @@
-import { join } from 'node:path';
 import { MALLOC_SETTINGS, NODE_FLAGS, type ServiceName, SERVICES } from '@svc-trust/service';
-import { ROOT } from '../paths';
+import { programArgs } from '../paths';
 import { LOOPBACK } from '../ports';
 import type { Supervisor } from '../processes/supervisor';
 
@@ -22,12 +21,12 @@ export const localUrl = (port: number): string => `http://localhost:${port}`;
 
 export function launchService(
   supervisor: Supervisor,
-  { service, name = service, program, port, operationsPort, env }: Launch,
+  { service, name = service, program = programArgs(service), port, operationsPort, env }: Launch,
 ): Promise<void> {
   return supervisor.start({
     name,
     command: process.execPath,
-    args: [...NODE_FLAGS, ...(program ?? ['--enable-source-maps', join(ROOT, 'dist', `${service}.js`)])],
+    args: [...NODE_FLAGS, ...program],
     env: {
       ...MALLOC_SETTINGS,
       ...env,

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { registerPartner } from '@svc-trust/client';
 import {
+  imageProgram,
   createStatusList,
   OPERATOR_TOKEN,
   runProgram,
@@ -17,11 +18,12 @@ let registry;
 beforeAll(async () => (registry = await stack.registry()));
 
 const NEW_PARTNER = ['--name', 'Boat Club', '--contact-email', 'it@example.org'];
+const cli = await imageProgram('svc-trust');
 const newPath = () => join(scratchDirectory(), 'new folder', 'role.env');
 const countPartners = () => stack.db.collection('registry_partners').countDocuments();
 
 function onboard(role, args, env = { OPERATOR_TOKEN }) {
-  const all = ['dist/svc-trust.js', 'onboard', role, '--registry-url', `${registry.url}/`, '--json', ...args];
+  const all = [cli, 'onboard', role, '--registry-url', `${registry.url}/`, '--json', ...args];
   const result = runProgram(process.execPath, all, { env });
   return { ...result, ...JSON.parse(result.stdout || '{}') };
 }
