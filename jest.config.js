@@ -17,5 +17,6 @@ export default {
   ),
   // Most tests wait for other processes, so two workers pay even on two cores.
   maxWorkers: SVC_TEST_SUITE ? 1 : 2,
-  testTimeout: 60_000,
+  // It only keeps a broken test from hanging. A shared machine can be three times slower than usual.
+  testTimeout: 240_000,
 };

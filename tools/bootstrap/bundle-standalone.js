@@ -21,6 +21,8 @@ const { metafile } = await build({
   // Node keeps the source in memory. Names stay, for the sake of stack traces.
   minifyWhitespace: true,
   minifySyntax: true,
+  // oidc-provider goes by the names of its classes, and the bundler renames those that clash. It costs at each closure.
+  keepNames: entry.includes('identity-provider'),
   lineLimit: 200,
   legalComments: 'none',
   metafile: true,

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 export { sleep };
 
 /** Repeats a check until it passes. The limit only keeps a broken test from hanging. */
-export async function eventually(check, limitMs = 30_000) {
+export async function eventually(check, limitMs = 60_000) {
   for (const deadline = Date.now() + limitMs; ; await sleep(50)) {
     try {
       return await check();
