@@ -8,7 +8,7 @@ test("the settings reference, the chart's schema, the OpenAPI documents and the 
     status: 0,
     stderr: '',
   });
-}, 180_000);
+});
 
 test('the images start Node with the flags that the tests and the benchmark use', () => {
   const dockerfile = readFileSync('docker/Dockerfile', 'utf8');

@@ -89,5 +89,4 @@ test.each([4, 6])(
     });
     expect(Object.keys(tally(statuses)).filter((status) => status !== '503')).toEqual(['400']);
   },
-  180_000,
 );

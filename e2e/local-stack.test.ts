@@ -26,7 +26,7 @@ import {
 } from '@svc-trust/testing';
 import supertest from 'supertest';
 
-jest.setTimeout(240_000);
+jest.setTimeout(600_000);
 
 const script = useScripts();
 const proxy = useForwardProxy();

@@ -91,7 +91,7 @@ test('bodies in chunks of one byte are read within the heap', async () => {
   for (const answer of await Promise.all(sockets.map((socket) => once(socket, 'data'))))
     expect(String(answer)).toMatch(/^HTTP\/1.1 200/);
   for (const socket of sockets) socket.destroy();
-}, 180_000);
+});
 
 test('one address cannot take every place', async () => {
   const { wallet } = await stack.verifier(
@@ -132,20 +132,14 @@ test.each([
       ),
     }),
   ],
-])(
-  '%s, all for one verification, are refused within the heap',
-  async (_name, count, fieldsFor) => {
-    const { request, submit } = await startVerification(verifier, {
-      ...BODY,
-      ...(count === 30 && { response_mode: 'direct_post.jwt' }),
-    });
-    const fields = await fieldsFor(request.client_metadata.jwks?.keys[0]);
-    expect(await times(count, async () => (await submit(fields)).body.error)).toContain(
-      'malformed_credential',
-    );
-  },
-  180_000,
-);
+])('%s, all for one verification, are refused within the heap', async (_name, count, fieldsFor) => {
+  const { request, submit } = await startVerification(verifier, {
+    ...BODY,
+    ...(count === 30 && { response_mode: 'direct_post.jwt' }),
+  });
+  const fields = await fieldsFor(request.client_metadata.jwks?.keys[0]);
+  expect(await times(count, async () => (await submit(fields)).body.error)).toContain('malformed_credential');
+});
 
 test.each([
   ['empty objects', `[${'{},'.repeat(340_000)}{}]`],
@@ -154,24 +148,20 @@ test.each([
     'distinct names',
     `{${Array.from({ length: 90_000 }, (_, index) => `"${index.toString(36)}_":[]`).join()}}`,
   ],
-])(
-  'forty bodies at once of a megabyte of %s are refused within the heap',
-  async (_name, json) => {
-    const verifications = await times(20, () => startVerification(verifier, BODY));
-    const form = ({ id }) =>
-      verifier.wallet.api
-        .post(`/oid4vp/api/request-object/${id}/response-data`)
-        .type('form')
-        .send(`vp_token={"id":[${json}]}`);
-    const bodies = [`{"accepted_issuer_dids":${json}}`, `{"dcql_query":{"credentials":${json}}}`];
-    const answers = await Promise.all([
-      ...verifications.map(form),
-      times(20, (index) => create(bodies[index % 2])),
-    ]);
-    expect(
-      Object.keys(tally(answers.flat().map(({ status }) => status))).filter((status) => status !== '503'),
-    ).toEqual(['400']);
-    await create().expect(200);
-  },
-  180_000,
-);
+])('forty bodies at once of a megabyte of %s are refused within the heap', async (_name, json) => {
+  const verifications = await times(20, () => startVerification(verifier, BODY));
+  const form = ({ id }) =>
+    verifier.wallet.api
+      .post(`/oid4vp/api/request-object/${id}/response-data`)
+      .type('form')
+      .send(`vp_token={"id":[${json}]}`);
+  const bodies = [`{"accepted_issuer_dids":${json}}`, `{"dcql_query":{"credentials":${json}}}`];
+  const answers = await Promise.all([
+    ...verifications.map(form),
+    times(20, (index) => create(bodies[index % 2])),
+  ]);
+  expect(
+    Object.keys(tally(answers.flat().map(({ status }) => status))).filter((status) => status !== '503'),
+  ).toEqual(['400']);
+  await create().expect(200);
+});

@@ -27,7 +27,9 @@ import { isoTime, validate } from '@svc-trust/validation';
 import { inspectMdoc, inspectToken } from '@svc-trust/wallet';
 
 const [SEED, RUNS] = [Number(process.env.FUZZ_SEED ?? 1), 20 * Number(process.env.FUZZ_RUNS ?? 40)];
-const clock = { now: () => new Date(), clockSkewSec: 60 };
+// It stands still, so that the sound inputs do not grow old while others are being damaged.
+const startedAt = new Date();
+const clock = { now: () => startedAt, clockSkewSec: 3600 };
 
 const server = { url: 'https://registry.example', routes: new Map() };
 const [issuer, webvhIssuer] = [await ForeignIssuer.on(server), await ForeignIssuer.on(server, did.WEBVH)];

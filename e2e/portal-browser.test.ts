@@ -38,7 +38,7 @@ describeInBrowser('the portal in Chromium', () => {
       stack.verifier(),
     ]);
     portal = await stack.portal({ TRUST_LIST_URL: trustList.url });
-  }, 120_000);
+  });
 
   const newPage = () => open(portal.url);
   const field = (page, label) => page.getByLabel(label, { exact: true });
@@ -84,7 +84,7 @@ describeInBrowser('the portal in Chromium', () => {
     await inspect(admin, 'entries-empty', 'No identifiers yet');
     await click(admin, 'Trusted participant');
     await inspect(admin, 'trust-empty', 'Publish a DID first');
-  }, 120_000);
+  });
 
   test('an invited developer subscribes, and uploads a DID with the shown token', async () => {
     await click(admin, 'Members');
@@ -124,7 +124,7 @@ describeInBrowser('the portal in Chromium', () => {
     await inspect(developer, 'application', 'stop working at once');
     await click(admin, 'Back to the members');
     await inspect(admin, 'members', 'Demo Colleague');
-  }, 120_000);
+  });
 
   test('an issuer runs on the shown settings, and is not trusted yet', async () => {
     issuer = await stack.issuer(settings, { ...identity, application: {} });
@@ -138,7 +138,7 @@ describeInBrowser('the portal in Chromium', () => {
     expect(
       (await fetch(await admin.getByRole('link', { name: 'did.jsonl' }).getAttribute('href'))).status,
     ).toBe(200);
-  }, 120_000);
+  });
 
   test('the partner applies, the operator approves and grants a type, and the anchor alone is enough', async () => {
     await click(admin, 'Trusted participant');
@@ -173,7 +173,7 @@ describeInBrowser('the portal in Chromium', () => {
     await inspect(visitor, 'directory', 'Hafenamt');
     await click(visitor, 'Hafenamt');
     await inspect(visitor, 'participant', 'demo-id-v1');
-  }, 120_000);
+  });
 
   test('withdrawal stops the next verification', async () => {
     await operator.getByText('Withdraw the participant').click();
@@ -207,5 +207,5 @@ describeInBrowser('the portal in Chromium', () => {
     await operator.goto(`${portal.url}/directory?q=${encodeURIComponent(HOSTILE_NAME)}`);
     await inspect(operator, 'directory-script', HOSTILE_NAME);
     expect(await operator.locator('script').count()).toBe(1);
-  }, 120_000);
+  });
 });

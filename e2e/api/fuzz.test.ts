@@ -44,7 +44,7 @@ const [receiver, foreign] = [useMockServer(), useMockServer()];
 let services;
 beforeAll(async () => {
   services = await startServices(stack, foreign);
-}, 120_000);
+});
 
 const escaped = (part) => encodeURIComponent(part.toWellFormed());
 

@@ -12,7 +12,7 @@ let services, exchanges;
 beforeAll(async () => {
   services = await startServices(stack);
   exchanges = await recorded(() => tour(stack, services, receiver));
-}, 180_000);
+});
 
 /** The published schemas allow further members, so that answers can grow. Here, one that is not described fails. */
 function validatorFor({ components }) {

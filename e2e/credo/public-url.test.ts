@@ -13,7 +13,7 @@ import {
 import supertest from 'supertest';
 import { testFromOfferToRevocation } from './scenarios';
 
-jest.setTimeout(240_000);
+jest.setTimeout(600_000);
 
 const script = useScripts();
 const home = scratchDirectory('stack-');

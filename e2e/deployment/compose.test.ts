@@ -52,5 +52,5 @@ describeWith('docker-compose')('the Compose file', () => {
       runTrustLoop(ecosystem, new AbortController().signal, () => undefined),
     ).resolves.toBeUndefined();
     expect((await fetch(`${urlOf('partner-portal')}/directory`)).status).toBe(200);
-  }, 120_000);
+  });
 });

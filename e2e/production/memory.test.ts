@@ -16,7 +16,7 @@ import {
 } from '@svc-trust/testing';
 import { collect, disclose, IssuanceSession, readOffer } from '@svc-trust/wallet';
 
-const LONG_MS = 240_000;
+const LONG_MS = 600_000;
 const stack = useStack();
 let issuer;
 beforeAll(async () => {

@@ -23,7 +23,7 @@ describeWithOwn('rabbitmq')('a policy that drops messages', () => {
     dispatcher = await stack.dispatcher({ AMQP_URL: rabbitmq.url, MONGODB_URL: mongodb.url });
     business.routes.set('*', '');
     await dispatcher.api.post('/management/api/webhook-endpoints').send({ url: business.url }).expect(201);
-  }, 120_000);
+  });
 
   const kept = () => stack.db.collection('issuer_offers_unreceipted_events').countDocuments();
 
@@ -58,7 +58,7 @@ describeWithOwn('rabbitmq')('a policy that drops messages', () => {
           Array(30).fill(1),
         );
         expect(await kept()).toBe(0);
-      }, 60_000);
+      });
       expect(await issuer.metric('svc_events_repeated_total')).toBeGreaterThan(0);
     },
     120_000,

@@ -60,7 +60,7 @@ describeWithOwn('redis')('Redis in other forms', () => {
     await primary.stop();
     await eventually(async () => expect(await replica.client.info('replication')).toContain('role:master'));
     await expectIssuing();
-  }, 120_000);
+  });
 
   test('a Cluster is used from the address of one node, and counts as down without a shard', async () => {
     const nodes = await times(3, () =>
@@ -81,5 +81,5 @@ describeWithOwn('redis')('Redis in other forms', () => {
 
     await nodes[2].stop();
     await becomes('down');
-  }, 120_000);
+  });
 });

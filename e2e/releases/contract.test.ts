@@ -11,7 +11,7 @@ const MISSING_ONLY_IN_NEW_CASES =
 let present;
 beforeAll(() => {
   present = { ...contractOf('.'), names: [...namesInServices('.')] };
-}, 180_000);
+});
 
 describe.each(RELEASES)('what a program could rely on in the release %s', (release) => {
   const released = JSON.parse(readFileSync(`e2e/releases/${release}/contract.json`, 'utf8'));

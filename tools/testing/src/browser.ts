@@ -31,7 +31,7 @@ export function useBrowser() {
         '--use-fake-ui-for-digital-identity',
       ],
     });
-  }, 120_000);
+  });
   afterAll(() => browser?.close());
 
   async function open(url) {

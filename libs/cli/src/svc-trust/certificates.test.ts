@@ -48,7 +48,7 @@ beforeAll(async () => {
     })),
   );
   for (const kind of ['mdl', 'pid', 'pid-sd-jwt', 'age']) await succeed(`wallet sample ${kind}`);
-}, 120_000);
+});
 
 async function verify(dcql_query, profile = 'haip', trusted = 'pki/verifier-ca.pem') {
   const isMdoc = dcql_query.credentials[0].format === 'mso_mdoc';

@@ -30,7 +30,7 @@ let cli, registry, issuer, verifier, trustList;
 beforeAll(async () => {
   [cli, registry] = await Promise.all([imageProgram('svc-trust'), stack.registry()]);
   [issuer, verifier, trustList] = await Promise.all([stack.issuer(), stack.verifier(), stack.trustList()]);
-}, 120_000);
+});
 
 function run(args, { program = cli, env = { ALLOW_INSECURE_LOOPBACK: 'true' }, input = '' } = {}) {
   return new Promise((done) => {
