@@ -63,6 +63,8 @@ test('uploads that stall are evicted, oldest first, and block no other', async (
 test('uploads that stall in every place give theirs up to other requests', async () => {
   const sockets = [];
   while (sockets.length < 4096) {
+    // The line is served in order, so this shows that no earlier one still waits for its turn.
+    await management.api.get('/').expect(404);
     const more = await times(128, () => socketTo(management));
     // The interim answer shows that the request has arrived.
     for (const socket of more) socket.write(head(VERIFICATIONS, 'Content-Length: 9\r\nExpect: 100-continue'));

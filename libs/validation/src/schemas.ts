@@ -1,5 +1,12 @@
 import { claimsPathFrom } from '@svc-trust/credentials';
-import { FormatError, isObject, type JsonObject, MAX_JSON_NESTING, quote } from '@svc-trust/encoding';
+import {
+  FormatError,
+  isArray,
+  isObject,
+  type JsonObject,
+  MAX_JSON_NESTING,
+  quote,
+} from '@svc-trust/encoding';
 import * as z from 'zod';
 import { describedAs } from './json-schema';
 import { misspelt, nearest } from './nearest';
@@ -9,6 +16,18 @@ type Shape = Record<string, z.ZodType>;
 type Fields<Of extends Shape> = z.ZodType<z.output<z.ZodObject<Of>>>;
 
 const MAX_UNKNOWN_FIELDS = 100;
+
+const ITEMS_AT_ONCE = 1000;
+
+const isLong = (value: unknown): value is unknown[] => isArray(value) && value.length > ITEMS_AT_ONCE;
+
+/** zod describes every faulty item, which for a megabyte of them holds up the whole process for seconds. */
+function upToFirstFaults(value: unknown, shape: Shape, name: string): unknown {
+  if (!isLong(value) || !Object.hasOwn(shape, name)) return value;
+  for (let end = ITEMS_AT_ONCE; end < value.length; end += ITEMS_AT_ONCE)
+    if (!shape[name]?.safeParse(value.slice(end - ITEMS_AT_ONCE, end)).success) return value.slice(0, end);
+  return value;
+}
 
 /** An object whose null members count as absent. `objection` says what is wrong with a name outside the shape. */
 function objectWith<Of extends Shape>(
@@ -20,7 +39,10 @@ function objectWith<Of extends Shape>(
   const schema = z.unknown().transform((input, context) => {
     const members = isObject(input) ? Object.entries(input) : [];
     const present = members.filter(([, value]) => value !== null);
-    const given = present.length < members.length ? Object.fromEntries(present) : input;
+    const isAsGiven = present.length === members.length && !present.some(([, value]) => isLong(value));
+    const given = isAsGiven
+      ? input
+      : Object.fromEntries(present.map(([name, value]) => [name, upToFirstFaults(value, shape, name)]));
     const unknownFields = members.filter(([name]) => !Object.hasOwn(shape, name));
     for (const [index, [name, value]] of unknownFields.entries()) {
       if (index === MAX_UNKNOWN_FIELDS) {
