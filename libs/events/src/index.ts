@@ -3,3 +3,4 @@ export * from './consumer';
 export * from './doctor';
 export * from './event';
 export * from './outbox';
+export * from './webhook';

@@ -84,7 +84,8 @@ async function certify(
   const x509 = await library();
   const key = generatePrivateKey('ES256');
   const [own, issuers] = [await webKeys(key), await webKeys(issuer?.key ?? key)];
-  const notBefore = new Date(Date.now() - BACKDATED_MS);
+  // From midnight, because credentials are dated to the day, and never to before their certificate.
+  const notBefore = new Date(Math.floor((Date.now() - BACKDATED_MS) / DAY_MS) * DAY_MS);
   const made = await x509.X509CertificateGenerator.create({
     serialNumber: `7${randomBytes(16).toString('hex').slice(1)}`,
     subject: nameOf(x509, subject),

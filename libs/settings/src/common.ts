@@ -147,7 +147,9 @@ export function isSecureUrl(url: string, allowInsecureLoopback: boolean | undefi
 }
 
 /** For a URL that wallets will use: they refuse plain http. */
-export function mustBeHttps<Name extends string>(name: Name): Rule<CommonValues & Record<Name, string>> {
+export function mustBeHttps<Name extends string>(
+  name: Name,
+): Rule<CommonValues & Record<Name, string | undefined>> {
   return (values) => {
     const url: string | undefined = values[name];
     if (url === undefined || isSecureUrl(url, values.ALLOW_INSECURE_LOOPBACK)) return [];

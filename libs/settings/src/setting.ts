@@ -61,6 +61,25 @@ export function secret<Value>(setting: Setting<Value>): Setting<Value> {
   return { ...setting, secret: true };
 }
 
+type Optional<Group extends Settings> = {
+  [Name in keyof Group]: Setting<ReturnType<Group[Name]['parse']> | undefined>;
+};
+
+/** For a group that a service needs only for one of its features. A rule then asks for it with `missingOf`. */
+export function allOptional<Group extends Settings>(group: Group): Optional<Group> {
+  const entries = Object.entries(group).map(([name, setting]) => [name, { ...setting, required: false }]);
+  return Object.fromEntries(entries) as Optional<Group>;
+}
+
+export function missingOf<Name extends string>(
+  group: Record<Name, Setting<unknown>>,
+  isGiven: (name: Name) => boolean,
+): SettingFault[] {
+  return (Object.keys(group) as Name[])
+    .filter((name) => group[name].required && !isGiven(name))
+    .map((name) => ({ detail: `${name}: not set`, remedy: group[name].help }));
+}
+
 export function describeSettings(settings: Settings): string {
   const lines = Object.entries(settings).map(([name, setting]) => {
     const presence = setting.required

@@ -1,4 +1,5 @@
 import type { RedisClient, RedisConnection } from '@svc-trust/stores';
+import type { ListEntries } from './store';
 
 const KEPT_SEC = 90 * 86_400;
 // In each of 256 lists, by the start of the record's id. That comes to about 10 MB.
@@ -26,11 +27,11 @@ export class AllocationNotes {
   }
 
   /** Entries that a record took after it was made, so that a backup can hold the record without them. */
-  async noteBatch(recordId: string, indexes: number[]): Promise<void> {
+  async noteBatch(recordId: string, { listId, indexes }: ListEntries): Promise<void> {
     const key = batchesKey(recordId);
     await this.attempt((redis) =>
       Promise.all([
-        redis.lpush(key, [recordId, ...indexes].join()),
+        redis.lpush(key, [`${recordId} ${listId}`, ...indexes].join()),
         redis.ltrim(key, 0, BATCHES_KEPT - 1),
         redis.expire(key, KEPT_SEC),
       ]),
@@ -38,12 +39,15 @@ export class AllocationNotes {
   }
 
   /** Undefined if Redis cannot be read. A full one still can. */
-  async batchesOf(recordId: string): Promise<number[] | undefined> {
+  async batchesOf(recordId: string): Promise<Pick<ListEntries, 'listId' | 'indexes'>[] | undefined> {
     try {
       const notes = (await this.redis?.client.lrange(batchesKey(recordId), 0, -1)) ?? [];
       return notes
-        .filter((note) => note.startsWith(`${recordId},`))
-        .flatMap((note) => note.split(',').slice(1).map(Number));
+        .filter((note) => note.startsWith(`${recordId} `))
+        .map((note) => {
+          const [listId = '', ...indexes] = note.slice(recordId.length + 1).split(',');
+          return { listId, indexes: indexes.map(Number) as ListEntries['indexes'] };
+        });
     } catch {
       return undefined;
     }

@@ -8,7 +8,7 @@ import { statusEntriesUrl, type StatusListValues } from './settings';
 export async function checkRegistryAccess({
   settings,
   fetch,
-}: DoctorContext<StatusListValues>): Promise<Finding[]> {
+}: Pick<DoctorContext, 'fetch'> & { settings: StatusListValues }): Promise<Finding[]> {
   let token: unknown;
   const credentials = await runCheck(
     'registry credentials',

@@ -6,3 +6,4 @@ export * from './routes';
 export * from './settings';
 export * from './status-lists';
 export * from './store';
+export { LIST_TTL_SEC } from './uploader';

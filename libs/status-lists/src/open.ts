@@ -7,7 +7,7 @@ import { Gauge } from 'prom-client';
 import { AllocationNotes } from './allocation-notes';
 import { ANNOUNCE_KEY_PAUSE_MS, KeySuccession } from './key-succession';
 import { findKeyUses, type KeyUse } from './key-uses';
-import { Publisher } from './publisher';
+import { Publisher, type RegistrySide } from './publisher';
 import { Reconciler } from './reconciler';
 import { RegistryClient } from './registry-client';
 import { RegistryTokens, type StoredTokens, tokensPlace } from './registry-tokens';
@@ -22,10 +22,21 @@ export interface StatusListOwner<Stored extends WithStatus> {
   prefix: string;
   /** The records that hold entries of the lists. They need UNPUBLISHED_INDEX. */
   records: Collection<Stored>;
+  /** Without it, all lists are self-hosted. */
+  registry: RegistryAccess | undefined;
+}
+
+export interface RegistryAccess {
+  settings: StatusListValues;
   /** The signer that the settings name. */
   signer: DidSigner;
   signerFor?: (signing: Signing) => DidSigner;
 }
+
+type Context = Pick<
+  ServiceContext,
+  'cipher' | 'outbound' | 'metrics' | 'stopping' | 'repeat' | 'onStop' | 'log' | 'redis'
+>;
 
 export interface OpenStatusLists<Stored> {
   statusLists: StatusLists;
@@ -46,14 +57,10 @@ export const encryptedInStatusLists = (prefix: string): EncryptedField[] => [
 
 /** Needs no registry to start: whatever is unpublished is sent once the registry answers. */
 export async function openStatusLists<Stored extends WithStatus>(
-  context: Pick<
-    ServiceContext<StatusListValues>,
-    'settings' | 'cipher' | 'outbound' | 'metrics' | 'stopping' | 'repeat' | 'onStop' | 'log' | 'redis'
-  >,
+  context: Context,
   owner: StatusListOwner<Stored>,
 ): Promise<OpenStatusLists<Stored>> {
-  const { settings, cipher } = context;
-  const { db, prefix, signer, signerFor = () => signer } = owner;
+  const { db, prefix } = owner;
   const records = owner.records as unknown as Collection<WithStatus>;
   const lists = await openCollection<List>(db, `${prefix}_status_lists`, [
     { key: { url: 1 }, unique: true },
@@ -62,34 +69,43 @@ export async function openStatusLists<Stored extends WithStatus>(
   const contents = await openCollection<ListContent>(db, `${prefix}_status_list_contents`, [
     { key: { signAgainAt: 1 } },
   ]);
-  const storedTokens = await openCollection<StoredTokens>(db, `${prefix}_registry_tokens`);
-
-  const fetch = context.outbound.fetchUnder(trustedPolicy);
-  const registry = new RegistryClient(
-    settings,
-    new RegistryTokens(storedTokens, settings, cipher, fetch),
-    fetch,
-  );
-  const uploader = new Uploader(registry, signerFor, settings.STATUS_LIST_VALIDITY_SEC);
+  const registry = owner.registry && (await openRegistry(context, db, prefix, owner.registry));
   const notes = new AllocationNotes(context.redis);
-  const reconciler = new Reconciler(lists, contents, registry, notes, context.log);
-  const keys = new KeySuccession(await openCollection(db, `${prefix}_status_list_keys`), signer);
-  const publisher = new Publisher(contents, records, uploader, reconciler, keys, context.stopping);
+  const reconciler = new Reconciler(lists, contents, registry?.uploader.registry, notes, context.log);
+  const publisher = new Publisher(contents, records, registry, reconciler, context.stopping);
 
-  await keys.announce();
-  context.onStop(() => keys.leave());
-  context.repeat('announcing the signing key', ANNOUNCE_KEY_PAUSE_MS, () => keys.announce());
   await keepReconciled(context, reconciler);
-  context.repeat('moving status lists to the signing key', ANNOUNCE_KEY_PAUSE_MS, () =>
-    publisher.moveToOwnKey(),
-  );
+  if (registry)
+    context.repeat('moving status lists to the signing key', ANNOUNCE_KEY_PAUSE_MS, () =>
+      publisher.moveToOwnKey(),
+    );
   context.repeat('publishing status lists', CATCH_UP_PAUSE_MS, () => publisher.catchUp());
   addMetrics(context, lists, records);
   return {
-    statusLists: new StatusLists(lists, contents, uploader, cipher, reconciler, notes),
+    statusLists: new StatusLists(lists, contents, registry?.uploader, context.cipher, reconciler, notes),
     publisher,
     keyUses: (inForce) => findKeyUses(contents, records, inForce as Filter<WithStatus>),
   };
+}
+
+async function openRegistry(
+  context: Context,
+  db: Db,
+  prefix: string,
+  { settings, signer, signerFor = () => signer }: RegistryAccess,
+): Promise<RegistrySide> {
+  const storedTokens = await openCollection<StoredTokens>(db, `${prefix}_registry_tokens`);
+  const fetch = context.outbound.fetchUnder(trustedPolicy);
+  const client = new RegistryClient(
+    settings,
+    new RegistryTokens(storedTokens, settings, context.cipher, fetch),
+    fetch,
+  );
+  const keys = new KeySuccession(await openCollection(db, `${prefix}_status_list_keys`), signer);
+  await keys.announce();
+  context.onStop(() => keys.leave());
+  context.repeat('announcing the signing key', ANNOUNCE_KEY_PAUSE_MS, () => keys.announce());
+  return { uploader: new Uploader(client, signerFor, settings.STATUS_LIST_VALIDITY_SEC), keys };
 }
 
 /** The start waits a little for the first round, so that a restored list is closed before it hands out anything. */
@@ -121,7 +137,8 @@ function addMetrics(
     registers: [context.metrics],
     collect: async () => {
       const found = await lists
-        .find({}, { projection: { size: 1, allocated: 1, closed: 1 } })
+        // An automatic list that fills up needs nobody's attention.
+        .find({ automatic: { $exists: false } }, { projection: { size: 1, allocated: 1, closed: 1 } })
         .toArray()
         .catch(() => []);
       for (const { _id, size, allocated, closed } of found)

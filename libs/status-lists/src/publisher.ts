@@ -1,9 +1,11 @@
-import { Status } from '@svc-trust/credentials';
+import { Status, type StatusList } from '@svc-trust/credentials';
 import { pause } from '@svc-trust/service';
 import { Binary, type Collection } from 'mongodb';
 import type { KeySuccession } from './key-succession';
 import type { Reconciler } from './reconciler';
 import {
+  entriesOf,
+  NEVER,
   type ListContent,
   type ListEntries,
   readContent,
@@ -20,12 +22,30 @@ const MAX_ATTEMPTS = 20;
 const TOKENS_REMEMBERED = 32;
 const SECOND_LOOK_MS = 1500;
 
-type Change = Required<Pick<WithStatus, '_id' | 'statusEntries' | 'unpublished'>>;
+type Change = Required<Pick<WithStatus, '_id' | 'statusEntries' | 'unpublished'>> &
+  Pick<WithStatus, 'furtherEntries'>;
+
+/** What a service has if it publishes in a registry. */
+export interface RegistrySide {
+  uploader: Uploader;
+  keys: KeySuccession;
+}
+
+/** A revoked entry stays revoked. */
+function fold(content: ListContent, changes: readonly Change[]): StatusList {
+  const list = statusListIn(content);
+  for (const change of changes) {
+    for (const index of entriesOf(change).find(({ listId }) => listId === content._id)?.indexes ?? [])
+      if (list.get(index) !== Status.revoked) list.set(index, change.unpublished.status);
+  }
+  return list;
+}
 
 /**
  * Brings stored status changes to the registry. Replicas need no lock; two conditional writes keep the order:
  * changes are folded into the stored list only over the revision that was read before them, and the list is
  * uploaded only over the ETag that was known before it was read. So an older list never replaces a newer one.
+ * A self-hosted list is published by the first of the two writes.
  */
 export class Publisher {
   private readonly runs = new Map<string, { current: Promise<void>; next?: Promise<void> }>();
@@ -33,15 +53,15 @@ export class Publisher {
   constructor(
     private readonly contents: Collection<ListContent>,
     private readonly records: Collection<WithStatus>,
-    private readonly uploader: Uploader,
+    private readonly registry: RegistrySide | undefined,
     private readonly reconciler: Reconciler,
-    private readonly keys: KeySuccession,
     private readonly stopping: AbortSignal,
   ) {}
 
   /** Whether the registry has the record's stored status within five seconds. If not, `catchUp` goes on. */
-  async publishInTime({ statusEntries, unpublished }: WithStatus): Promise<boolean> {
-    return !statusEntries || !unpublished || this.publishListInTime(statusEntries.listId);
+  async publishInTime(record: WithStatus): Promise<boolean> {
+    const lists = record.unpublished ? entriesOf(record) : [];
+    return (await Promise.all(lists.map(({ listId }) => this.publishListInTime(listId)))).every(Boolean);
   }
 
   /** For a change that is asked for again: a restore may have undone it. A registry that is away has what we last sent. */
@@ -82,17 +102,22 @@ export class Publisher {
 
   /** Publishes what a crash or an outage left behind, and lists whose signature is getting old. */
   async catchUp(): Promise<void> {
-    const [changed, ageing] = await Promise.all([
+    const [changed, further, ageing] = await Promise.all([
       this.records.distinct('statusEntries.listId', UNPUBLISHED),
+      this.records.distinct('furtherEntries.listId', UNPUBLISHED),
       this.contents.distinct('_id', { signAgainAt: { $lte: new Date() } }),
     ]);
-    await this.publishEach(new Set([...(changed as string[]), ...ageing]));
+    await this.publishEach(new Set([...changed, ...further, ...ageing] as string[]));
   }
 
   /** After a key rotation the old key will leave the DID, and a list that it signed would stop verifying. */
   async moveToOwnKey(): Promise<void> {
-    const lists = await this.contents.find({}, { projection: { signing: 1, published: 1 } }).toArray();
-    await this.publishEach(lists.filter((list) => this.keys.shouldTakeOver(list)).map(({ _id }) => _id));
+    const lists = await this.contents
+      .find({ selfHosted: { $exists: false } }, { projection: { signing: 1, published: 1 } })
+      .toArray();
+    await this.publishEach(
+      lists.filter((list) => this.registry?.keys.shouldTakeOver(list)).map(({ _id }) => _id),
+    );
   }
 
   private async publishEach(listIds: Iterable<string>): Promise<void> {
@@ -125,25 +150,50 @@ export class Publisher {
     const content = await readContent(this.contents, _id);
     const changes = await this.records
       .find<Change>(
-        { ...UNPUBLISHED, 'statusEntries.listId': _id },
-        { projection: { statusEntries: 1, unpublished: 1 }, limit: CHANGES_PER_UPLOAD },
+        {
+          ...UNPUBLISHED,
+          $or: [{ 'statusEntries.listId': _id }, { 'furtherEntries.listId': _id }],
+          'unpublished.done': { $ne: _id },
+        },
+        { projection: { statusEntries: 1, furtherEntries: 1, unpublished: 1 }, limit: CHANGES_PER_UPLOAD },
       )
       .toArray();
-    const isDue = content.signAgainAt <= new Date() || this.keys.shouldTakeOver(content);
+    const isPublished = await (content.selfHosted
+      ? this.store(content, changes)
+      : this.upload(content, changes));
+    if (isPublished) await this.markPublished(_id, changes);
+    return isPublished && changes.length < CHANGES_PER_UPLOAD;
+  }
+
+  private async store(content: ListContent, changes: readonly Change[]): Promise<boolean> {
+    const { _id, revision, signAgainAt } = content;
+    if (changes.length === 0 && signAgainAt > new Date()) return true;
+    const $set = {
+      bytes: new Binary(fold(content, changes).bytes),
+      revision: revision + 1,
+      signAgainAt: NEVER,
+    };
+    return (await this.contents.updateOne({ _id, revision }, { $set })).matchedCount === 1;
+  }
+
+  private async upload(content: ListContent, changes: readonly Change[]): Promise<boolean> {
+    const { _id } = content;
+    if (!this.registry)
+      throw new Error(
+        `the status list ${_id} is in a registry, but the settings name no DID and no registry`,
+      );
+    const { uploader, keys } = this.registry;
+    const isDue = content.signAgainAt <= new Date() || keys.shouldTakeOver(content);
     if (changes.length === 0 && !isDue) return true;
-    if (await this.keys.mustLeaveAlone(content))
+    if (await keys.mustLeaveAlone(content))
       throw new Error(`the status list ${_id} is left to the replicas that have the newer key`);
     // An upload whose outcome is unknown must be settled before further tokens push it out of `signed`.
     if (content.published.revision !== content.revision && !(await this.reconciler.reconcile(_id)))
       return false;
 
-    const list = statusListIn(content);
-    for (const { statusEntries, unpublished } of changes) {
-      for (const index of statusEntries.indexes)
-        if (list.get(index) !== Status.revoked) list.set(index, unpublished.status);
-    }
+    const list = fold(content, changes);
     const revision = content.revision + 1;
-    const [token, signed] = await this.uploader.sign(list, content, revision);
+    const [token, signed] = await uploader.sign(list, content, revision);
     const folded = await this.contents.updateOne(
       { _id, revision: content.revision },
       {
@@ -154,25 +204,28 @@ export class Publisher {
     // Another replica folded first, so the changes that were read may be out of date.
     if (folded.matchedCount === 0) return false;
 
-    const publication = await this.uploader.upload(token, signed, content);
+    const publication = await uploader.upload(token, signed, content);
     if (!publication) {
       await this.reconciler.reconcile(_id);
       return false;
     }
     // If the list has changed in the meantime, it stays due for signing.
     await this.contents.updateOne({ _id, revision, signing: content.signing }, { $set: publication });
-    await this.markPublished(changes);
-    return changes.length < CHANGES_PER_UPLOAD;
+    return true;
   }
 
   /** A record that changed again in the meantime has another change id, and keeps its mark. */
-  private async markPublished(changes: Change[]): Promise<void> {
+  private async markPublished(listId: string, changes: readonly Change[]): Promise<void> {
+    if (changes.length === 0) return;
+    const lists = { $concatArrays: [['$statusEntries.listId'], { $ifNull: ['$furtherEntries.listId', []] }] };
+    const done = { $setUnion: [{ $ifNull: ['$unpublished.done', []] }, [listId]] };
+    const rest = { $mergeObjects: ['$unpublished', { done }] };
     await this.records.updateMany(
       {
         _id: { $in: changes.map(({ _id }) => _id) },
         'unpublished.id': { $in: changes.map(({ unpublished }) => unpublished.id) },
       },
-      { $unset: { unpublished: true } },
+      [{ $set: { unpublished: { $cond: [{ $setIsSubset: [lists, done] }, '$$REMOVE', rest] } } }],
     );
   }
 }

@@ -29,7 +29,7 @@ export class Reconciler {
   constructor(
     private readonly lists: Collection<List>,
     private readonly contents: Collection<ListContent>,
-    private readonly registry: RegistryClient,
+    private readonly registry: RegistryClient | undefined,
     private readonly notes: AllocationNotes,
     private readonly log: Logger,
   ) {}
@@ -53,10 +53,13 @@ export class Reconciler {
 
   /** True if the registry holds the copy that we know of. Otherwise we learn of its copy, and the list must be read again. */
   async reconcile(_id: string): Promise<boolean> {
-    const { etag, iat } = await this.registry.readVersion(_id);
+    const { registry } = this;
+    if (!registry || (await this.contents.findOne({ _id, selfHosted: true }, { projection: { _id: 1 } })))
+      return true;
+    const { etag, iat } = await registry.readVersion(_id);
     const { url, published } = await readContent(this.contents, _id);
     if (etag === published.etag) return true;
-    const token = iat === 0 ? undefined : await this.registry.readToken(_id, url);
+    const token = iat === 0 ? undefined : await registry.readToken(_id, url);
     const content = await readContent(this.contents, _id);
     const own = token && content.signed?.find(({ hash }) => hash === sha256(token));
     const unchanged = { _id, 'published.etag': published.etag };
@@ -71,7 +74,7 @@ export class Reconciler {
     const list = statusListIn(content);
     if (token && !own) {
       await sleep(LATE_NOTE_MS);
-      const [version, later] = [await this.registry.readVersion(_id), await readContent(this.contents, _id)];
+      const [version, later] = [await registry.readVersion(_id), await readContent(this.contents, _id)];
       if (version.etag !== etag || later.published.etag !== published.etag) return false;
       // The registry has checked the signature, whose key may have left the DID since. A forged mark could only deny.
       const lacksMarks = iat >= published.iat && merge(list, readStatusListToken(token, url).list());

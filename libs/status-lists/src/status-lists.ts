@@ -1,5 +1,7 @@
+import assert from 'node:assert';
+import { randomUUID } from 'node:crypto';
 import { Status, type StatusBits, StatusList } from '@svc-trust/credentials';
-import { randomToken, type StorageCipher } from '@svc-trust/crypto';
+import { randomToken, readX5c, type StorageCipher } from '@svc-trust/crypto';
 import { unavailable } from '@svc-trust/http';
 import { LRUCache } from 'lru-cache';
 import { Binary, type Collection } from 'mongodb';
@@ -11,6 +13,7 @@ import {
   type List,
   type ListContent,
   type ListEntries,
+  NEVER,
   OPEN,
   readContent,
   type Signing,
@@ -25,9 +28,17 @@ export interface NewList {
   size: number;
   purpose: string;
   signing: Signing;
+  /** With it, the list is self-hosted, at this URL followed by its id. */
+  baseUrl?: string;
+  automatic?: true;
 }
 
-type ListFilter = Partial<Pick<List, '_id' | 'url' | 'did'>> & {
+type Hosting = Pick<ListContent, '_id' | 'url' | 'published' | 'signAgainAt' | 'signed' | 'selfHosted'>;
+
+/** How a certificate's key is named where a DID's has its `kid`. */
+export const certificateKid = (hash: string): string => `x509_hash:${hash}`;
+
+type ListFilter = Partial<Pick<List, '_id' | 'url' | 'did' | 'bits' | 'certificateHash' | 'automatic'>> & {
   /** Only a list with at least this many entries left. */
   room?: number;
 };
@@ -43,58 +54,85 @@ export const permutationKeyPlace = (id: string): string => `status list ${id} pe
 /** Creates lists and hands out their entries. */
 export class StatusLists {
   private readonly queues = new Map<string, Request[]>();
+  private readonly creations = new Map<string, Promise<unknown>>();
   private readonly permutations = new LRUCache<string, (counter: number) => number>({ max: 32 });
   /** Entries whose first upload failed. They count against the partner's quota, so the next list takes one. */
   private readonly unusedEntries: RegistryEntry[] = [];
 
   constructor(
     readonly lists: Collection<List>,
-    private readonly contents: Collection<ListContent>,
-    private readonly uploader: Uploader,
+    readonly contents: Collection<ListContent>,
+    private readonly uploader: Uploader | undefined,
     private readonly cipher: StorageCipher,
     private readonly reconciler: Reconciler,
     readonly notes: AllocationNotes,
   ) {}
 
   /** The list is published before it is stored, so no credential ever points at a list that is not there. */
-  async create({ bits, size, purpose, signing }: NewList): Promise<List> {
-    const entry = this.unusedEntries.pop() ?? (await this.uploader.registry.createEntry());
-    const { id: _id, url, etag } = entry;
+  async create({ bits, size, purpose, signing, baseUrl, automatic }: NewList): Promise<List> {
     const empty = StatusList.empty(bits, size);
+    const certificateHash = readX5c(signing.x5c)[0]?.hash;
+    const hosting =
+      baseUrl === undefined
+        ? await this.register(empty, signing)
+        : selfHosting(baseUrl, certificateHash ? certificateKid(certificateHash) : signing.did);
+    const { _id, url } = hosting;
+    const common = { _id, formatVersion: 1, url, bits } as const;
+    await this.contents.insertOne({
+      ...common,
+      ...hosting,
+      bytes: new Binary(empty.bytes),
+      signing,
+      revision: 0,
+    });
+    const list = {
+      ...common,
+      size,
+      purpose,
+      allocated: 0,
+      permutationKey: this.cipher.encrypt(randomToken(), permutationKeyPlace(_id)),
+      did: signing.did,
+      certificateHash,
+      automatic,
+      createdAt: new Date(),
+    };
+    await this.lists.insertOne(list);
+    return list;
+  }
+
+  private async register(empty: StatusList, signing: Signing): Promise<Hosting> {
+    const { uploader } = this;
+    assert(uploader, 'without a registry, every list is self-hosted');
+    const entry = this.unusedEntries.pop() ?? (await uploader.registry.createEntry());
+    const { id: _id, url, etag } = entry;
     const before = { _id, url, signing, published: { etag, iat: 0 } };
-    const { publication, signed } = await this.uploader
+    const { publication, signed } = await uploader
       .sign(empty, before, 0)
       .then(async ([token, noted]) => ({
         signed: [noted],
-        publication: await this.uploader.upload(token, noted, before),
+        publication: await uploader.upload(token, noted, before),
       }))
       .catch((error: unknown) => {
         this.unusedEntries.push(entry);
         throw error;
       });
     if (!publication) throw unavailable(`someone else uploaded to the new status list entry ${_id}`);
+    return { _id, url, signed, ...publication };
+  }
 
-    const common = { _id, formatVersion: 1, url, bits } as const;
-    await this.contents.insertOne({
-      ...common,
-      bytes: new Binary(empty.bytes),
-      signing,
-      revision: 0,
-      signed,
-      ...publication,
-    });
-    const permutationKey = this.cipher.encrypt(randomToken(), permutationKeyPlace(_id));
-    const list = {
-      ...common,
-      size,
-      purpose,
-      allocated: 0,
-      permutationKey,
-      did: signing.did,
-      createdAt: new Date(),
-    };
-    await this.lists.insertOne(list);
-    return list;
+  /** As `allocate`, but it makes a list whenever none has room. Two replicas may each make one, and both get used. */
+  async allocateOrCreate(filter: ListFilter, count: number, list: NewList): Promise<ListEntries> {
+    const key = JSON.stringify(filter);
+    for (;;) {
+      const entries = await this.allocate(filter, count);
+      if (entries) return entries;
+      if (!this.creations.has(key))
+        this.creations.set(
+          key,
+          this.create(list).finally(() => this.creations.delete(key)),
+        );
+      await this.creations.get(key);
+    }
   }
 
   /** The list is signed again with this key in the background. */
@@ -190,4 +228,9 @@ export class StatusLists {
     this.permutations.set(_id, permute);
     return permute;
   }
+}
+
+function selfHosting(baseUrl: string, kid: string): Hosting {
+  const _id = randomUUID();
+  return { _id, url: baseUrl + _id, published: { iat: 0, kid }, signAgainAt: NEVER, selfHosted: true };
 }

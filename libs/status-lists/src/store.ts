@@ -4,11 +4,16 @@ import type { Encrypted } from '@svc-trust/crypto';
 import type { StoredDocument } from '@svc-trust/stores';
 import type { Binary, Collection, IndexDescription } from 'mongodb';
 
+/** It stands in place of a DID where a certificate signs. */
+export const X509 = 'x509';
+
 /** Who signs. Where `kid` or `keyId` is absent the service's settings decide, so a key can be rotated there. */
 export interface Signing {
   did: string;
   kid?: string;
   keyId?: string;
+  /** For a list under X509: the chain that it was made under. */
+  x5c?: string[];
 }
 
 /** The half of a list that each allocation writes. It is kept small; the entries are in ListContent. */
@@ -23,6 +28,10 @@ export interface List extends StoredDocument {
   closed?: 'on request' | 'restored' | 'revoked';
   permutationKey: Encrypted<string>;
   did: string;
+  /** The hash of the certificate that it was made under, if `did` is X509. */
+  certificateHash?: string;
+  /** Its owner made it unasked, and takes entries from it unasked. */
+  automatic?: true;
   createdAt: Date;
 }
 
@@ -39,6 +48,8 @@ export interface ListContent extends StoredDocument {
   /** The latest tokens, each noted before its upload. One in the registry that is not here was made from other data. */
   signed?: SignedToken[];
   signAgainAt: Date;
+  /** Its owner serves it straight from `bytes`, and no registry has a copy. */
+  selfHosted?: true;
 }
 
 export interface SignedToken {
@@ -62,10 +73,30 @@ export interface ListEntries {
  */
 export interface WithStatus extends StoredDocument {
   statusEntries?: ListEntries;
+  /** Those that it took later, perhaps from other lists. It only grows, and only beside `statusEntries`. */
+  furtherEntries?: ListEntries[];
   /** The verification methods that signed what was given out. Records of commit 3dcc6f4 do not say. */
   signedWith?: string[];
-  unpublished?: { id: string; status: Status; since: Date };
+  /** `done` are the lists that show it already, if there are several. */
+  unpublished?: { id: string; status: Status; since: Date; done?: string[] };
 }
+
+/** All of a record's entries, with one item for each list. */
+export function entriesOf({
+  statusEntries,
+  furtherEntries = [],
+}: Pick<WithStatus, 'statusEntries' | 'furtherEntries'>): ListEntries[] {
+  const byList = new Map<string, ListEntries>();
+  for (const entries of statusEntries ? [statusEntries, ...furtherEntries] : []) {
+    const earlier = byList.get(entries.listId);
+    if (earlier) earlier.indexes.push(...entries.indexes);
+    else byList.set(entries.listId, { ...entries, indexes: [...entries.indexes] });
+  }
+  return [...byList.values()];
+}
+
+/** The `signAgainAt` of a self-hosted list, which is signed when it is read. */
+export const NEVER = new Date('9999-01-01');
 
 /** The fields to set. A change that replaces an unpublished one keeps its age. */
 export function statusChange(status: Status, record?: WithStatus): Required<Pick<WithStatus, 'unpublished'>> {

@@ -5,7 +5,7 @@ import type { RegistryClient } from './registry-client';
 import type { ListContent, SignedToken, Signing } from './store';
 
 // How long other people's verifiers are invited to cache a list.
-const TTL_SEC = 300;
+export const LIST_TTL_SEC = 300;
 
 export type Publication = Pick<ListContent, 'published' | 'signAgainAt'>;
 
@@ -29,7 +29,7 @@ export class Uploader {
     const iat = Math.max(epochSeconds(new Date()), Math.ceil(published.iat));
     const token = await signStatusListToken(
       list,
-      { sub: url, iat, exp: iat + this.validitySec, ttl: TTL_SEC },
+      { sub: url, iat, exp: iat + this.validitySec, ttl: LIST_TTL_SEC },
       signer,
     );
     return [token, { hash: sha256(token), iat, kid: signer.kid, keyHash: keyHashOf(signer), revision }];

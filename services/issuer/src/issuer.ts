@@ -58,8 +58,11 @@ export async function openIssuer(context: ServiceContext<Config>): Promise<Issue
       db,
       prefix: 'issuer',
       records: offers,
-      signer: signers.statusList.configured,
-      signerFor: (signing) => signers.statusList.signerFor(signing),
+      registry: {
+        settings: context.settings,
+        signer: signers.statusList.configured,
+        signerFor: (signing) => signers.statusList.signerFor(signing),
+      },
     })),
   };
 }

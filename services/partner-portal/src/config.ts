@@ -1,4 +1,5 @@
 import { FormatError } from '@svc-trust/encoding';
+import { providerSettings } from '@svc-trust/openid';
 import {
   commonSettings,
   defaulted,
@@ -23,20 +24,7 @@ export const schema = defineSettings(
     ...commonSettings,
     EXTERNAL_URL: required(origin, 'The public https origin of the portal.'),
     PORTAL_NAME: defaulted(parse.text, 'SVC Trust', "The name in every page's header."),
-    OIDC_ISSUER_URL: required(
-      parse.url('https', 'http'),
-      "The OpenID provider's issuer, exactly as it spells it.",
-    ),
-    OIDC_CLIENT_ID: required(
-      parse.text,
-      "The portal's client id there. Its redirect URI is <EXTERNAL_URL>/sign-in/callback.",
-    ),
-    OIDC_CLIENT_SECRET: secret(required(parse.text, "That client's secret.")),
-    OIDC_SCOPE: defaulted(
-      parse.matching(/\bopenid\b/, 'a scope with openid'),
-      'openid profile email',
-      'The scope to ask for.',
-    ),
+    ...providerSettings('/sign-in/callback'),
     OPERATOR_CLAIM: required(
       parse.text,
       'The claim that marks an operator, such as roles or realm_access.roles.',

@@ -1,11 +1,15 @@
 import type { DidSigner } from '@svc-trust/crypto';
 import { checkPublishedKeys, type ConfiguredKey, KeyRing, toDidSigner } from '@svc-trust/identities';
 import type { ServiceContext } from '@svc-trust/service';
-import { type ListEntries, openStatusLists, type OpenStatusLists } from '@svc-trust/status-lists';
+import {
+  type ListEntries,
+  MAX_LIST_BITS,
+  openStatusLists,
+  type OpenStatusLists,
+} from '@svc-trust/status-lists';
 import { type BoundedLookup, boundedLookups } from '@svc-trust/stores';
 import type { Collection } from 'mongodb';
 import type { Config } from './config';
-import { entryAllocator } from './statements/entry-allocator';
 import { openStatements, type Statement } from './statements/store';
 
 /** What the handlers work with. */
@@ -38,14 +42,16 @@ export async function openTrustList(context: ServiceContext<Config>): Promise<Tr
     db,
     prefix: 'trust',
     records: statements,
-    signer: anchor,
+    registry: { settings: context.settings, signer: anchor },
   });
+  const signing = { did: anchor.did };
+  const list = { bits: 1, size: MAX_LIST_BITS, purpose: 'revocation', signing } as const;
   return {
     ...context,
     anchor,
     statements,
     statementById: boundedLookups(statements, '_id'),
     ...lists,
-    allocateEntry: entryAllocator(lists.statusLists, anchor.did),
+    allocateEntry: () => lists.statusLists.allocateOrCreate(signing, 1, list),
   };
 }

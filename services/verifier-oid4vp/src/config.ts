@@ -17,8 +17,8 @@ import {
   secret,
   type ValuesOf,
 } from '@svc-trust/settings';
+import { refreshSettings, trustedListsFile } from '@svc-trust/trusted-lists';
 import { clientMetadataFile, DID_PLACEHOLDERS } from './requests/client-metadata-file';
-import { trustedListsFile } from './trusted-lists/lists-file';
 
 const settings = {
   ...commonSettings,
@@ -49,11 +49,7 @@ const settings = {
     parse.jsonFile(trustedListsFile),
     'The path of a JSON file of the trusted lists that verifications can name.',
   ),
-  TRUST_REFRESH_INTERVAL_SEC: defaulted(
-    parse.integer(1, 86_400),
-    '300',
-    'How often trusted lists and CRLs are read again. Towards their next update it is more often.',
-  ),
+  ...refreshSettings,
   API_VERSION_HEADER: defaulted(
     parse.headerName,
     'SVC-API-Version',

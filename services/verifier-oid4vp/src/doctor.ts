@@ -1,10 +1,10 @@
 import { checkBroker } from '@svc-trust/events';
 import { checkCertificate, checkIdentity, KeyRing, openCertifiedSigner } from '@svc-trust/identities';
 import type { DoctorContext, Finding } from '@svc-trust/service';
+import { checkTrustedLists } from '@svc-trust/trusted-lists';
 import { checkWalletRoutes, namesOf } from '@svc-trust/verifications';
 import type { Config } from './config';
 import { configuredKey } from './identity';
-import { checkTrustedLists } from './trusted-lists/doctor';
 
 export async function checkVerifier(context: DoctorContext<Config>): Promise<Finding[]> {
   const { settings } = context;
@@ -20,7 +20,7 @@ export async function checkVerifier(context: DoctorContext<Config>): Promise<Fin
         ])
       : [],
     chain ? checkCertificate(chain, async () => openCertifiedSigner(settings, await keyRing())) : [],
-    checkTrustedLists(context),
+    checkTrustedLists(context, 'verifier', settings.TRUSTED_LISTS_FILE),
   ]);
   return findings.flat();
 }

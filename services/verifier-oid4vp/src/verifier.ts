@@ -1,15 +1,14 @@
 import { StatusChecker } from '@svc-trust/credentials';
 import { DidResolver } from '@svc-trust/did';
 import { Outbox } from '@svc-trust/events';
-import { crlPolicy, failingFast } from '@svc-trust/http';
 import type { ServiceContext } from '@svc-trust/service';
-import { AnchorChecker, HttpsIssuers, RevocationChecker, type TrustedList } from '@svc-trust/trust';
+import { AnchorChecker, HttpsIssuers, type RevocationChecker, type TrustedList } from '@svc-trust/trust';
+import { openRevocations, openTrustedLists } from '@svc-trust/trusted-lists';
 import { type StoredVerification, VerificationStore } from '@svc-trust/verifications';
 import { Counter } from 'prom-client';
 import type { Config } from './config';
 import { type Identity, openIdentity, shareIdentity } from './identity';
 import { ClientMetadata } from './requests/client-metadata';
-import { openTrustedLists } from './trusted-lists/open-lists';
 
 /** What the handlers work with. */
 export interface Verifier extends ServiceContext<Config> {
@@ -50,7 +49,7 @@ export async function openVerifier(context: ServiceContext<Config>): Promise<Ver
     anchors: new AnchorChecker({ ...sources, statuses }),
     httpsIssuers: new HttpsIssuers(registries.fetch),
     revocations: openRevocations(context),
-    trustedLists: await openTrustedLists(context, db),
+    trustedLists: await openTrustedLists(context, db, 'verifier', settings.TRUSTED_LISTS_FILE),
     results: new Counter({
       name: 'svc_verifications_completed_total',
       help: 'Finished verifications, by "success" or their error code',
@@ -58,18 +57,4 @@ export async function openVerifier(context: ServiceContext<Config>): Promise<Ver
       registers: [context.metrics],
     }),
   };
-}
-
-const CRL_PAUSE_MS = 1000;
-
-function openRevocations(context: ServiceContext<Config>): RevocationChecker {
-  const { settings, outbound, registries } = context;
-  const policy = crlPolicy(settings.ACCEPTED_REGISTRY_HOSTS, settings.ALLOW_INSECURE_LOOPBACK);
-  const revocations = new RevocationChecker({
-    fetch: failingFast(outbound.fetchUnder(policy)),
-    clock: registries,
-    refreshMs: settings.TRUST_REFRESH_INTERVAL_SEC * 1000,
-  });
-  context.repeat('refreshing CRLs', CRL_PAUSE_MS, () => revocations.refresh());
-  return revocations;
 }

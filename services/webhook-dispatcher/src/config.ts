@@ -1,4 +1,4 @@
-import { FormatError } from '@svc-trust/encoding';
+import { webhookSecret, webhookUrl } from '@svc-trust/events';
 import { managementRule, managementSettings } from '@svc-trust/http';
 import {
   commonSettings,
@@ -11,21 +11,6 @@ import {
   type ValuesOf,
 } from '@svc-trust/settings';
 
-function webhookSecret(text: string): string {
-  const encoded = /^(?:whsec_)?([A-Za-z0-9+/]+)=*$/.exec(text)?.[1];
-  const bytes = Buffer.from(encoded ?? '', 'base64');
-  if (bytes.length < 24 || bytes.length > 64)
-    throw new FormatError('the value is not 24 to 64 bytes in base64');
-  return `whsec_${bytes.toString('base64')}`;
-}
-
-function callbackUri(text: string): string {
-  const { username, password } = new URL(parse.url('https', 'http')(text));
-  if (username || password)
-    throw new FormatError('the URL must hold no user or password; use WEBHOOK_API_KEY_HEADER');
-  return text;
-}
-
 const settings = {
   ...commonSettings,
   ...managementSettings,
@@ -33,7 +18,7 @@ const settings = {
     required(parse.url('amqp', 'amqps'), 'The RabbitMQ URL, such as amqp://user:password@host:5672.'),
   ),
   WEBHOOK_CALLBACK_URI: optional(
-    callbackUri,
+    webhookUrl('use WEBHOOK_API_KEY_HEADER'),
     'A URL that gets every event. It is trusted: it may be private or plain http.',
   ),
   WEBHOOK_SECRET: secret(

@@ -1,4 +1,4 @@
-import type { DecryptionJwk, DidSigner, PublicJwk, SignatureAlgorithm } from '@svc-trust/crypto';
+import type { AnySigner, DecryptionJwk, PublicJwk, SignatureAlgorithm } from '@svc-trust/crypto';
 import type { DidResolver, Fetch, Instant } from '@svc-trust/did';
 import type { JsonObject } from '@svc-trust/encoding';
 import type { Credential } from '../credential/credential';
@@ -6,16 +6,12 @@ import type { Signed } from '../credential/issuer-signature';
 import type { Clock, TimeClaims } from '../credential/validity';
 import type { StatusReference } from '../status/status-reference';
 import type { StatusEntry } from '../status/status-list-token';
-import type { SdJwtVcFormat } from './names';
+import type { FormatName } from './names';
 
 export interface CredentialFormat {
   /** Refuses what is malformed, or signed with another algorithm. It checks nothing else, and fetches nothing. */
   read(presentation: unknown, algorithms: readonly SignatureAlgorithm[]): Presented;
-}
-
-/** One that our issuer makes too. */
-export interface IssuedFormat extends CredentialFormat {
-  issue(credential: NewCredential, by: DidSigner): Promise<string>;
+  issue(credential: NewCredential, by: AnySigner): Promise<string>;
 }
 
 export interface Presented extends Credential {
@@ -67,11 +63,13 @@ export interface KeySources {
 }
 
 export interface NewCredential {
-  format: SdJwtVcFormat;
+  format: FormatName;
+  /** The name that it gives its issuer, where the certificate alone does not. */
+  issuer?: string;
   type: string;
   /** Claims that every verifier sees. */
   plain: JsonObject;
-  /** Claims that the holder may withhold. */
+  /** Claims that the holder may withhold. For an mdoc, typed elements by namespace. */
   disclosable: JsonObject;
   validity: TimeClaims<number>;
   /** The holder's key, and the name by which the holder gave it, if any. */

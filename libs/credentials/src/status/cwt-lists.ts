@@ -1,18 +1,20 @@
 // The lists in which mdocs are revoked: a Status List Token as a CWT, and ISO 18013-5's list of identifiers.
-import { COSE_HEADER, readCose } from '@svc-trust/crypto';
+import { type CertifiedSigner, COSE_HEADER, readCose, signCose } from '@svc-trust/crypto';
 import {
   cborBytes,
   type CborMap,
   cborMap,
+  CborTag,
   cborToJson,
   decodeCbor,
+  encodeCbor,
   FormatError,
   quote,
 } from '@svc-trust/encoding';
 import { signedCose } from '../credential/issuer-signature';
 import { readTimes } from '../credential/validity';
 import { StatusList } from './status-list';
-import type { ListToken, StatusListToken } from './status-list-token';
+import type { ListClaims, ListToken, StatusListToken } from './status-list-token';
 
 export const STATUS_LIST_CWT_MEDIA_TYPE = 'application/statuslist+cwt';
 export const IDENTIFIER_LIST_MEDIA_TYPE = 'application/identifierlist+cwt';
@@ -67,6 +69,24 @@ export function readStatusListCwt(bytes: Buffer, uri: string): StatusListToken {
     ...token,
     list: (maxBytes) => StatusList.decode(cborToJson(claims.get(CWT_CLAIMS.statusList)), maxBytes),
   };
+}
+
+const COSE_SIGN1_TAG = 18;
+
+export async function signStatusListCwt(
+  list: StatusList,
+  claims: ListClaims,
+  { signer, chain }: CertifiedSigner,
+): Promise<Buffer> {
+  const { bits, lst } = list.encode();
+  const payload = new Map<number, unknown>([
+    ...(['sub', 'iat', 'exp', 'ttl'] as const)
+      .filter((name) => claims[name] !== undefined)
+      .map((name) => [CWT_CLAIMS[name], claims[name]] as const),
+    [CWT_CLAIMS.statusList, { bits, lst: Buffer.from(lst, 'base64url') }],
+  ]);
+  const message = await signCose(encodeCbor(payload), signer, { chain, typ: STATUS_LIST_CWT_MEDIA_TYPE });
+  return encodeCbor(new CborTag(COSE_SIGN1_TAG, message));
 }
 
 export function readIdentifierList(bytes: Buffer, uri: string): IdentifierListToken {

@@ -1,4 +1,4 @@
-import { type DidSigner, hasType, parseJwt, signJwt } from '@svc-trust/crypto';
+import { type AnySigner, hasType, keyHeader, parseJwt, signJwt } from '@svc-trust/crypto';
 import { FormatError, type JsonObject, quote } from '@svc-trust/encoding';
 import { type Signed, signedJwt } from '../credential/issuer-signature';
 import { readTimes } from '../credential/validity';
@@ -44,12 +44,16 @@ export function readStatusListToken(token: string, uri: string): StatusListToken
   };
 }
 
-export function signStatusListToken(
-  list: StatusList,
-  claims: { sub: string; iat: number; exp?: number; ttl?: number },
-  { did, kid, signer }: DidSigner,
-): Promise<string> {
-  return signJwt({ typ: TYP, kid }, { iss: did, ...claims, status_list: list.encode() }, signer);
+export interface ListClaims {
+  sub: string;
+  iat: number;
+  exp?: number;
+  ttl?: number;
+}
+
+export function signStatusListToken(list: StatusList, claims: ListClaims, by: AnySigner): Promise<string> {
+  const payload = { iss: 'did' in by ? by.did : undefined, ...claims, status_list: list.encode() };
+  return signJwt({ typ: TYP, ...keyHeader(by) }, payload, by.signer);
 }
 
 export interface StatusEntry {

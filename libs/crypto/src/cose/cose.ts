@@ -91,19 +91,23 @@ export interface CoseOptions {
   chain?: readonly Certificate[];
   /** Leaves the payload out of the message. */
   detached?: boolean;
+  /** A token's media type. It is signed, and so is the token's chain. */
+  typ?: string;
 }
 
 /** An untagged COSE_Sign1. */
 export async function signCose(
   payload: Buffer,
   signer: Signer,
-  { chain = [], detached }: CoseOptions = {},
+  { chain = [], detached, typ }: CoseOptions = {},
 ): Promise<unknown[]> {
-  const protectedBytes = encodeCbor(new Map([[COSE_HEADER.alg, MDOC_ALGORITHMS[signer.algorithm][0]]]));
+  const header: CborMap = new Map([[COSE_HEADER.alg, MDOC_ALGORITHMS[signer.algorithm][0]]]);
+  const unprotected: CborMap = new Map();
   const ders = chain.map(({ der }) => der);
-  const unprotected = new Map(
-    ders.length === 0 ? [] : [[COSE_HEADER.x5chain, ders.length === 1 ? ders[0] : ders]],
-  );
+  if (typ) header.set(COSE_HEADER.typ, typ);
+  if (ders.length > 0)
+    (typ ? header : unprotected).set(COSE_HEADER.x5chain, ders.length === 1 ? ders[0] : ders);
+  const protectedBytes = encodeCbor(header);
   const signature = await signer.sign(encodeCbor(['Signature1', protectedBytes, NO_BYTES, payload]));
   return [protectedBytes, unprotected, detached ? null : payload, signature];
 }

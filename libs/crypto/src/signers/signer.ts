@@ -29,6 +29,12 @@ export interface CertifiedSigner {
   readonly signer: Signer;
 }
 
+export type AnySigner = DidSigner | CertifiedSigner;
+
+/** How a JWS header names the key. */
+export const keyHeader = (by: AnySigner): { kid: string } | { x5c: string[] } =>
+  'chain' in by ? { x5c: by.chain.map(({ der }) => der.toString('base64')) } : { kid: by.kid };
+
 const digestFor = (key: KeyObject): string | null => (key.asymmetricKeyType === 'ec' ? 'sha256' : null);
 
 export function createKeySigner(key: KeyObject): Signer {

@@ -42,6 +42,7 @@ export async function issueCredentials(
   const holderKeys = order.holderKeys.slice(0, entries?.indexes.length);
   const shared = {
     format: type.format,
+    issuer: signer.did,
     type: type.vct,
     ...claims,
     validity: validityOf(offer, holderKeys.length, at),

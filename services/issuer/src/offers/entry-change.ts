@@ -30,7 +30,9 @@ export async function entryChangeFor(
   // After a restore the list is closed, and only the notes know the rest of a batch.
   if (!noted && (await statusLists.lists.findOne({ _id: entries.listId }))?.closed)
     throw unavailable('Redis is not available, and may know of further entries of this offer');
-  const lost = (noted ?? []).filter((index) => !entries.indexes.includes(index));
+  const lost = (noted ?? [])
+    .flatMap((batch) => batch.indexes)
+    .filter((index) => !entries.indexes.includes(index));
   return {
     statusEntries: { ...entries, indexes: [...entries.indexes, ...lost] },
     ...statusChange(value, offer),

@@ -47,7 +47,7 @@ async function addEntries(
   );
   const more = matchedCount === 1 ? await statusLists.allocate({ _id: reserved.listId }, count) : undefined;
   if (!more) return undefined;
-  await statusLists.notes.noteBatch(_id, more.indexes);
+  await statusLists.notes.noteBatch(_id, more);
   const extended = await offers.findOneAndUpdate(
     collectable,
     { $push: { 'statusEntries.indexes': { $each: more.indexes } } },

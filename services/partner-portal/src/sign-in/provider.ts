@@ -1,32 +1,15 @@
 import { selectClaims } from '@svc-trust/credentials';
 import { sha256 } from '@svc-trust/crypto';
-import type { JsonObject } from '@svc-trust/encoding';
-import { asWebFetch, type Outbound, trustedPolicy, unavailable } from '@svc-trust/http';
-import * as oidc from 'openid-client';
+import type { Fetch } from '@svc-trust/did';
+import { OpenIdProvider, type PersonClaims } from '@svc-trust/openid';
 import type { Config } from '../config';
 import type { Person } from './sessions';
 
-/** The provider is asked at the first sign-in, so the portal starts, and serves its directory, without it. */
-export function providerOf(settings: Config, outbound: Outbound): () => Promise<oidc.Configuration> {
-  const url = new URL(settings.OIDC_ISSUER_URL);
-  const options = {
-    [oidc.customFetch]: asWebFetch(outbound.fetchUnder(trustedPolicy), 4000),
-    // eslint-disable-next-line @typescript-eslint/no-deprecated -- the settings admit http on loopback alone
-    execute: url.protocol === 'http:' ? [oidc.allowInsecureRequests] : [],
-  };
-  const authentication = oidc.ClientSecretBasic(settings.OIDC_CLIENT_SECRET);
-  let discovered: Promise<oidc.Configuration> | undefined;
-  return () =>
-    (discovered ??= oidc
-      .discovery(url, settings.OIDC_CLIENT_ID, undefined, authentication, options)
-      .catch((error: unknown) => {
-        discovered = undefined;
-        throw unavailable('the sign-in service is not available', error);
-      }));
-}
+export const providerOf = (settings: Config, fetch: Fetch): OpenIdProvider =>
+  new OpenIdProvider(settings, `${settings.EXTERNAL_URL}/sign-in/callback`, fetch);
 
 export function personOf(
-  claims: JsonObject & { iss: string; sub: string },
+  claims: PersonClaims,
   settings: Pick<Config, 'OPERATOR_CLAIM' | 'OPERATOR_CLAIM_VALUE'>,
 ): Person {
   const textOf = (name: string): string | undefined =>

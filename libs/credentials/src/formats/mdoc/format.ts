@@ -1,10 +1,19 @@
+import assert from 'node:assert';
 import type { SignatureAlgorithm } from '@svc-trust/crypto';
-import { cborBudget, type CborBudget, type CborMap, cborText, quote } from '@svc-trust/encoding';
+import {
+  cborBudget,
+  type CborBudget,
+  type CborMap,
+  cborText,
+  type JsonObject,
+  quote,
+} from '@svc-trust/encoding';
 import { checkValidity } from '../../credential/validity';
 import { Refusal, refuseAs } from '../../errors';
 import type { Binding, BindingPolicy, CredentialFormat, Presented } from '../format';
 import { checkDeviceAuth, type DeviceSigned, readDeviceSigned } from './device-auth';
 import { decodeMdocText, readDocuments } from './device-response';
+import { issueMdoc } from './issue';
 import { checkIssuerData, type Mdoc, readIssuerSigned } from './issuer-signed';
 import { readMsoStatus } from './status';
 
@@ -28,6 +37,25 @@ export const mdoc: CredentialFormat = {
         `the DeviceResponse holds ${documents.length} documents, not one`,
       );
     }),
+
+  issue({ type, disclosable, validity: { iat, nbf = 0, exp }, holder, status }, by) {
+    assert('chain' in by && iat && exp, 'an mdoc needs a certificate and its times');
+    const [signed, validFrom, validUntil] = [iat, Math.max(iat, nbf), exp].map(
+      (time) => new Date(time * 1000),
+    ) as [Date, Date, Date];
+    return issueMdoc(
+      {
+        docType: type,
+        nameSpaces: disclosable as Record<string, JsonObject>,
+        deviceKey: holder.jwk,
+        signed,
+        validFrom,
+        validUntil,
+        status: status && { status_list: { idx: status.idx, uri: status.uri } },
+      },
+      by,
+    );
+  },
 };
 
 /** One of a DeviceResponse's documents. */

@@ -7,6 +7,8 @@ export interface NewMdoc {
   /** By namespace and element. A value is anything that `encodeCbor` writes. */
   nameSpaces: Record<string, JsonObject>;
   deviceKey: PublicJwk;
+  /** Without it, `validFrom`. */
+  signed?: Date;
   validFrom: Date;
   validUntil: Date;
   status?: JsonObject;
@@ -15,11 +17,11 @@ export interface NewMdoc {
 const SALT_BYTES = 16;
 
 export const fullDate = (day: string): CborTag => new CborTag(1004, day);
-const tdate = (time: Date): CborTag => new CborTag(0, isoSeconds(time));
+export const tdate = (time: Date): CborTag => new CborTag(0, isoSeconds(time));
 
 /** An IssuerSigned in base64url. */
 export async function issueMdoc(mdoc: NewMdoc, { signer, chain }: CertifiedSigner): Promise<string> {
-  const { docType, deviceKey, validFrom, validUntil, status } = mdoc;
+  const { docType, deviceKey, validFrom, validUntil, signed = validFrom, status } = mdoc;
   const [nameSpaces, valueDigests] = [new Map<string, CborTag[]>(), new Map<string, Map<number, Buffer>>()];
   for (const [namespace, elements] of Object.entries(mdoc.nameSpaces)) {
     const digests = new Map<number, Buffer>();
@@ -41,7 +43,7 @@ export async function issueMdoc(mdoc: NewMdoc, { signer, chain }: CertifiedSigne
     valueDigests,
     deviceKeyInfo: { deviceKey: toCoseKey(deviceKey) },
     docType,
-    validityInfo: { signed: tdate(validFrom), validFrom: tdate(validFrom), validUntil: tdate(validUntil) },
+    validityInfo: { signed: tdate(signed), validFrom: tdate(validFrom), validUntil: tdate(validUntil) },
     status,
   };
   const issuerAuth = await signCose(encodeCbor(embedCbor(mso)), signer, { chain });

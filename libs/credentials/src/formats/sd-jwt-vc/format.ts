@@ -4,13 +4,13 @@ import { checkValidity } from '../../credential/validity';
 import { Refusal } from '../../errors';
 import { statusReference } from '../../status/status-list-token';
 import { readStatusClaim } from '../../status/status-reference';
-import type { IssuedFormat } from '../format';
+import type { CredentialFormat } from '../format';
 import { fetchHolderKey } from './holder-key';
 import { issueSdJwt } from './issue';
 import { checkAudience, checkKeyBinding } from './key-binding';
 import { readCredential } from './read-credential';
 
-export const sdJwtVc: IssuedFormat = {
+export const sdJwtVc: CredentialFormat = {
   read(presentation, algorithms) {
     if (typeof presentation !== 'string') {
       const isJsonForm = isObject(presentation) && 'payload' in presentation;
@@ -35,14 +35,15 @@ export const sdJwtVc: IssuedFormat = {
     };
   },
 
-  issue({ format, type, plain, disclosable, validity, holder: { jwk, kid }, status }, by) {
+  issue({ format, issuer, type, plain, disclosable, validity, holder: { jwk, kid }, status }, by) {
     const payload = {
-      iss: by.did,
+      iss: issuer,
       vct: type,
       ...plain,
       ...validity,
       cnf: kid ? { kid } : { jwk },
-      status: status && { status_list: statusReference(status) },
+      // Wallets of a DID's ecosystem know the reference by its type, which the standard has since dropped.
+      status: status && { status_list: 'chain' in by ? status : statusReference(status) },
     };
     return issueSdJwt({ typ: format, plain: payload, disclosable }, by);
   },

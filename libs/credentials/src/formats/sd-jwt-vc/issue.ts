@@ -1,4 +1,4 @@
-import { type CertifiedSigner, type DidSigner, randomToken, sha256, signJwt, toX5c } from '@svc-trust/crypto';
+import { type AnySigner, keyHeader, randomToken, sha256, signJwt } from '@svc-trust/crypto';
 import {
   encodeBase64urlJson,
   FormatError,
@@ -20,10 +20,7 @@ export interface NewSdJwt {
 
 const SALT_BYTES = 16;
 
-export async function issueSdJwt(
-  { typ, plain, disclosable }: NewSdJwt,
-  by: DidSigner | CertifiedSigner,
-): Promise<string> {
+export async function issueSdJwt({ typ, plain, disclosable }: NewSdJwt, by: AnySigner): Promise<string> {
   const disclosures: string[] = [];
   const disclose = (...content: unknown[]): string => {
     const encoded = encodeBase64urlJson([randomToken(SALT_BYTES), ...content]);
@@ -40,8 +37,7 @@ export async function issueSdJwt(
     return isObject(value) ? concealObject(value) : value;
   };
   const payload = { ...plain, ...concealObject(disclosable), _sd_alg: 'sha-256' };
-  const header = 'chain' in by ? { typ, x5c: toX5c(by.chain) } : { typ, kid: by.kid };
-  return joinSdJwt(await signJwt(header, payload, by.signer), disclosures);
+  return joinSdJwt(await signJwt({ typ, ...keyHeader(by) }, payload, by.signer), disclosures);
 }
 
 /** Refuses claims that would make an SD-JWT which verifiers refuse or misread. */

@@ -11,8 +11,12 @@ interface StoredList extends StoredDocument {
 }
 
 /** A list's sequence numbers count for its name and place. With another of either, they start anew. */
-export async function openArchive(db: Db, { name, url, file, format }: ListSource): Promise<ListArchive> {
-  const collection = await openCollection<StoredList>(db, 'verifier_trusted_lists');
+export async function openArchive(
+  db: Db,
+  owner: string,
+  { name, url, file, format }: ListSource,
+): Promise<ListArchive> {
+  const collection = await openCollection<StoredList>(db, `${owner}_trusted_lists`);
   const _id = sha256(JSON.stringify([name, url ?? file, format]));
   return {
     async newest() {

@@ -2,29 +2,31 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { quote } from '@svc-trust/encoding';
 import { trustedPolicy } from '@svc-trust/http';
 import type { ServiceContext } from '@svc-trust/service';
-import { TrustedList } from '@svc-trust/trust';
+import { type ListSource, TrustedList } from '@svc-trust/trust';
 import type { Db } from 'mongodb';
 import { Gauge } from 'prom-client';
-import type { Config } from '../config';
 import { openArchive } from './archive';
 import { download } from './download';
+import type { RefreshValues } from './settings';
 
 const PAUSE_MS = 1000;
 const FIRST_READ_WAIT_MS = 5000;
 
 /** Each list is refreshed by itself, so that one which hangs or fails holds up no other. */
 export async function openTrustedLists(
-  context: ServiceContext<Config>,
+  context: ServiceContext<RefreshValues>,
   db: Db,
+  owner: string,
+  sources: readonly ListSource[] = [],
 ): Promise<Map<string, TrustedList>> {
   const { settings, outbound, registries } = context;
   const fetch = outbound.fetchUnder(trustedPolicy);
   const lists = new Map<string, TrustedList>();
   const firstReads: Promise<void>[] = [];
-  for (const source of settings.TRUSTED_LISTS_FILE ?? []) {
+  for (const source of sources) {
     const list = new TrustedList(source, {
       download: () => download(source, fetch),
-      archive: await openArchive(db, source),
+      archive: await openArchive(db, owner, source),
       now: () => registries.now(),
       refreshMs: settings.TRUST_REFRESH_INTERVAL_SEC * 1000,
     });

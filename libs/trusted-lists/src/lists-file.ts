@@ -6,7 +6,7 @@ import { fields, parsed } from '@svc-trust/validation';
 import * as z from 'zod';
 
 /** PEM, or the path of a file with PEM or DER. */
-function signers(text: string): Certificate[] {
+export function readCertificates(text: string): Certificate[] {
   if (/-----BEGIN|^MI\S{100}/.test(text)) return parseCertificates(text);
   const bytes = readBinaryFile(text.trim());
   const isDer = bytes[0] === 0x30 && (bytes[1] ?? 0) > 0x80;
@@ -19,7 +19,7 @@ const list = fields({
   url: parsed((text) => parse.url('https', 'http')(text.trim())).optional(),
   file: z.string().min(1).optional(),
   format: z.enum(LIST_FORMATS),
-  certificate: parsed(signers).optional(),
+  certificate: parsed(readCertificates).optional(),
   credential_types: names,
   service_types: names,
   iso_profile: z.boolean().optional(),

@@ -2,20 +2,23 @@ import { isoSeconds } from '@svc-trust/crypto';
 import { quote } from '@svc-trust/encoding';
 import { type DoctorContext, type Finding, runCheck } from '@svc-trust/service';
 import { type ListSource, TrustedList } from '@svc-trust/trust';
-import type { Config } from '../config';
 import { openArchive } from './archive';
 import { download } from './download';
 
 const REMEDY =
-  "Check the list's url or file, its format, and its signer's certificate in TRUSTED_LISTS_FILE. If they are right, ask its publisher.";
+  "Check the list's url or file, its format, and its signer's certificate in the file that names it. If they are right, ask its publisher.";
 
-export function checkTrustedLists(context: DoctorContext<Config>): Promise<Finding[]> {
-  return Promise.all((context.settings.TRUSTED_LISTS_FILE ?? []).map((source) => checkList(source, context)));
+export function checkTrustedLists(
+  context: DoctorContext,
+  owner: string,
+  sources: readonly ListSource[] = [],
+): Promise<Finding[]> {
+  return Promise.all(sources.map((source) => checkList(source, owner, context)));
 }
 
-function checkList(source: ListSource, { db, fetch }: DoctorContext): Promise<Finding> {
+function checkList(source: ListSource, owner: string, { db, fetch }: DoctorContext): Promise<Finding> {
   return runCheck(`Trusted list ${quote(source.name)}`, REMEDY, async () => {
-    const stored = db && (await openArchive(db, source));
+    const stored = db && (await openArchive(db, owner, source));
     const list = new TrustedList(source, {
       download: () => download(source, fetch),
       // The doctor changes nothing.
