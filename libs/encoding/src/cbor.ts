@@ -91,27 +91,41 @@ function toMap(items: unknown[], what: string): CborMap {
 
 /** With the shortest, definite lengths. A plain object is a map, less its undefined members. */
 export function encodeCbor(value: unknown): Buffer {
-  return Buffer.concat(partsOf(value));
+  const parts: Uint8Array[] = [];
+  addParts(value, parts);
+  return Buffer.concat(parts);
 }
 
-function partsOf(value: unknown): Uint8Array[] {
-  if (typeof value !== 'object' || value === null) return [encode(value)];
-  if (Buffer.isBuffer(value)) return [head(Type.bytes, value.length), value];
-  if (value instanceof RawCbor) return [value.bytes];
-  if (value instanceof CborTag)
-    return value.received ? [value.received] : [head(Type.tag, value.tag), ...partsOf(value.value)];
-  if (Array.isArray(value)) return [head(Type.array, value.length), ...value.flatMap(partsOf)];
-  const entries =
-    value instanceof Map
-      ? [...(value as CborMap)]
-      : Object.entries(value).filter(([, member]) => member !== undefined);
-  return [head(Type.map, entries.length), ...entries.flat().flatMap(partsOf)];
+function addParts(value: unknown, parts: Uint8Array[]): void {
+  if (typeof value === 'string') {
+    const bytes = Buffer.from(value);
+    parts.push(head(Type.string, bytes.length), bytes);
+  } else if (typeof value !== 'object' || value === null) parts.push(encode(value));
+  else if (Buffer.isBuffer(value)) parts.push(head(Type.bytes, value.length), value);
+  else if (value instanceof RawCbor) parts.push(value.bytes);
+  else if (value instanceof CborTag) {
+    parts.push(value.received ?? head(Type.tag, value.tag));
+    if (!value.received) addParts(value.value, parts);
+  } else if (Array.isArray(value)) {
+    parts.push(head(Type.array, value.length));
+    for (const item of value) addParts(item, parts);
+  } else {
+    const entries =
+      value instanceof Map
+        ? [...(value as CborMap)]
+        : Object.entries(value).filter(([, member]) => member !== undefined);
+    parts.push(head(Type.map, entries.length));
+    for (const [key, member] of entries) {
+      addParts(key, parts);
+      addParts(member, parts);
+    }
+  }
 }
 
-/** A head is an unsigned integer with the major type in its first three bits. */
-function head({ major }: Type, count: number): Buffer {
-  const bytes = Buffer.from(encode(count));
-  bytes.writeUInt8(bytes.readUInt8(0) | (major << 5), 0);
+/** A head is an unsigned integer with the major type in its first three bits. Up to 23, it is that one byte. */
+function head({ major }: Type, count: number): Uint8Array {
+  const bytes = count < 24 ? Uint8Array.of(count) : Uint8Array.from(encode(count));
+  bytes[0] = (bytes[0] ?? 0) | (major << 5);
   return bytes;
 }
 
