@@ -30,6 +30,12 @@ export class ApiError extends Error {
   }
 }
 
+/** OAuth allows only ASCII without `"` and `\` in an error_description (RFC 6749, section 5.2). `detail` stays exact. */
+export function toOAuthDto(refusal: ApiError): ApiErrorDto {
+  const description = refusal.message.replaceAll('"', "'").replace(/[^ -[\]-~]/gu, '?');
+  return { ...refusal.toDto(), error_description: refusal.code && description };
+}
+
 export function invalidRequest(detail: string): ApiError {
   return new ApiError(400, 'invalid_request', detail);
 }

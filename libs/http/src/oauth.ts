@@ -30,10 +30,17 @@ export function bearerTokenOf(req: Request, what: string): string {
  */
 export async function readOAuthForm<Name extends string>(
   req: Request,
-  { shape }: { shape: Record<Name, z.ZodType> },
+  schema: { shape: Record<Name, z.ZodType> },
 ): Promise<Partial<Record<Name, string>>> {
+  return oauthParameters(await readForm(req), schema);
+}
+
+/** As `readOAuthForm`, for a query. */
+export function oauthParameters<Name extends string>(
+  form: URLSearchParams,
+  { shape }: { shape: Record<Name, z.ZodType> },
+): Partial<Record<Name, string>> {
   const names = Object.keys(shape);
-  const form = await readForm(req);
   const repeated = names.filter((name) => form.getAll(name).length > 1);
   if (repeated.length > 0)
     throw invalidRequest(repeated.map((name) => `${name}: must be given once`).join('; '));

@@ -30,6 +30,10 @@ const WARN_DAYS = 30;
 
 export type OwnChain = readonly [Certificate, ...Certificate[]];
 
+export interface OwnSigner extends CertifiedSigner {
+  chain: OwnChain;
+}
+
 const daysLeft = (chain: OwnChain): number =>
   (Math.min(...chain.map(({ notAfter }) => notAfter.getTime())) - Date.now()) / DAY_MS;
 
@@ -100,10 +104,7 @@ export const certificateRule: Rule<CertificateValues> = (values, isGiven) => {
 };
 
 /** Undefined if the service has no certificate. Throws a SettingsError if the key is not the leaf's. */
-export function openCertifiedSigner(
-  settings: CertificateValues,
-  keyRing: KeyRing,
-): CertifiedSigner | undefined {
+export function openCertifiedSigner(settings: CertificateValues, keyRing: KeyRing): OwnSigner | undefined {
   const { X509_CERTIFICATE_CHAIN: chain, X509_SIGNING_KEY: key, HSM_X509_KEY_ID: label } = settings;
   if (!chain) return undefined;
   const { setting, signer } = keyRing.main(['X509_SIGNING_KEY', key], ['HSM_X509_KEY_ID', label]);

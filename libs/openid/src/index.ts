@@ -1,1 +1,2 @@
+export * from './doctor';
 export * from './provider';

@@ -1,4 +1,4 @@
-import type { JsonObject } from '@svc-trust/encoding';
+import { type JsonObject, messageOf, quote } from '@svc-trust/encoding';
 import { asWebFetch, unavailable } from '@svc-trust/http';
 import type { Fetch } from '@svc-trust/did';
 import { defaulted, parse, required, secret, type ValuesOf } from '@svc-trust/settings';
@@ -91,4 +91,12 @@ export class OpenIdProvider {
       : {};
     return { ...more, ...idToken };
   }
+}
+
+/** The library's own message does not say what the provider answered. */
+export function describeSignInFailure(error: unknown): string {
+  if (error instanceof oidc.ResponseBodyError || error instanceof oidc.AuthorizationResponseError)
+    return `the provider answered ${quote(error.error)}: ${quote(error.error_description ?? '')}`;
+  const cause = error instanceof Error && error.cause instanceof Error ? `: ${error.cause.message}` : '';
+  return messageOf(error) + cause;
 }

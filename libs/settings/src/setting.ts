@@ -73,7 +73,7 @@ export function allOptional<Group extends Settings>(group: Group): Optional<Grou
 
 export function missingOf<Name extends string>(
   group: Record<Name, Setting<unknown>>,
-  isGiven: (name: Name) => boolean,
+  isGiven: (name: NoInfer<Name>) => boolean,
 ): SettingFault[] {
   return (Object.keys(group) as Name[])
     .filter((name) => group[name].required && !isGiven(name))

@@ -107,7 +107,7 @@ export class Publisher {
       this.records.distinct('furtherEntries.listId', UNPUBLISHED),
       this.contents.distinct('_id', { signAgainAt: { $lte: new Date() } }),
     ]);
-    await this.publishEach(new Set([...changed, ...further, ...ageing] as string[]));
+    await this.publishEach(new Set([changed, further, ageing].flat() as string[]));
   }
 
   /** After a key rotation the old key will leave the DID, and a list that it signed would stop verifying. */

@@ -10,7 +10,10 @@ import {
   serveApiReference,
 } from '@svc-trust/http';
 import { getStatusList, listStatusLists } from '@svc-trust/status-lists';
-import type { Express } from 'express';
+import type { Express, RequestHandler } from 'express';
+import { pushRequest } from './authorization/push-request';
+import { sendRefusal } from './authorization/refusal-page';
+import { authorize, finishSignIn } from './authorization/sign-in';
 import { collectCredential, collectDeferredCredential } from './credentials/collect';
 import { notify } from './credentials/take-notification';
 import { grantToken } from './grants/grant-token';
@@ -21,8 +24,12 @@ import { changeStatus, supplyClaims } from './offers/change-offer';
 import { createOffer } from './offers/create-offer';
 import { getCredential, getOfferByReference, getStatus } from './offers/read-offer';
 import { changeStatusListKey, createStatusList, listSigningKeys, revokeEntries } from './status-lists/routes';
+import { serveStatusList } from './status-lists/serve-list';
+
+const BROWSER_ROUTES = [authorize, finishSignIn];
 
 const WALLET_ROUTES = [
+  pushRequest,
   grantToken,
   grantNonce,
   collectCredential,
@@ -54,7 +61,7 @@ export const api: Api = {
   description:
     'A business system offers credentials and changes their status. Wallets collect them over OpenID4VCI 1.0.',
   securitySchemes: { wallet: 'The access token. One that is bound to a key uses the scheme DPoP.' },
-  routes: [...MANAGEMENT_ROUTES, ...WALLET_ROUTES],
+  routes: [...MANAGEMENT_ROUTES, ...WALLET_ROUTES, ...BROWSER_ROUTES, serveStatusList],
 };
 
 /** RFC 8414 puts the issuer's path behind a well-known name; older wallets put it in front. */
@@ -63,14 +70,28 @@ function walletPaths(url: string, path: string): string[] {
   return path.startsWith('/.well-known/') ? [...new Set([...paths, path + basePathPattern(url)])] : paths;
 }
 
+const forBrowser: RequestHandler = (_req, res, next) => {
+  res.locals.isForBrowser = true;
+  next();
+};
+
 export function createApp(issuer: Issuer): Express {
-  return createHttpApp(issuer, (router) => {
-    addPublicRoutes(router, issuer, WALLET_ROUTES, {
-      limit: limitByAddress(issuer, 'wallet'),
-      pathsOf: (path) => walletPaths(issuer.identity.url, path),
-    });
-    router.use('/management', authenticateManagement(issuer));
-    addRoutes(router, issuer, MANAGEMENT_ROUTES);
-    serveApiReference(router, api);
-  });
+  const pathsOf = (path: string): string[] => walletPaths(issuer.identity.url, path);
+  const limit = limitByAddress(issuer, 'wallet');
+  return createHttpApp(
+    issuer,
+    (router) => {
+      addPublicRoutes(router, issuer, WALLET_ROUTES, { limit, pathsOf });
+      addPublicRoutes(router, issuer, [serveStatusList], {
+        limit: limitByAddress(issuer, 'read', 'PUBLIC_READ_RATE_LIMIT_PER_MINUTE'),
+        pathsOf,
+      });
+      for (const { path, handlerFor } of BROWSER_ROUTES)
+        router.get(pathsOf(path), forBrowser, limit, handlerFor(issuer));
+      router.use('/management', authenticateManagement(issuer));
+      addRoutes(router, issuer, MANAGEMENT_ROUTES);
+      serveApiReference(router, api);
+    },
+    sendRefusal,
+  );
 }

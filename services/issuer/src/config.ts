@@ -1,10 +1,17 @@
-import { outboxRule, outboxSettings } from '@svc-trust/events';
+import { outboxRule, outboxSettings, webhookSecret, webhookUrl } from '@svc-trust/events';
 import { managementRule, managementSettings } from '@svc-trust/http';
-import { methodBelongsTo, signingRule, signingSettings } from '@svc-trust/identities';
 import {
+  certificateRule,
+  certificateSettings,
+  methodBelongsTo,
+  signingSettings,
+} from '@svc-trust/identities';
+import {
+  allOptional,
   commonSettings,
   defaulted,
   defineSettings,
+  inflationSettings,
   mustBeHttps,
   optional,
   parse,
@@ -12,79 +19,137 @@ import {
   secret,
   type ValuesOf,
 } from '@svc-trust/settings';
-import { statusListSettings } from '@svc-trust/status-lists';
+import { MAX_LIST_BITS, statusListSettings } from '@svc-trust/status-lists';
+import { refreshSettings } from '@svc-trust/trusted-lists';
+import { attestersFile } from './attestations/attesters-file';
+import { redirectUris } from './authorization/redirect-uri';
+import {
+  callbackRule,
+  didRule,
+  didSettings,
+  profileRule,
+  signerRule,
+  signInRule,
+  signInSettings,
+  typesRule,
+} from './config-rules';
 import { metadataFile } from './metadata/metadata-file';
+import { PROFILE_NAMES } from './profiles';
 
-export const schema = defineSettings(
-  {
-    ...commonSettings,
-    ...managementSettings,
-    ...signingSettings,
-    ...outboxSettings,
-    ...statusListSettings,
-    REDIS_URL: secret(
-      required(
-        commonSettings.REDIS_URL.parse,
-        'The Redis URL, or those of several Sentinels or Cluster nodes, separated by commas. The issuer keeps its nonces there.',
-      ),
+const settings = {
+  ...commonSettings,
+  ...managementSettings,
+  ...signingSettings,
+  ...certificateSettings,
+  ...outboxSettings,
+  ...allOptional(didSettings),
+  ...allOptional(statusListSettings),
+  STATUS_LIST_VALIDITY_SEC: statusListSettings.STATUS_LIST_VALIDITY_SEC,
+  REDIS_URL: secret(
+    required(
+      commonSettings.REDIS_URL.parse,
+      'The Redis URL, or those of several Sentinels or Cluster nodes, separated by commas. The issuer keeps its nonces there.',
     ),
-    EXTERNAL_URL: required(
-      parse.baseUrl,
-      'The public https base at which wallets reach /oid4vci and /.well-known.',
+  ),
+  EXTERNAL_URL: required(
+    parse.baseUrl,
+    'The public https base at which wallets reach /oid4vci and /.well-known.',
+  ),
+  APPLICATION_NAME: optional(parse.text, 'The name that wallets show, if the metadata file has no display.'),
+  METADATA_CONFIG_FILE: required(
+    parse.jsonFile(metadataFile),
+    "The path of the issuer's OpenID4VCI metadata.",
+  ),
+  ISSUER_PROFILE: defaulted(
+    parse.oneOf(PROFILE_NAMES),
+    'svc',
+    'Whose wallets to serve: svc, or haip for EU wallets, which turns on all that HAIP 1.0 demands.',
+  ),
+  SDJWT_KEY: secret(
+    optional(parse.signingKey, 'The P-256 private key that signs credentials, as PEM or JWK.'),
+  ),
+  STATUS_LIST_KEY: secret(
+    optional(parse.signingKey, 'The P-256 private key that signs status lists, as PEM or JWK.'),
+  ),
+  HSM_STATUS_KEY_ID: optional(
+    parse.text,
+    'For pkcs11: the label of the key that signs status lists, if not HSM_KEY_ID.',
+  ),
+  DEEPLINK_SCHEMA: defaulted(parse.uriScheme, 'openid-credential-offer', 'The scheme of offer deeplinks.'),
+  OFFER_BY_REFERENCE: defaulted(
+    parse.flag,
+    'false',
+    'Whether deeplinks carry credential_offer_uri unless an offer says otherwise.',
+  ),
+  OFFER_VALIDITY_SEC: defaulted(parse.integer(1), '2592000', 'The lifetime of an offer that names none.'),
+  DEFERRED_BEARER_TOKEN_TTL_SEC: optional(
+    parse.integer(1),
+    'The longest that the access token of a deferred offer lasts unless it is bound with DPoP. Without it, as long as the offer.',
+  ),
+  DPOP_REQUIRED: defaulted(parse.flag, 'false', 'Refuses wallets that do not use DPoP.'),
+  ENCRYPTION_REQUIRED: defaulted(
+    parse.flag,
+    'false',
+    'Refuses credential requests and responses that are not encrypted. The metadata file can demand that too.',
+  ),
+  AUTOMATIC_STATUS_LIST_SIZE: defaulted(
+    parse.integer(8, MAX_LIST_BITS / 2),
+    '100000',
+    'The entries of each status list that the issuer creates by itself. A larger list hides its holders better.',
+  ),
+  ...allOptional(signInSettings),
+  WALLET_REDIRECT_URIS: optional(
+    redirectUris,
+    'The only addresses at which a sign-in may end, separated by commas. Without it, any that a wallet names.',
+  ),
+  CLAIMS_CALLBACK_URL: optional(
+    webhookUrl('check the signature instead'),
+    'Where the business system is asked for claims: when a wallet starts without an offer, and for a renewal.',
+  ),
+  CLAIMS_CALLBACK_SECRET: secret(
+    optional(
+      webhookSecret,
+      'Signs those requests: 24 to 64 bytes in base64, with or without whsec_ in front.',
     ),
-    APPLICATION_NAME: optional(
-      parse.text,
-      'The name that wallets show, if the metadata file has no display.',
-    ),
-    METADATA_CONFIG_FILE: required(
-      parse.jsonFile(metadataFile),
-      "The path of the issuer's OpenID4VCI metadata.",
-    ),
-    ISSUER_ID: required(parse.did, "The issuer's DID."),
-    DID_SDJWT_VERIFICATION_METHOD: required(
-      parse.verificationMethod,
-      'The id of the assertion key that signs credentials.',
-    ),
-    SDJWT_KEY: secret(
-      optional(parse.signingKey, 'The P-256 private key that signs credentials, as PEM or JWK.'),
-    ),
-    DID_STATUS_LIST_VERIFICATION_METHOD: required(
-      parse.verificationMethod,
-      'The id of the assertion key that signs status lists.',
-    ),
-    STATUS_LIST_KEY: secret(
-      optional(parse.signingKey, 'The P-256 private key that signs status lists, as PEM or JWK.'),
-    ),
-    HSM_STATUS_KEY_ID: optional(
-      parse.text,
-      'For pkcs11: the label of the key that signs status lists, if not HSM_KEY_ID.',
-    ),
-    DEEPLINK_SCHEMA: defaulted(parse.uriScheme, 'openid-credential-offer', 'The scheme of offer deeplinks.'),
-    OFFER_BY_REFERENCE: defaulted(
-      parse.flag,
-      'false',
-      'Whether deeplinks carry credential_offer_uri unless an offer says otherwise.',
-    ),
-    OFFER_VALIDITY_SEC: defaulted(parse.integer(1), '2592000', 'The lifetime of an offer that names none.'),
-    DEFERRED_BEARER_TOKEN_TTL_SEC: optional(
-      parse.integer(1),
-      'The longest that the access token of a deferred offer lasts unless it is bound with DPoP. Without it, as long as the offer.',
-    ),
-    DPOP_REQUIRED: defaulted(parse.flag, 'false', 'Refuses wallets that do not use DPoP.'),
-    ENCRYPTION_REQUIRED: defaulted(
-      parse.flag,
-      'false',
-      'Refuses credential requests and responses that are not encrypted. The metadata file can demand that too.',
-    ),
-  },
-  [
-    managementRule,
-    outboxRule,
-    mustBeHttps('EXTERNAL_URL'),
-    signingRule('SDJWT_KEY', 'STATUS_LIST_KEY'),
-    methodBelongsTo('DID_SDJWT_VERIFICATION_METHOD', 'ISSUER_ID'),
-    methodBelongsTo('DID_STATUS_LIST_VERIFICATION_METHOD', 'ISSUER_ID'),
-  ],
-);
+  ),
+  WEBHOOK_SECRET: secret(optional(webhookSecret, 'It is used where CLAIMS_CALLBACK_SECRET is not set.')),
+  CLAIMS_CALLBACK_TIMEOUT_SEC: defaulted(
+    parse.integer(1, 20),
+    '5',
+    'How long the business system has to answer.',
+  ),
+  REFRESH_TOKEN_TTL_SEC: defaulted(
+    parse.integer(1),
+    '31536000',
+    'How long a wallet may wait between two renewals.',
+  ),
+  WALLET_ATTESTERS_FILE: optional(
+    parse.jsonFile(attestersFile),
+    'The path of a JSON file that says whose wallet attestations count.',
+  ),
+  WALLET_ATTESTATION_REQUIRED: defaulted(parse.flag, 'false', 'Refuses wallets that bring no attestation.'),
+  KEY_ATTESTERS_FILE: optional(
+    parse.jsonFile(attestersFile),
+    'The path of a JSON file that says whose key attestations count.',
+  ),
+  ...refreshSettings,
+  ...inflationSettings,
+};
 
-export type Config = ValuesOf<typeof schema.settings>;
+export type Config = ValuesOf<typeof settings>;
+
+export const schema = defineSettings(settings, [
+  managementRule,
+  outboxRule,
+  mustBeHttps('EXTERNAL_URL'),
+  mustBeHttps('OIDC_ISSUER_URL'),
+  didRule,
+  certificateRule,
+  signerRule,
+  methodBelongsTo('DID_SDJWT_VERIFICATION_METHOD', 'ISSUER_ID'),
+  methodBelongsTo('DID_STATUS_LIST_VERIFICATION_METHOD', 'ISSUER_ID'),
+  signInRule,
+  callbackRule,
+  profileRule,
+  typesRule,
+]);

@@ -1,16 +1,22 @@
 import assert from 'node:assert';
 import { Outbox } from '@svc-trust/events';
-import type { ManagementValues } from '@svc-trust/http';
+import { type ManagementValues, trustedPolicy } from '@svc-trust/http';
+import { OpenIdProvider, type ProviderValues } from '@svc-trust/openid';
 import type { ServiceContext } from '@svc-trust/service';
-import { openStatusLists, type OpenStatusLists } from '@svc-trust/status-lists';
+import { openStatusLists, type OpenStatusLists, type StatusListValues } from '@svc-trust/status-lists';
 import type { Collection } from 'mongodb';
+import { type Attesters, openAttesters } from './attestations/attesters';
+import { type Authorization, openAuthorizations } from './authorization/store';
 import type { Config } from './config';
+import { SIGNED_IN_PATH } from './config-rules';
 import { EncryptionKeys } from './encryption/encryption-keys';
 import { type Metadata, resolveMetadata } from './metadata/metadata';
 import { Nonces } from './nonces/nonces';
 import { Idempotency } from './offers/idempotency';
 import { accessTo, type Offer, type OfferAccess, openOffers } from './offers/store';
+import { type Profile, profileOf } from './profiles';
 import { openSigners, type Signers } from './signers';
+import { ServedLists } from './status-lists/serve-list';
 
 /** Whom a handler acts for. */
 export interface IssuerIdentity {
@@ -18,15 +24,23 @@ export interface IssuerIdentity {
   url: string;
   metadata: Metadata;
   signers: Signers;
+  profile: Profile;
+  hasRegistry: boolean;
 }
 
 type Policy = Pick<
   Config,
+  | 'AUTOMATIC_STATUS_LIST_SIZE'
+  | 'CLAIMS_CALLBACK_SECRET'
+  | 'CLAIMS_CALLBACK_TIMEOUT_SEC'
+  | 'CLAIMS_CALLBACK_URL'
   | 'DEEPLINK_SCHEMA'
   | 'DEFERRED_BEARER_TOKEN_TTL_SEC'
-  | 'DPOP_REQUIRED'
   | 'OFFER_BY_REFERENCE'
   | 'OFFER_VALIDITY_SEC'
+  | 'REFRESH_TOKEN_TTL_SEC'
+  | 'WALLET_REDIRECT_URIS'
+  | 'WEBHOOK_SECRET'
 >;
 
 /** What the handlers work with. They see no setting that says who the issuer is. */
@@ -38,31 +52,60 @@ export interface Issuer
   outbox: Outbox<Offer>;
   nonces: Nonces;
   encryptionKeys: EncryptionKeys;
+  servedLists: ServedLists;
+  signIn: OpenIdProvider | undefined;
+  authorizations: Collection<Authorization>;
+  attesters: { wallets?: Attesters; keys?: Attesters };
 }
 
 export async function openIssuer(context: ServiceContext<Config>): Promise<Issuer> {
   assert(context.redis, 'REDIS_URL is a required setting');
+  const { settings } = context;
   const signers = await openSigners(context);
   const db = await context.openDatabase();
   const offers = await openOffers(db);
+  const [registry, listSigner] = [registrySettings(settings), signers.did?.statusList];
+  const lists = await openStatusLists(context, {
+    db,
+    prefix: 'issuer',
+    records: offers,
+    registry: registry &&
+      listSigner && {
+        settings: registry,
+        signer: listSigner.configured,
+        signerFor: (signing) => listSigner.signerFor(signing),
+      },
+  });
   return {
     ...context,
-    identity: { url: context.settings.EXTERNAL_URL, metadata: resolveMetadata(context.settings), signers },
+    identity: {
+      url: settings.EXTERNAL_URL,
+      metadata: resolveMetadata(settings),
+      signers,
+      profile: profileOf(settings),
+      hasRegistry: registry !== undefined,
+    },
     offers,
     ...accessTo(offers),
     idempotency: new Idempotency(offers, context.cipher),
     outbox: await Outbox.open(context, offers),
     nonces: new Nonces(context.redis),
     encryptionKeys: await EncryptionKeys.open(db, context.cipher),
-    ...(await openStatusLists(context, {
-      db,
-      prefix: 'issuer',
-      records: offers,
-      registry: {
-        settings: context.settings,
-        signer: signers.statusList.configured,
-        signerFor: (signing) => signers.statusList.signerFor(signing),
-      },
-    })),
+    ...lists,
+    servedLists: new ServedLists(lists.statusLists.contents, signers, settings.STATUS_LIST_VALIDITY_SEC),
+    signIn: openSignIn(context),
+    authorizations: await openAuthorizations(db),
+    attesters: await openAttesters(context, db),
   };
+}
+
+// The settings' rules have made sure that each of these groups is whole or absent.
+
+export const registrySettings = (settings: Config): StatusListValues | undefined =>
+  settings.SVC_PARTNER_ID === undefined ? undefined : (settings as StatusListValues);
+
+function openSignIn({ settings, outbound }: ServiceContext<Config>): OpenIdProvider | undefined {
+  if (settings.OIDC_ISSUER_URL === undefined) return undefined;
+  const redirectUri = settings.EXTERNAL_URL + SIGNED_IN_PATH;
+  return new OpenIdProvider(settings as ProviderValues, redirectUri, outbound.fetchUnder(trustedPolicy));
 }

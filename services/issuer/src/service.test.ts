@@ -42,7 +42,8 @@ describe('start-up', () => {
 
   test('reports every fault at once, those of the metadata file with their paths', async () => {
     const types = {
-      a: { format: 'mso_mdoc', credential_metadata: { claims: [{ path: ['x'], mandatry: true }] } },
+      a: { format: 'ldp_vc', credential_metadata: { claims: [{ path: ['x'], mandatry: true }] } },
+      c: { format: 'dc+sd-jwt' },
       b: { format: 'dc+sd-jwt', vct: 'b', claims: 'name' },
     };
     const faulty = {
@@ -52,7 +53,7 @@ describe('start-up', () => {
       METADATA_CONFIG_FILE: scratchFile({ credential_configurations_supported: types }),
     };
     const { message } = await stack.issuer(faulty).catch((error) => error);
-    const paths = ['a.format', 'a.vct', 'a.credential_metadata.claims[0].mandatry', 'b.claims'].map(
+    const paths = ['a.format', 'c.vct', 'a.credential_metadata.claims[0].mandatry', 'b.claims'].map(
       (path) => `credential_configurations_supported.${path}:`,
     );
     for (const fault of ['SDJWT_KEY: not set', 'SVC_PARTNER_ID:', 'DID_SDJWT_VERIFICATION_METHOD:', ...paths])

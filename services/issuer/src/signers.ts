@@ -1,13 +1,16 @@
 import type { DidSigner } from '@svc-trust/crypto';
 import type { ResolverOptions } from '@svc-trust/did';
 import { quote } from '@svc-trust/encoding';
-import { unavailable } from '@svc-trust/http';
+import { type ApiError, invalidRequest, unavailable } from '@svc-trust/http';
 import {
   checkOverriddenKey,
   checkPublishedKeys,
   type ConfiguredKey,
   KeyRing,
+  openCertifiedSigner,
   overrideIdentity,
+  type OwnSigner,
+  reportDaysLeft,
   toDidSigner,
   unknownKeyId,
 } from '@svc-trust/identities';
@@ -25,6 +28,9 @@ export const overrideFields = {
 };
 
 export const configurationOverride = fields(overrideFields).meta({ id: 'SigningOverride' });
+
+export const noOverride = (): ApiError =>
+  invalidRequest("configuration_override: it chooses among a DID's keys, and here the certificate signs");
 
 /** Signs for one purpose, with the configured key or with the one that an override chose. */
 export class SignerChoice {
@@ -57,37 +63,50 @@ export class SignerChoice {
 }
 
 export interface Signers {
-  credential: SignerChoice;
-  statusList: SignerChoice;
+  did: { credential: SignerChoice; statusList: SignerChoice } | undefined;
+  certificate: OwnSigner | undefined;
+  keyRing: KeyRing;
+}
+
+/** For what was stored when the settings still named this identity. */
+export function present<Identity>(identity: Identity | undefined, setting: string): Identity {
+  if (identity) return identity;
+  throw unavailable(`the issuer cannot sign this, because ${setting} is no longer set`);
 }
 
 export function configuredKeys(
   settings: Config,
+  did: string,
   keyRing: KeyRing,
 ): [credential: ConfiguredKey, statusList: ConfiguredKey] {
-  const common = { did: settings.ISSUER_ID, purposes: ['assertionMethod'] } as const;
+  const common = { did, purposes: ['assertionMethod'] } as const;
   const credential: ConfiguredKey = {
     ...common,
     ...keyRing.main(['SDJWT_KEY', settings.SDJWT_KEY], ['HSM_KEY_ID', settings.HSM_KEY_ID]),
-    kid: settings.DID_SDJWT_VERIFICATION_METHOD,
+    kid: settings.DID_SDJWT_VERIFICATION_METHOD ?? '',
     methodSetting: 'DID_SDJWT_VERIFICATION_METHOD',
   };
   const statusLabel = settings.HSM_STATUS_KEY_ID ?? settings.HSM_KEY_ID;
   const statusList: ConfiguredKey = {
     ...common,
     ...keyRing.main(['STATUS_LIST_KEY', settings.STATUS_LIST_KEY], ['HSM_STATUS_KEY_ID', statusLabel]),
-    kid: settings.DID_STATUS_LIST_VERIFICATION_METHOD,
+    kid: settings.DID_STATUS_LIST_VERIFICATION_METHOD ?? '',
     methodSetting: 'DID_STATUS_LIST_VERIFICATION_METHOD',
   };
   return [credential, statusList];
 }
 
 export async function openSigners(context: ServiceContext<Config>): Promise<Signers> {
-  const keyRing = await KeyRing.open(context.settings, context);
-  const [credential, statusList] = configuredKeys(context.settings, keyRing);
+  const { settings, registries } = context;
+  const keyRing = await KeyRing.open(settings, context);
+  const certificate = openCertifiedSigner(settings, keyRing);
+  if (certificate) reportDaysLeft(context, certificate.chain);
+  if (!settings.ISSUER_ID) return { did: undefined, certificate, keyRing };
+  const [credential, statusList] = configuredKeys(settings, settings.ISSUER_ID, keyRing);
   await checkPublishedKeys(context, [credential, statusList]);
-  return {
-    credential: new SignerChoice(toDidSigner(credential), keyRing, context.registries),
-    statusList: new SignerChoice(toDidSigner(statusList), keyRing, context.registries),
+  const did = {
+    credential: new SignerChoice(toDidSigner(credential), keyRing, registries),
+    statusList: new SignerChoice(toDidSigner(statusList), keyRing, registries),
   };
+  return { did, certificate, keyRing };
 }

@@ -9,3 +9,5 @@ export async function failAs<Result>(code: string, check: () => Result | Promise
     throw error instanceof FormatError ? new ApiError(400, code, error.message) : error;
   }
 }
+
+export const invalidGrant = (detail: string): ApiError => new ApiError(400, 'invalid_grant', detail);

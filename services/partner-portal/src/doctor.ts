@@ -1,13 +1,7 @@
 import { operatorClient, trustListClient } from '@svc-trust/client';
 import { checkFound } from '@svc-trust/did';
-import {
-  checkExternalUrl,
-  type DoctorContext,
-  documentWith,
-  type Finding,
-  MAX_CHECKED_BYTES,
-  runCheck,
-} from '@svc-trust/service';
+import { checkProvider } from '@svc-trust/openid';
+import { checkExternalUrl, type DoctorContext, type Finding, runCheck } from '@svc-trust/service';
 import { transportOver } from './backends/backend';
 import type { Config } from './config';
 
@@ -25,15 +19,7 @@ export function checkPortal(context: DoctorContext<Config>): Promise<Finding[]> 
           throw new Error(`something else answers at ${url}`);
       },
     }),
-    runCheck('OIDC_ISSUER_URL', 'Give the issuer exactly as the provider spells it.', async () => {
-      const discovery = documentWith(
-        `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`,
-        'issuer',
-        issuer,
-      );
-      discovery.recognise(await fetch(discovery.url, { maxBytes: MAX_CHECKED_BYTES }));
-      return 'it is an OpenID provider';
-    }),
+    checkProvider(issuer, fetch),
     runCheck(
       'registry',
       'Check REGISTRY_URL, which must reach /management, and OPERATOR_TOKEN.',

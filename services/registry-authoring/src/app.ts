@@ -7,6 +7,7 @@ import {
   publicPaths,
   requireKey,
   serveApiReference,
+  toOAuthDto,
 } from '@svc-trust/http';
 import type { Express } from 'express';
 import * as applications from './applications/routes';
@@ -59,15 +60,19 @@ export const api: Api = {
 
 export function createApp(registry: Registry): Express {
   const { settings } = registry;
-  return createHttpApp(registry, (router) => {
-    addPublicRoutes(router, registry, PUBLIC_ROUTES, {
-      limit: limitByAddress(registry, 'reads', 'PUBLIC_READ_RATE_LIMIT_PER_MINUTE'),
-      pathsOf: (path) => publicPaths(settings.EXTERNAL_URL, path),
-    });
-    addRoutes(router, registry, [grantTokens], limitByAddress(registry, 'token'));
-    addRoutes(router, registry, AUTHORING_ROUTES);
-    router.use('/management', requireKey(registry.log, settings.OPERATOR_TOKEN, 'operator token'));
-    addRoutes(router, registry, MANAGEMENT_ROUTES);
-    serveApiReference(router, api);
-  });
+  return createHttpApp(
+    registry,
+    (router) => {
+      addPublicRoutes(router, registry, PUBLIC_ROUTES, {
+        limit: limitByAddress(registry, 'reads', 'PUBLIC_READ_RATE_LIMIT_PER_MINUTE'),
+        pathsOf: (path) => publicPaths(settings.EXTERNAL_URL, path),
+      });
+      addRoutes(router, registry, [grantTokens], limitByAddress(registry, 'token'));
+      addRoutes(router, registry, AUTHORING_ROUTES);
+      router.use('/management', requireKey(registry.log, settings.OPERATOR_TOKEN, 'operator token'));
+      addRoutes(router, registry, MANAGEMENT_ROUTES);
+      serveApiReference(router, api);
+    },
+    (res, refusal) => res.json(res.req.path === grantTokens.path ? toOAuthDto(refusal) : refusal.toDto()),
+  );
 }

@@ -2,23 +2,20 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import {
-  CWT_CLAIMS,
   issueMdoc,
   presentMdoc,
   readIssuerSigned,
   redirectTranscript,
-  STATUS_LIST_CWT_MEDIA_TYPE,
+  signStatusListCwt,
 } from '@svc-trust/credentials';
 import {
   type CertifiedSigner,
-  COSE_HEADER,
   createKeySigner,
   epochSeconds,
   exportPublicJwk,
-  MDOC_ALGORITHMS,
   toPem,
 } from '@svc-trust/crypto';
-import { CborTag, decodeCbor, encodeCbor } from '@svc-trust/encoding';
+import { decodeCbor } from '@svc-trust/encoding';
 import { createCrl, createLeaf, createRoot } from '@svc-trust/pki';
 import { LOOPBACK } from '@svc-trust/stack';
 import {
@@ -33,7 +30,6 @@ import {
 } from './credentials';
 
 const DAY_SEC = 86_400;
-const COSE_SIGN1 = 18;
 
 /** The same claims as the SD-JWTs have, from a signer under a root that has a CRL. */
 export async function mdocs(): Promise<Credentials> {
@@ -49,7 +45,9 @@ export async function mdocs(): Promise<Credentials> {
   const { certificate, key } = await createLeaf('signer', { ...subject, name: 'Signer' }, root, addresses);
   const issuer: CertifiedSigner = { chain: [certificate], signer: createKeySigner(key) };
   const uri = `${url}/status-list`;
-  files.set('/crl', await createCrl(root, [], 1, 1)).set('/status-list', await statusListCwt(uri, issuer));
+  const iat = epochSeconds(new Date());
+  const list = await signStatusListCwt(listWith(0.01), { sub: uri, iat, exp: iat + DAY_SEC }, issuer);
+  files.set('/crl', await createCrl(root, [], 1, 1)).set('/status-list', list);
 
   return {
     trust: { trusted_certificates: [{ certificate: toPem([root.certificate]) }] },
@@ -86,24 +84,4 @@ export async function mdocs(): Promise<Credentials> {
       };
     },
   };
-}
-
-async function statusListCwt(uri: string, { signer }: CertifiedSigner): Promise<Buffer> {
-  const [now, { bits, lst }] = [epochSeconds(new Date()), listWith(0.01).encode()];
-  const header = encodeCbor(
-    new Map<number, unknown>([
-      [COSE_HEADER.alg, MDOC_ALGORITHMS.ES256[0]],
-      [COSE_HEADER.typ, STATUS_LIST_CWT_MEDIA_TYPE],
-    ]),
-  );
-  const payload = encodeCbor(
-    new Map<number, unknown>([
-      [CWT_CLAIMS.sub, uri],
-      [CWT_CLAIMS.iat, now],
-      [CWT_CLAIMS.exp, now + DAY_SEC],
-      [CWT_CLAIMS.statusList, { bits, lst: Buffer.from(lst, 'base64url') }],
-    ]),
-  );
-  const signature = await signer.sign(encodeCbor(['Signature1', header, Buffer.alloc(0), payload]));
-  return encodeCbor(new CborTag(COSE_SIGN1, [header, new Map(), payload, signature]));
 }

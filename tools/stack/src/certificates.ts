@@ -1,10 +1,13 @@
-import { renameSync, rmSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { toPem } from '@svc-trust/crypto';
 import { LEAVES, PkiFolder, ROOTS } from '@svc-trust/pki';
-import { hasOwnCertificate } from './services/environment';
+import { isGiven } from './services/environment';
 
 const RENEW_WITHIN_MS = 60 * 86_400_000;
+
+/** The certificate under which the test wallet attests itself. */
+export const WALLET_PROVIDER = 'wallet-provider';
 
 export const PKI_FOLDERS = { local: 'pki', public: 'public-pki' };
 
@@ -25,16 +28,22 @@ export async function provideCertificates(home: string, publicUrl: string | unde
     renameSync(unfinished, directory);
   }
   const folder = PkiFolder.open(directory);
-  for (const role of ['signer', 'reader'] as const) {
-    if (folder.certified(LEAVES[role]).certificate.notAfter.getTime() - Date.now() < RENEW_WITHIN_MS)
-      await folder.issue(role, LEAVES[role]);
+  for (const [role, name] of [
+    ['signer', LEAVES.signer],
+    ['reader', LEAVES.reader],
+    ['signer', WALLET_PROVIDER],
+  ] as const) {
+    const end = existsSync(folder.pathOf(name, 'pem'))
+      ? folder.certified(name).certificate.notAfter.getTime()
+      : 0;
+    if (end - Date.now() < RENEW_WITHIN_MS) await folder.issue(role, name);
   }
   return folder;
 }
 
 /** Nothing if the user has given a certificate of their own, such as one that a real wallet trusts. */
 export function readerSettings({ pathOf }: PkiFolder): Record<string, string> {
-  if (hasOwnCertificate()) return {};
+  if (isGiven('X509_CERTIFICATE_CHAIN')) return {};
   return {
     X509_CERTIFICATE_CHAIN_FILE: pathOf(LEAVES.reader, 'pem'),
     X509_SIGNING_KEY_FILE: pathOf(LEAVES.reader, 'key'),

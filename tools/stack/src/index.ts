@@ -8,6 +8,7 @@ export * from './paths';
 export * from './ports';
 export * from './processes/leftovers';
 export * from './processes/supervisor';
+export * from './services/demo-issuer';
 export * from './services/demo-metadata';
 export * from './services/launch';
 export * from './stores/drop-namespace';

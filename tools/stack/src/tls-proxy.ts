@@ -2,14 +2,15 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
+import type { SecureContextOptions } from 'node:tls';
 import { LOOPBACK } from './ports';
 
 /** Ends TLS on loopback, and passes every request on to a local port as it is. */
 export async function proxyTls(
   port: number,
-  pems: { cert: string; key: string },
+  tls: SecureContextOptions,
 ): Promise<{ url: string; stop: () => void }> {
-  const server = createServer(pems, (req, res) => {
+  const server = createServer(tls, (req, res) => {
     const headers = { ...req.headers, 'x-forwarded-for': req.socket.remoteAddress };
     const forwarded = request(
       { host: LOOPBACK, port, path: req.url, method: req.method, headers, agent: false },

@@ -20,6 +20,7 @@ export async function startCredoWallet(env) {
   await answer();
   return {
     collect: (deeplink, options) => run('collect', { deeplink, ...options }),
+    startSignIn: (deeplink, redirectUri) => run('startSignIn', { deeplink, redirectUri }),
     issuePid: (claims) => run('issuePid', { claims }),
     present: (deeplink, options) => run('present', { deeplink, ...options }),
     stop: () => child.kill(),

@@ -7,6 +7,7 @@ export * from './foreign-lists';
 export * from './foreign-mdoc';
 export * from './forward-proxy';
 export * from './image-programs';
+export * from './issuing';
 export * from './mock-server';
 export * from './mutate';
 export * from './portal-visitor';

@@ -8,11 +8,12 @@ export const OFFERS = '/management/api/credentials';
 export const PERSON = { given_name: 'Sample', family_name: 'Holder', birth_date: '1990-04-12' };
 
 /** Asserts an ApiErrorDto with all three keys, and that its detail names the cause. */
-export function expectRefusal({ status, body }, expectedStatus, error, detail = /./) {
+export function expectRefusal({ status, body, request }, expectedStatus, error, detail = /./) {
+  const isOAuth = /\/(oid4vci|oauth)\//.test(request?.url);
   expect({ status, ...body }).toEqual({
     status: expectedStatus,
     error,
-    error_description: body.detail,
+    error_description: isOAuth ? expect.stringMatching(/^[ !#-[\]-~]+$/) : body.detail,
     detail: typeof detail === 'string' ? expect.stringContaining(detail) : expect.stringMatching(detail),
   });
 }
@@ -33,7 +34,7 @@ export const encryptFor = ({ client_metadata: metadata }, fields, enc = 'A128GCM
 /** Creates a verification and fetches its request object, as a business system and a wallet do. */
 export async function startVerification({ management, wallet }, body) {
   const created = await management.api.post(VERIFICATIONS).send(body);
-  expect(created).toMatchObject({ status: 200 });
+  expect([created.status, created.body.detail]).toEqual([200, undefined]);
   const { id } = created.body;
   const answer = await fetch(`${wallet.url}/oid4vp/api/request-object/${id}`);
   const text = await answer.text();

@@ -5,6 +5,7 @@ import { afterAll, expect } from '@jest/globals';
 import { issuerSettings, onboard, trustListSettings, verifierSettings } from '@svc-trust/client';
 import {
   DEMO_METADATA,
+  demoMetadataWithEuTypes,
   dropNamespace,
   launchIdentityProvider,
   launchService,
@@ -17,7 +18,7 @@ import supertest from 'supertest';
 import { eventually } from './eventually';
 import { ForeignCertificate } from './foreign-authority';
 import { imageProgram } from './image-programs';
-import { scratchDirectory, testRun } from './test-run';
+import { scratchDirectory, scratchFile, testRun } from './test-run';
 
 export const OPERATOR_TOKEN = 'the-operator-token-of-the-tests';
 
@@ -35,6 +36,7 @@ export class TestStack {
   });
   #mongo = new MongoClient(this.stores.MONGODB_URL);
   #registry;
+  #providers = [];
 
   get db() {
     return this.#mongo.db(this.namespace);
@@ -173,15 +175,56 @@ export class TestStack {
     return { wallet, management, root, reader };
   }
 
+  async provider(urls) {
+    const program = [await imageProgram('identity-provider')];
+    const supervisor = new Supervisor({ directory: scratchDirectory('stack-') });
+    this.#providers.push(supervisor);
+    return launchIdentityProvider(
+      supervisor,
+      await this.ports.take(`provider-${this.#providers.length}`),
+      urls,
+      program,
+    );
+  }
+
+  /**
+   * An issuer of the demo's EU types and `types`, with no DID and no registry. People sign in at the demo provider, which
+   * also answers its claims callback. `replica` starts another process for the same address.
+   */
+  async certifiedIssuer(settings = {}, types = {}) {
+    const [root, port] = [
+      await ForeignCertificate.root({ name: 'Issuer CA' }),
+      await this.ports.take(`issuer-${randomBytes(4).toString('hex')}`),
+    ];
+    const signer = await root.issue({
+      name: 'Document Signer',
+      dnsName: 'localhost',
+      eku: '1.0.18013.5.1.2',
+    });
+    const { signIn, claimsCallback } = await this.provider({ issuerUrl: localUrl(port) });
+    const { credential_configurations_supported: demo } = demoMetadataWithEuTypes();
+    const metadata = {
+      batch_credential_issuance: { batch_size: 30 },
+      credential_configurations_supported: { ...demo, ...types },
+    };
+    const own = {
+      EXTERNAL_URL: localUrl(port),
+      X509_CERTIFICATE_CHAIN: signer.pem,
+      X509_SIGNING_KEY: signer.keyPem,
+      METADATA_CONFIG_FILE: scratchFile(metadata),
+      ...signIn,
+      ...claimsCallback,
+      ...(typeof settings === 'function' ? settings(localUrl(port)) : settings),
+    };
+    const replica = (changes) => this.start('issuer', () => ({ ...own, ...changes }));
+    return { ...(await this.start('issuer', () => own, port)), root, signer, settings: own, replica };
+  }
+
   /** The portal with its sign-in provider. `replica` starts another process for the same address. */
   async portal(settings) {
     const [registry, port] = [await this.registry(), await this.ports.take('partner-portal')];
     const url = localUrl(port);
-    const signIn = await launchIdentityProvider(
-      this.#supervisor,
-      await this.ports.take('identity-provider'),
-      url,
-    );
+    const { portal: signIn } = await this.provider({ portalUrl: url });
     const own = () => ({
       ...signIn,
       EXTERNAL_URL: url,
@@ -202,7 +245,7 @@ export class TestStack {
 
   /** Also fails the test file if any of its services crashed or answered 500. */
   async stop() {
-    await this.#supervisor.stop();
+    await Promise.all([this.#supervisor, ...this.#providers].map((supervisor) => supervisor.stop()));
     await this.#mongo.close();
     await dropNamespace(this.stores, this.namespace);
     const lines = this.#names.flatMap((name) =>

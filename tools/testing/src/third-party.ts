@@ -1,4 +1,6 @@
 import { createHash, createPublicKey, randomBytes, sign, verify } from 'node:crypto';
+import { createRequire } from 'node:module';
+import { jest } from '@jest/globals';
 
 // Callbacks for the libraries that we check against. They use node:crypto, and none of our own code.
 
@@ -33,4 +35,14 @@ export async function publishedJwk(kid) {
   const log = await (await fetch(`http://${decodeURIComponent(host)}/${path.join('/')}/did.jsonl`)).text();
   const entry = JSON.parse(log.trim().split('\n').at(-1));
   return (entry.state ?? entry[3].value).verificationMethod.find(({ id }) => id === kid).publicKeyJwk;
+}
+
+export function auth0Mdl() {
+  // The library uses pkijs 3 without saying so, and would find our pkijs 4. Its own dependency has the right one.
+  const require = createRequire(import.meta.url);
+  jest.doMock('pkijs', () => createRequire(require.resolve('cose-kit'))('pkijs'));
+  // Apart, because its @peculiar/x509 would register itself in the same container as ours.
+  let library;
+  jest.isolateModules(() => (library = require('@auth0/mdl')));
+  return library;
 }

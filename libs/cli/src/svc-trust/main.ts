@@ -9,7 +9,7 @@ import { onboardCommand } from './onboard/command';
 import { pkiCommand } from './pki';
 import { doctorCommand, migrateCommand, reencryptCommand, serveCommand } from './services';
 import { stackCommands } from './stack';
-import { walletCommand } from './wallet';
+import { walletCommand } from './wallet/command';
 
 const program = new Command('svc-trust')
   .description('Runs, sets up and checks SVC Trust. Exits with 0 on success, and with 1 otherwise.')

@@ -70,7 +70,8 @@ async function init({
     );
   return {
     [pathOf(ROOTS.signer, 'pem')]: 'the root that a verification trusts',
-    [pathOf(LEAVES.signer, 'pem')]: 'signs credentials, with the .key beside it',
+    [pathOf(LEAVES.signer, 'pem')]: "the issuer's X509_CERTIFICATE_CHAIN_FILE",
+    [pathOf(LEAVES.signer, 'key')]: "the issuer's X509_SIGNING_KEY_FILE",
     [pathOf(ROOTS.reader, 'pem')]: 'the root that a wallet trusts',
     [pathOf(LEAVES.reader, 'pem')]: "the verifier's X509_CERTIFICATE_CHAIN_FILE",
     [pathOf(LEAVES.reader, 'key')]: "the verifier's X509_SIGNING_KEY_FILE",

@@ -44,7 +44,7 @@ async function inspectOffer(
       Issuer: String(offer.credential_issuer),
       Types: [offer.credential_configuration_ids].flat().map(String).join(', '),
       Code: !isObject(grant)
-        ? 'no pre-authorized code'
+        ? 'none: the person signs in'
         : grant.tx_code
           ? 'pre-authorized, with a transaction code'
           : 'pre-authorized: whoever has this link can collect',
@@ -54,7 +54,7 @@ async function inspectOffer(
       inspection.problems.push('it has no credential_configuration_ids');
     if (!isObject(offer.grants)) inspection.problems.push('it has no grants');
     if (online)
-      inspection.facts.Metadata = `read; tokens come from ${(await readOffer(deeplink)).tokenEndpoint}`;
+      inspection.facts.Metadata = `read; tokens come from ${(await readOffer(deeplink)).server.token_endpoint}`;
   } catch (error) {
     inspection.problems.push(messageOf(error));
   }

@@ -18,9 +18,12 @@ const credentialResponse = z.union([
 /** Collects each type of an offer, on fresh keys. For a deferred offer it waits until that is ready. */
 export async function collect(
   deeplink: string,
-  { count = 1, ...options }: CollectOptions = {},
+  { count, ...options }: CollectOptions = {},
 ): Promise<HeldCredential[]> {
-  const session = await IssuanceSession.start(await readOffer(deeplink), options);
+  return collectAll(await IssuanceSession.start(await readOffer(deeplink), options), count);
+}
+
+export async function collectAll(session: IssuanceSession, count = 1): Promise<HeldCredential[]> {
   const held: HeldCredential[] = [];
   for (const id of session.offer.configurationIds) held.push(...(await collectType(session, id, count)));
   return held;
@@ -31,7 +34,7 @@ async function collectType(session: IssuanceSession, id: string, count: number):
   const keys = Array.from({ length: count }, () => generatePrivateKey('ES256'));
   const request = {
     credential_configuration_id: id,
-    proofs: { jwt: await session.proveKeys(keys.map(createKeySigner)) },
+    proofs: await session.proofsFor(id, keys.map(createKeySigner)),
   };
   let answer = credentialResponse.parse(await session.request(metadata.credential_endpoint, request));
   while ('transaction_id' in answer) {

@@ -8,7 +8,12 @@ export const PRE_AUTHORIZED_GRANT = 'urn:ietf:params:oauth:grant-type:pre-author
 const credentialOffer = z.object({
   credential_issuer: z.url(),
   credential_configuration_ids: z.tuple([z.string()], z.string()),
-  grants: z.object({ [PRE_AUTHORIZED_GRANT]: z.object({ 'pre-authorized_code': z.string() }) }),
+  grants: z
+    .object({
+      [PRE_AUTHORIZED_GRANT]: z.object({ 'pre-authorized_code': z.string() }).optional(),
+      authorization_code: z.object({ issuer_state: z.string().optional() }).optional(),
+    })
+    .optional(),
 });
 
 export interface EncryptionRules {
@@ -23,15 +28,33 @@ export interface IssuerMetadata {
   notification_endpoint: string;
   credential_request_encryption?: EncryptionRules & { jwks: { keys: [EncryptionJwk] } };
   credential_response_encryption?: EncryptionRules;
+  credential_configurations_supported: Record<string, Configuration | undefined>;
+}
+
+export interface Configuration {
+  scope?: string;
+  proof_types_supported?: Partial<
+    Record<'jwt' | 'attestation', { key_attestations_required?: Record<string, string[]> }>
+  >;
+}
+
+interface ServerMetadata {
+  issuer: string;
+  token_endpoint: string;
+  authorization_endpoint?: string;
+  pushed_authorization_request_endpoint?: string;
+  authorization_response_iss_parameter_supported?: boolean;
+  dpop_signing_alg_values_supported?: string[];
 }
 
 export interface Offer {
   issuer: string;
   configurationIds: [string, ...string[]];
-  code: string;
+  /** The pre-authorized code. Without one, the person signs in. */
+  code?: string;
+  issuerState?: string;
   metadata: IssuerMetadata;
-  tokenEndpoint: string;
-  supportsDpop: boolean;
+  server: ServerMetadata;
 }
 
 async function readWellKnown<Document>(issuer: string, name: string): Promise<Document> {
@@ -47,20 +70,21 @@ export async function readOffer(deeplink: string): Promise<Offer> {
   const offer = credentialOffer.parse(
     uri ? await bodyOf(await send(uri)) : parseJson(inline ?? '', 'the offer'),
   );
-  const issuer = offer.credential_issuer;
+  return {
+    ...(await readIssuer(offer.credential_issuer, offer.credential_configuration_ids)),
+    code: offer.grants?.[PRE_AUTHORIZED_GRANT]?.['pre-authorized_code'],
+    issuerState: offer.grants?.authorization_code?.issuer_state,
+  };
+}
+
+/** What stands in for an offer when the wallet starts by itself, or renews. */
+export async function readIssuer(
+  issuer: string,
+  configurationIds: Offer['configurationIds'],
+): Promise<Offer> {
   const [metadata, server] = await Promise.all([
     readWellKnown<IssuerMetadata>(issuer, 'openid-credential-issuer'),
-    readWellKnown<{ token_endpoint: string; dpop_signing_alg_values_supported?: string[] }>(
-      issuer,
-      'oauth-authorization-server',
-    ),
+    readWellKnown<ServerMetadata>(issuer, 'oauth-authorization-server'),
   ]);
-  return {
-    issuer,
-    configurationIds: offer.credential_configuration_ids,
-    code: offer.grants[PRE_AUTHORIZED_GRANT]['pre-authorized_code'],
-    metadata,
-    tokenEndpoint: server.token_endpoint,
-    supportsDpop: server.dpop_signing_alg_values_supported?.includes('ES256') ?? false,
-  };
+  return { issuer, configurationIds, metadata, server };
 }

@@ -1,41 +1,30 @@
 import { encryptJson } from '@svc-trust/crypto';
-import { isArray, isObject, type JsonObject } from '@svc-trust/encoding';
-import { type Answered, ApiError, type Call, route, type Trace } from '@svc-trust/http';
+import { isArray, isObject, type JsonObject, quote } from '@svc-trust/encoding';
+import { type Answered, ApiError, type Call, route } from '@svc-trust/http';
 import { readWalletRequest, type WalletRequest } from '../encryption/exchange';
 import { authenticateWallet } from '../grants/authenticate-wallet';
 import type { Issuer } from '../issuer';
-import { findOffer } from '../offers/phases';
-import type { Offer, Order } from '../offers/store';
-import { checkNotDeferred, deferOrder, findDeferredOrder } from './defer';
-import { issueCredentials } from './issue';
-import { provenKeys } from './key-proofs';
+import type { Offer } from '../offers/store';
+import { type Answer, answerOrder, isHeldBack } from './answer-order';
+import { askForClaims, needsCallback } from './claims-callback';
+import { checkNotDeferred, findDeferredOrder } from './defer';
+import { checkNonces, provenKeys } from './key-proofs';
 import {
   credentialRequest,
   credentialResponse,
-  type CredentialResponse,
   deferredRequest,
   deferredResponse,
-  type DeferredResponse,
   plainOrEncrypted,
 } from './schemas';
-import { checkCollectable, denied, uncollectedType, uncollectedTypes } from './uncollected';
+import { checkCollectable, collectableType, denied, issuanceCount } from './uncollected';
 import { WalletCall } from './wallet-call';
-
-const POLL_INTERVAL_SEC = 10;
 
 const ANSWERS = {
   200: { description: 'The credentials', body: plainOrEncrypted(credentialResponse) },
   202: { description: 'Not ready yet', body: plainOrEncrypted(deferredResponse) },
 };
-type Answer = CredentialResponse | DeferredResponse;
 
 const invalid = (detail: string): ApiError => new ApiError(400, 'invalid_credential_request', detail);
-const pending = (transactionId: string): DeferredResponse => ({
-  transaction_id: transactionId,
-  interval: POLL_INTERVAL_SEC,
-});
-const isHeldBack = ({ deferred, phase }: Offer): boolean =>
-  deferred && (phase === 'IN_PROGRESS' || phase === 'DEFERRED');
 
 export const collectCredential = route(
   {
@@ -52,19 +41,29 @@ export const collectCredential = route(
     const offer = await authenticateWallet(issuer, req, res, 'credential');
     const request = await readWalletRequest(issuer, req);
     checkCollectable(offer);
-    const configurationId = configurationIdIn(request.body);
-    const type = uncollectedType(issuer, offer, configurationId);
+    const configurationId = configurationIdIn(request.body, offer);
+    const type = collectableType(issuer, offer, configurationId);
     const wallet = new WalletCall(call);
-    // Before the nonce is used up, so that a wallet that is shed can send the same proofs again.
-    if (!isHeldBack(offer))
-      await wallet.makeRoom(offer, proofCountIn(request.body, issuer.identity.metadata.batchSize));
-    const order = { configurationId, ...(await provenKeys(issuer, request.body, type)) };
-    // As in the drafts: Credo takes the nonce for the next type from this answer, and asks for no other.
-    const nonce = uncollectedTypes(offer).length > 1 ? await issuer.nonces.create('proof') : undefined;
 
-    const answer = await untilDecided(issuer, offer, wallet.trace, (current) =>
-      answerOrder(issuer, current, order, wallet),
+    // All that can fail for a while comes before the nonce is used up, so that the wallet can send the same proofs again.
+    const proofCount = proofCountIn(request.body, issuer.identity.metadata.batchSize);
+    if (!isHeldBack(offer)) await wallet.makeRoom(offer.claimsBytes ?? 0, proofCount);
+    const { nonces, ...keys } = await provenKeys(issuer, request.body, type, wallet);
+    const order = { configurationId, ...keys, sequence: issuanceCount(offer, configurationId) || undefined };
+    const asksCallback = needsCallback(offer, order);
+    if (asksCallback) {
+      checkNotDeferred(issuer, offer, order);
+      await checkNonces(nonces, (nonce) => issuer.nonces.isFresh('proof', nonce));
+    }
+    const fromCallback = asksCallback ? await askForClaims(issuer, offer, order, type, wallet) : undefined;
+    await checkNonces(nonces, (nonce) => issuer.nonces.use('proof', nonce));
+
+    // As in the drafts: Credo takes the nonce for the next type from this answer, and asks for no other.
+    const hasMore = offer.configurationIds.some(
+      (id) => id !== configurationId && issuanceCount(offer, id) <= (order.sequence ?? 0),
     );
+    const nonce = hasMore ? await issuer.nonces.create('proof') : undefined;
+    const answer = await answerOrder(issuer, offer, { order, fromCallback, call: wallet });
     return answerWallet(call, { ...answer, c_nonce: nonce }, request);
   },
 );
@@ -83,51 +82,35 @@ async function answerWallet(
 const proofCountIn = ({ proofs }: JsonObject, batchSize: number): number =>
   isObject(proofs) && isArray(proofs.jwt) ? Math.min(proofs.jwt.length, batchSize) : 1;
 
-function configurationIdIn({
-  credential_configuration_id: id,
-  format,
-  credential_identifier: identifier,
-}: JsonObject): string {
+/** Each of a grant's credential_identifiers is the id of its type. */
+function configurationIdIn(
+  { credential_configuration_id: id, format, credential_identifier: identifier }: JsonObject,
+  { configurationIds, redeemed }: Offer,
+): string {
+  if (redeemed && identifier !== undefined) {
+    const known = configurationIds.find((offered) => offered === identifier);
+    if (known === undefined)
+      throw new ApiError(
+        400,
+        'unknown_credential_identifier',
+        `credential_identifier: ${quote(identifier)} did not come with the token`,
+      );
+    return known;
+  }
   if (typeof id === 'string') return id;
   if (format !== undefined)
     throw invalid(
       'credential_configuration_id: is required; asking by format is of a draft of OpenID4VCI, and this issuer speaks 1.0',
     );
+  if (identifier !== undefined && !configurationIds.some((offered) => offered === identifier))
+    throw new ApiError(
+      400,
+      'unknown_credential_identifier',
+      'credential_identifier: the token came with no credential_identifiers',
+    );
   if (identifier !== undefined)
     throw invalid('credential_configuration_id: is required; the token came with no credential_identifiers');
   throw invalid('credential_configuration_id: is required');
-}
-
-async function answerOrder(
-  issuer: Issuer,
-  offer: Offer,
-  order: Order,
-  wallet: WalletCall,
-): Promise<Answer | undefined> {
-  checkNotDeferred(issuer, offer, order.configurationId);
-  if (!isHeldBack(offer)) return issueCredentials(issuer, offer, order, wallet);
-  wallet.checkStillWaiting();
-  const transactionId = await deferOrder(issuer, offer, order, wallet.trace);
-  return transactionId === undefined ? undefined : pending(transactionId);
-}
-
-/** A wallet may ask for several types at once. An attempt that another write overtakes is judged again. */
-async function untilDecided(
-  issuer: Issuer,
-  first: Offer,
-  trace: Trace,
-  attempt: (offer: Offer) => Promise<Answer | undefined>,
-): Promise<Answer> {
-  for (
-    let offer: Offer | undefined = first;
-    offer;
-    offer = await findOffer(issuer, '_id', first._id, trace)
-  ) {
-    checkCollectable(offer);
-    const answer = await attempt(offer);
-    if (answer) return answer;
-  }
-  throw denied('the offer is gone');
 }
 
 export const collectDeferredCredential = route(
@@ -152,17 +135,19 @@ export const collectDeferredCredential = route(
 
     const wallet = new WalletCall(call);
     const order = findDeferredOrder(issuer, offer, transactionId);
-    if (!order || !uncollectedTypes(offer).includes(order.configurationId)) {
+    if (!order) {
       throw new ApiError(
         400,
         'invalid_transaction_id',
         'transaction_id: it is unknown, or its credential has been collected',
       );
     }
-    if (isHeldBack(offer)) return answerWallet(call, pending(transactionId), request);
-    const answer = await untilDecided(issuer, offer, wallet.trace, (current) =>
-      issueCredentials(issuer, current, order, wallet),
-    );
+    checkCollectable(offer);
+    const type = collectableType(issuer, offer, order.configurationId);
+    const fromCallback = needsCallback(offer, order)
+      ? await askForClaims(issuer, offer, order, type, wallet)
+      : undefined;
+    const answer = await answerOrder(issuer, offer, { order, fromCallback, transactionId, call: wallet });
     return answerWallet(call, answer, request);
   },
 );

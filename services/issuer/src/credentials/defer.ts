@@ -4,20 +4,31 @@ import type { Trace } from '@svc-trust/http';
 import type { Issuer } from '../issuer';
 import { collectableUntil, moveOffer } from '../offers/phases';
 import { type Deferral, type Offer, type Order, placeOf, withOthers } from '../offers/store';
-import { denied } from './uncollected';
+import { denied, issuanceCount } from './uncollected';
 
-const orderIn = ({ cipher }: Issuer, { _id }: Offer, { order }: Deferral): Order =>
-  cipher.decrypt(order, placeOf(_id, 'deferral'));
-
-export function findDeferredOrder(issuer: Issuer, offer: Offer, transactionId: string): Order | undefined {
-  const deferral = withOthers(offer.deferral).find(({ transactionIdHash }) =>
-    matchesHash(transactionId, transactionIdHash),
-  );
-  return deferral && orderIn(issuer, offer, deferral);
+/** The deferred orders that have not been served. */
+export function pendingOrders({ cipher }: Issuer, offer: Offer): { order: Order; deferral: Deferral }[] {
+  return withOthers(offer.deferral)
+    .map(({ transactionIdHash, order }) => ({
+      order: cipher.decrypt(order, placeOf(offer._id, 'deferral')),
+      deferral: { transactionIdHash, order },
+    }))
+    .filter(({ order }) => (order.sequence ?? 0) === issuanceCount(offer, order.configurationId));
 }
 
-export function checkNotDeferred(issuer: Issuer, offer: Offer, id: string): void {
-  if (withOthers(offer.deferral).some((deferral) => orderIn(issuer, offer, deferral).configurationId === id))
+export function findDeferredOrder(issuer: Issuer, offer: Offer, transactionId: string): Order | undefined {
+  return pendingOrders(issuer, offer).find(({ deferral }) =>
+    matchesHash(transactionId, deferral.transactionIdHash),
+  )?.order;
+}
+
+/** A renewal may be asked for anew: a wallet that has lost its transaction id has no other way. */
+export function checkNotDeferred(
+  issuer: Issuer,
+  offer: Offer,
+  { configurationId: id, sequence }: Order,
+): void {
+  if (!sequence && pendingOrders(issuer, offer).some(({ order }) => order.configurationId === id))
     throw denied(
       `the offer is ${offer.phase}, and ${quote(id)} has a transaction_id for the deferred endpoint already`,
     );
@@ -30,28 +41,33 @@ export async function deferOrder(
   order: Order,
   trace: Trace,
 ): Promise<string | undefined> {
-  const { _id, phase, deferral: first } = offer;
+  const { _id, phase, deferral: before, access } = offer;
   const transactionId = randomToken();
-  const deferral = {
+  const added = {
     transactionIdHash: sha256(transactionId),
     order: issuer.cipher.encrypt(order, placeOf(_id, 'deferral')),
   };
-  if (!first)
-    return (
-      (await moveOffer(issuer, offer, 'DEFERRED', trace, { deferral, ...newEnd(offer) })) && transactionId
-    );
-  const { matchedCount } = await issuer.offers.updateOne(
-    { _id, phase, [`deferral.others.${first.others?.length ?? 0}`]: { $exists: false } },
-    { $push: { 'deferral.others': deferral } },
-  );
+  const [first = added, ...others] = pendingOrders(issuer, offer)
+    .filter((pending) => pending.order.configurationId !== order.configurationId)
+    .map(({ deferral }) => deferral)
+    .concat(added);
+  const set = { deferral: others.length > 0 ? { ...first, others } : first, ...newEnd(issuer, offer) };
+  const unchanged = { deferral: before ?? { $exists: false }, 'access.tokenHash': access?.tokenHash };
+  if (phase === 'IN_PROGRESS')
+    return (await moveOffer(issuer, offer, 'DEFERRED', trace, set, unchanged)) && transactionId;
+  const { matchedCount } = await issuer.offers.updateOne({ ...unchanged, _id, phase }, { $set: set });
   return matchedCount === 1 ? transactionId : undefined;
 }
 
-function newEnd({ deferralSec, validUntil, access }: Offer): Partial<Offer> {
-  if (!deferralSec || !access) return {};
-  const expiresAt = collectableUntil(Date.now() + deferralSec * 1000, validUntil);
+function newEnd({ settings }: Issuer, offer: Offer): Partial<Offer> {
+  const { phase, deferred, access } = offer;
+  // Nobody knew that the claims callback would defer, so the token was made for minutes.
+  const byCallback = !deferred || phase === 'ISSUED';
+  const seconds = byCallback ? settings.OFFER_VALIDITY_SEC : phase === 'IN_PROGRESS' && offer.deferralSec;
+  if (!seconds || !access) return {};
+  const end = collectableUntil(Date.now() + seconds * 1000, byCallback ? undefined : offer.validUntil);
   return {
-    expiresAt,
-    access: { ...access, expiresAt: collectableUntil(expiresAt.getTime(), access.latestEnd) },
+    ...(phase === 'ISSUED' ? { claimsKeptUntil: end } : { expiresAt: end }),
+    access: { ...access, expiresAt: collectableUntil(end.getTime(), access.latestEnd) },
   };
 }

@@ -1,9 +1,13 @@
 import type { Trace } from '@svc-trust/http';
+import { NEVER } from '@svc-trust/status-lists';
 import type { Filter } from 'mongodb';
 import type { Issuer } from '../issuer';
+import { hasSameEntries } from '../offers/entry-change';
 import { collectableUntil, moveOffer, SUBJECT_DATA } from '../offers/phases';
 import type { Offer } from '../offers/store';
 import type { TakenEntries } from '../status-lists/take-entries';
+import type { Content } from './content';
+import { pendingOrders } from './defer';
 import { uncollectedTypes } from './uncollected';
 
 /** The credentials of one type that a wallet has collected under its grant. */
@@ -11,41 +15,73 @@ export interface Issuance {
   at: Date;
   configurationId: string;
   count: number;
+  /** How many of them have no entry that the offer had reserved. */
+  unreserved?: number;
   notificationIdHash: string;
 }
 
-/** One write, which loses to any other issuance or change of status or claims since the offer was read. */
+export interface Signed {
+  issuance: Issuance;
+  kid: string;
+  endsAt: Date | undefined;
+  entries: TakenEntries | undefined;
+}
+
+function entriesAfter(offer: Offer, { reserved, further }: TakenEntries, isLast: boolean): Partial<Offer> {
+  const [first, ...others] = further;
+  if (!offer.statusEntries) return { statusEntries: first, furtherEntries: others, reservedFor: [] };
+  return {
+    // Before the last type, spare entries stay for the others.
+    statusEntries: isLast ? reserved?.used : undefined,
+    furtherEntries: first && [...(offer.furtherEntries ?? []), ...further],
+  };
+}
+
+function latestEnd({ issued, endsAt, validUntil = NEVER }: Offer, end = NEVER): Date {
+  const before = issued && (endsAt ?? validUntil);
+  return before && before > end ? before : end;
+}
+
+/** One write, which loses to any other issuance or change of status, claims or token since the offer was read. */
 export async function recordIssuance(
   issuer: Issuer,
   offer: Offer,
-  { kid, ...issuance }: Issuance & { kid: string },
-  entries: TakenEntries | undefined,
+  { claims, signing, statusListUrls }: Content,
+  { issuance, kid, endsAt, entries }: Signed,
   trace: Trace,
 ): Promise<boolean> {
-  const { _id, issued, claims, access, validUntil, signedWith = [] } = offer;
-  const isLast = uncollectedTypes(offer).length === 1;
-  // Before the last type, spare entries stay for the others. A revocation must find the ones given out among them.
+  const { _id, issued, access, validUntil, signedWith = [] } = offer;
+  const awaited = [
+    ...uncollectedTypes(offer),
+    ...pendingOrders(issuer, offer).map(({ order }) => order.configurationId),
+  ];
+  const isLast = awaited.every((id) => id === issuance.configurationId);
   const set = {
     signedWith: [...new Set([...signedWith, kid])],
-    ...(isLast && { statusEntries: entries?.used }),
+    endsAt: latestEnd(offer, endsAt),
+    // What the claims callback has chosen holds for renewals too.
+    ...(!claims && { signing, statusListUrls }),
+    ...(entries && entriesAfter(offer, entries, isLast)),
   };
-  const holdsEntries: Filter<Offer> =
-    isLast || !entries ? {} : { 'statusEntries.indexes': { $all: entries.indexes } };
+  const unchanged: Filter<Offer> = {
+    claims,
+    'access.tokenHash': access?.tokenHash,
+    ...hasSameEntries({ furtherEntries: offer.furtherEntries }),
+    // A revocation must find those given out among the spare ones.
+    ...(!isLast && entries?.reserved && { 'statusEntries.indexes': { $all: entries.reserved.indexes } }),
+  };
   if (!issued) {
     const claimsKeptUntil = isLast
       ? undefined
       : collectableUntil(access?.expiresAt.getTime() ?? 0, validUntil);
     const first = { ...set, issued: issuance, claimsKeptUntil };
-    return (
-      (await moveOffer(issuer, offer, 'ISSUED', trace, first, { ...holdsEntries, claims })) !== undefined
-    );
+    return (await moveOffer(issuer, offer, 'ISSUED', trace, first, unchanged)) !== undefined;
   }
   const { matchedCount } = await issuer.offers.updateOne(
     {
-      ...holdsEntries,
+      ...unchanged,
       _id,
       phase: 'ISSUED',
-      claims,
       [`issued.others.${issued.others?.length ?? 0}`]: { $exists: false },
     },
     { $push: { 'issued.others': issuance }, $set: set, ...(isLast && { $unset: SUBJECT_DATA }) },

@@ -4,8 +4,12 @@ import * as z from 'zod';
 // The handlers check the requests member by member, because OpenID4VCI gives each fault a code of its own.
 export const credentialRequest = z
   .object({
-    credential_configuration_id: z.string(),
-    proofs: z.object({ jwt: z.array(z.string()) }),
+    credential_configuration_id: z.string().optional(),
+    credential_identifier: z
+      .string()
+      .optional()
+      .describe('In its place, if the token came with authorization_details.'),
+    proofs: z.object({ jwt: z.array(z.string()).optional(), attestation: z.array(z.string()).optional() }),
     credential_response_encryption: anyObject.optional(),
   })
   .meta({ id: 'CredentialRequest' });

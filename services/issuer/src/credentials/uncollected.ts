@@ -5,19 +5,30 @@ import type { CredentialType } from '../metadata/credential-type';
 import { isOpen } from '../offers/phases';
 import { type Offer, withOthers } from '../offers/store';
 
+// Every issuance and its entries stay in the offer's one document.
+const MAX_ISSUANCES = 1000;
+
 export const denied = (detail: string): ApiError => new ApiError(400, 'credential_request_denied', detail);
 
+/** How often the type has been collected. */
+export const issuanceCount = ({ issued }: Offer, id: string): number =>
+  withOthers(issued).filter(({ configurationId }) => configurationId === id).length;
+
 /** The ids of the types that have not been collected. */
-export function uncollectedTypes({ configurationIds, issued }: Offer): string[] {
-  const issuances = withOthers(issued);
-  return configurationIds.filter((id) => !issuances.some(({ configurationId }) => configurationId === id));
+export const uncollectedTypes = (offer: Offer): string[] =>
+  offer.configurationIds.filter((id) => issuanceCount(offer, id) === 0);
+
+/** Unless the offer is renewed, each of its types is collected once. */
+export function checkCollectable(offer: Offer): void {
+  if (offer.phase !== 'ISSUED' || !offer.renewal) checkNotErased(offer);
 }
 
 /** An offer reads ISSUED from its first type on, and keeps its claims for the others until the token ends. */
-export function checkCollectable(offer: Offer): void {
-  const { phase, claimsKeptUntil, claimsBytes } = offer;
-  if (isOpen(phase) || (phase === 'ISSUED' && claimsBytes && claimsKeptUntil && claimsKeptUntil > new Date()))
-    return;
+function checkNotErased(offer: Offer): void {
+  const { phase, claimsKeptUntil, claimsBytes, person } = offer;
+  const isKept =
+    Boolean(claimsBytes ?? person) && claimsKeptUntil !== undefined && claimsKeptUntil > new Date();
+  if (isOpen(phase) || (phase === 'ISSUED' && isKept)) return;
   const isLeft = phase === 'ISSUED' && uncollectedTypes(offer).length > 0;
   throw denied(
     isLeft
@@ -26,11 +37,12 @@ export function checkCollectable(offer: Offer): void {
   );
 }
 
-/** The type, if the wallet may still collect it. */
-export function uncollectedType(
-  { identity: { metadata } }: Issuer,
+/** The type, if the wallet may collect it now. `sequence` is the count of its issuances that the wallet's order met. */
+export function collectableType(
+  { identity: { metadata, profile } }: Issuer,
   offer: Offer,
   id: string,
+  sequence = issuanceCount(offer, id),
 ): CredentialType {
   const unknown = (reason: string): ApiError =>
     new ApiError(
@@ -42,6 +54,18 @@ export function uncollectedType(
     throw unknown(`is not offered; the offer has ${quote(offer.configurationIds)}`);
   const type = metadata.types.get(id);
   if (!type) throw unknown("is offered, but has since been taken out of the issuer's metadata");
-  if (!uncollectedTypes(offer).includes(id)) throw denied(`the type ${quote(id)} has been collected already`);
+  const count = issuanceCount(offer, id);
+  if (count === 0) {
+    checkNotErased(offer);
+    return type;
+  }
+  const collected = `the type ${quote(id)} has been collected already`;
+  if (count !== sequence || !type.isRenewable || !offer.renewal) throw denied(collected);
+  const issuances = withOthers(offer.issued);
+  const withThisToken = issuances.slice(offer.access?.issuancesBefore);
+  if (!profile.allowsRetries && withThisToken.some(({ configurationId }) => configurationId === id))
+    throw denied(`${collected} with this access token; the refresh token gets another`);
+  if (issuances.length >= MAX_ISSUANCES)
+    throw denied(`the credential has reached the limit of ${MAX_ISSUANCES} issuances; start anew`);
   return type;
 }

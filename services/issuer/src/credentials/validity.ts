@@ -1,4 +1,4 @@
-import { epochSeconds } from '@svc-trust/crypto';
+import { type Certificate, epochSeconds } from '@svc-trust/crypto';
 import type { Offer } from '../offers/store';
 
 const DAY_SEC = 86_400;
@@ -6,14 +6,35 @@ const UNITS_SEC = [DAY_SEC, 3600, 60];
 
 const floor = (seconds: number, unit: number): number => Math.floor(seconds / unit) * unit;
 
+export interface Terms extends Pick<Offer, 'validFrom' | 'validUntil'> {
+  /** The type's lifetime, for an offer that names no end. */
+  validitySec?: number;
+  /** That under which it is signed. */
+  chain?: readonly Certificate[];
+}
+
+export const endOfChain = (chain: readonly Certificate[]): Date =>
+  new Date(Math.min(...chain.map(({ notAfter }) => notAfter.getTime())));
+
+/** Verifiers refuse a credential after its certificate's end, so only an offer's own end goes beyond that. */
+export function endOf({ validFrom, validUntil, validitySec, chain }: Terms, at: Date): Date | undefined {
+  if (validUntil) return validUntil;
+  const last = chain && endOfChain(chain);
+  if (!validitySec) return last;
+  const end = Math.max(epochSeconds(at), epochSeconds(validFrom ?? at)) + validitySec;
+  // An exact end would give away the time of issuance. Hiding that costs at most a hundredth of the lifetime.
+  const rounded = new Date(1000 * floor(end, UNITS_SEC.find((unit) => 100 * unit <= validitySec) ?? 1));
+  return last && last < rounded ? last : rounded;
+}
+
 /** An exact time would let verifiers recognise the holder, or the members of one batch (RFC 9901, section 10.1). */
 export function validityOf(
-  { validFrom, validUntil }: Pick<Offer, 'validFrom' | 'validUntil'>,
+  terms: Terms,
   count: number,
   at: Date,
 ): { iat: number; nbf: number | undefined; exp: number | undefined } {
   const now = epochSeconds(at);
-  const [nbf, exp] = [validFrom, validUntil].map((time) => time && epochSeconds(time));
+  const [nbf, exp] = [terms.validFrom, endOf(terms, at)].map((time) => time && epochSeconds(time));
   const lifetime = (times: { nbf?: number; exp?: number }): number =>
     (times.exp ?? Infinity) - Math.max(times.nbf ?? now, now);
   // Inwards, so that it is valid at no future time that the offer did not allow.
@@ -26,5 +47,7 @@ export function validityOf(
     nbf,
     exp,
   };
-  return { iat: floor(now, DAY_SEC), ...times };
+  // Verifiers refuse what claims to be signed before its certificate began.
+  const starts = terms.chain?.map(({ notBefore }) => epochSeconds(notBefore)) ?? [];
+  return { iat: Math.max(floor(now, DAY_SEC), ...starts), ...times };
 }

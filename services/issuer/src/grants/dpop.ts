@@ -4,13 +4,14 @@ import { ApiError } from '@svc-trust/http';
 import type { Request, Response } from 'express';
 import type { Issuer } from '../issuer';
 import { endpointUrl } from '../metadata/metadata';
+import { failAs } from '../wallet-errors';
 import { checkPossession } from './possession';
 
 export const DPOP_ALGORITHMS = ['ES256', 'EdDSA'];
 
 export interface DpopUse {
   endpoint: string;
-  /** Given at every endpoint but the token endpoint. */
+  /** Given at the endpoints that take an access token. */
   bound?: { accessToken: string; thumbprint: string };
 }
 
@@ -38,6 +39,11 @@ export async function verifyDpop(issuer: Issuer, req: Request, res: Response, us
   } catch (error) {
     throw error instanceof FormatError ? refuse('invalid_dpop_proof', error.message) : error;
   }
+}
+
+/** A pushed request's proof only names the key for its code. A replay gains nothing, so it needs no nonce. */
+export function dpopKeyOfPushedRequest(issuer: Issuer, req: Request): Promise<string> {
+  return failAs('invalid_dpop_proof', () => readProof(issuer, req, { endpoint: 'par' }).thumbprint);
 }
 
 function readProof(

@@ -1,8 +1,9 @@
 import { sha256 } from '@svc-trust/crypto';
-import { ApiError, invalidRequest, type Trace } from '@svc-trust/http';
+import { type ApiError, invalidRequest, type Trace } from '@svc-trust/http';
 import type { Issuer } from '../issuer';
 import { findOffer, moveOffer } from '../offers/phases';
 import type { Offer } from '../offers/store';
+import { invalidGrant } from '../wallet-errors';
 
 export const PRE_AUTHORIZED_GRANT = 'urn:ietf:params:oauth:grant-type:pre-authorized_code';
 
@@ -11,7 +12,6 @@ const TX_CODE_TRIES = 5;
 /** Salted with the pre-authorized code: the hash of a few digits alone would give them away. */
 export const hashTxCode = (code: string, txCode: string): string => sha256(`${code} ${txCode}`);
 
-const invalidGrant = (detail: string): ApiError => new ApiError(400, 'invalid_grant', detail);
 export const codeIsGone = (): ApiError =>
   invalidGrant('pre-authorized_code: it is unknown, used, cancelled or expired');
 

@@ -1,25 +1,41 @@
-import type { ClaimsPath, SdJwtVcFormat } from '@svc-trust/credentials';
-import { PROOF_ALGORITHMS } from '@svc-trust/crypto';
+import { escape } from 'node:querystring';
+import { type ClaimsPath, type FormatName, MDOC_FORMAT } from '@svc-trust/credentials';
+import { MDOC_ALGORITHMS } from '@svc-trust/crypto';
 import { type JsonObject, quote } from '@svc-trust/encoding';
 import type { Warnings } from '@svc-trust/validation';
+import { AGE_DOCTYPE, MAIN_NAMESPACES } from '../mdoc/built-in-types';
+import { MdocLayout } from '../mdoc/mdoc-layout';
 import { isReservedClaim } from '../offers/claims';
+import type { Profile } from '../profiles';
 import type { ClaimDescription, Display } from './claim-descriptions';
+import type { ClaimsCheck } from './claims-schema';
+import type { SignerKind } from './issuance-options';
+import { mergeClaims } from './merge-claims';
 import type { ConfigurationInFile } from './metadata-file';
+import { type ProofTypes, readProofTypes } from './proof-types';
 import { noteUnused, reviewDisplay } from './review-members';
 import { presentMembers, reviewTypeLinks, type TypeLinks } from './type-claims';
 
-const BINDING_METHODS = ['jwk', 'did:jwk', 'did:key'] as const;
-
 /** A credential configuration, in whichever form the file has it. */
 export interface CredentialType {
-  format: SdJwtVcFormat;
-  vct: string;
+  format: FormatName;
+  /** The `vct` or the doctype. */
+  name: string;
+  /** Only an mdoc has one. */
+  layout: MdocLayout | undefined;
+  /** By which a wallet asks for it at a sign-in. */
+  scope: string;
+  signer: SignerKind;
+  checkSchema: ClaimsCheck | undefined;
+  validitySec: number | undefined;
+  isRevocable: boolean;
+  isRenewable: boolean;
   links: TypeLinks;
   otherTypes: string[] | undefined;
   /** Claims that each credential of the type has as disclosures. */
   versionClaims: JsonObject;
   bindingMethods: readonly string[];
-  proofAlgorithms: readonly string[];
+  proofTypes: ProofTypes;
   display: Display | undefined;
   claims: ClaimDescription[] | undefined;
   mandatoryClaims: ClaimsPath[];
@@ -27,10 +43,25 @@ export interface CredentialType {
   published: JsonObject;
 }
 
-export function readCredentialType(given: ConfigurationInFile, warnings: Warnings): CredentialType {
+/** What the issuer's settings mean for every type. */
+export interface TypeContext {
+  profile: Profile;
+  hasDid: boolean;
+  hasSignIn: boolean;
+}
+
+export function readCredentialType(
+  id: string,
+  given: ConfigurationInFile,
+  { profile, hasDid, hasSignIn }: TypeContext,
+  warnings: Warnings,
+): CredentialType {
   const {
     format,
     vct,
+    doctype,
+    scope: givenScope,
+    issuance = {},
     aka_vcts: akaVcts,
     'vct#integrity': vctIntegrity,
     vct_metadata_uri: uri,
@@ -40,7 +71,7 @@ export function readCredentialType(given: ConfigurationInFile, warnings: Warning
     vct_subtype_version,
     cryptographic_binding_methods_supported: givenMethods,
     credential_signing_alg_values_supported: givenAlgorithms,
-    proof_types_supported: { jwt, ...otherProofTypes } = {},
+    proof_types_supported: givenProofTypes,
     credential_metadata: { display = given.display, claims: _claims, ...otherMetadata } = {},
     display: _display,
     claims: _olderClaims,
@@ -48,16 +79,23 @@ export function readCredentialType(given: ConfigurationInFile, warnings: Warning
     order: _order,
     ...others
   } = given;
-  const { proof_signing_alg_values_supported: givenProofAlgorithms, ...otherProofRules } = jwt ?? {};
+  const isMdoc = format === MDOC_FORMAT;
+  const name = (isMdoc ? doctype : vct) ?? '';
   const { credentialSubject: _subject, ...otherDefinition } = definition ?? {};
-  noteUnused(others, warnings);
+  const links = presentMembers({
+    'vct#integrity': vctIntegrity,
+    vct_metadata_uri: uri,
+    'vct_metadata_uri#integrity': uriIntegrity,
+  });
+  const versionClaims = presentMembers({ vct_version, vct_subtype, vct_subtype_version });
+  const ofOtherFormat = isMdoc ? { vct, aka_vcts: akaVcts, ...links, ...versionClaims } : { doctype };
+  noteUnused(
+    presentMembers({ ...(!hasSignIn && { scope: givenScope }), ...ofOtherFormat, ...others }),
+    warnings,
+  );
   noteUnused(otherMetadata, warnings.at('credential_metadata'));
-  noteUnused(otherProofRules, warnings.at('proof_types_supported', 'jwt'));
   noteUnused(otherDefinition, warnings.at('credential_definition'));
-  for (const name of Object.keys(otherProofTypes))
-    warnings
-      .at('proof_types_supported', name)
-      .add('this proof type is not supported, so wallets are shown only jwt');
+  const proofTypes = readProofTypes(givenProofTypes, warnings.at('proof_types_supported'));
   reviewDisplay(
     display,
     given.credential_metadata?.display
@@ -65,39 +103,62 @@ export function readCredentialType(given: ConfigurationInFile, warnings: Warning
       : warnings.at('display'),
   );
 
+  const ownKey = isMdoc ? 'cose_key' : 'jwk';
   const bindingMethods = warnings
     .at('cryptographic_binding_methods_supported')
-    .keepSupported(givenMethods, BINDING_METHODS, ['jwk']);
-  const proofAlgorithms = warnings
-    .at('proof_types_supported', 'jwt', 'proof_signing_alg_values_supported')
-    .keepSupported(givenProofAlgorithms, PROOF_ALGORITHMS, ['ES256']);
+    .keepSupported(
+      givenMethods,
+      isMdoc || profile.bindsByKeyOnly ? [ownKey] : [ownKey, 'did:jwk', 'did:key'],
+      [ownKey],
+    );
   const algorithms = warnings
     .at('credential_signing_alg_values_supported')
-    .keepSupported(givenAlgorithms, ['ES256']);
-  const links = presentMembers({
-    'vct#integrity': vctIntegrity,
-    vct_metadata_uri: uri,
-    'vct_metadata_uri#integrity': uriIntegrity,
-  });
+    .keepSupported<string | number>(givenAlgorithms, isMdoc ? MDOC_ALGORITHMS.ES256.slice(0, 1) : ['ES256']);
   reviewTypeLinks(links, warnings);
   const otherTypes = [...new Set(akaVcts)].filter((type) => type !== vct);
-  const claims = mergeClaims(given, warnings);
+  const { schema } = issuance;
+  const meant = [...MAIN_NAMESPACES.keys()].find(
+    (known) => known !== doctype && known.toLowerCase() === doctype?.toLowerCase(),
+  );
+  if (isMdoc && meant)
+    warnings
+      .at('doctype')
+      .add(`its case differs from ${quote(meant)}, so it is another type, with no built-in elements`);
+  const described = mergeClaims(given, warnings);
+  const layout = isMdoc ? new MdocLayout(name, described ?? [], issuance.element_types) : undefined;
+  const claims = described && (layout?.describe(described, warnings.at('claims')) ?? described);
+  const scope = givenScope ?? (name === AGE_DOCTYPE ? 'proof_of_age' : escape(id));
+  if (hasSignIn && !/^[!#-[\]-~]+$/.test(scope))
+    warnings.at('scope').add(`no wallet can ask for ${quote(scope)}: a scope is one word of ASCII`);
   return {
     format,
-    vct,
+    name,
+    layout,
+    scope,
+    signer: issuance.signer ?? (isMdoc || !hasDid || profile.signsWithCertificate ? 'x509' : 'did'),
+    checkSchema:
+      schema && ((subject) => schema.check(layout?.shapedFor(schema.topNames, subject) ?? subject)),
+    validitySec: issuance.validity_seconds,
+    isRevocable: issuance.revocable ?? false,
+    isRenewable: issuance.renewable ?? false,
     links,
     otherTypes: otherTypes.length > 0 ? otherTypes : undefined,
-    versionClaims: presentMembers({ vct_version, vct_subtype, vct_subtype_version }),
+    versionClaims,
     bindingMethods,
-    proofAlgorithms,
+    proofTypes,
     display,
     claims,
     mandatoryClaims: mandatoryPaths(claims ?? [], warnings),
     published: {
       ...given,
+      issuance: undefined,
+      scope: hasSignIn ? scope : givenScope,
       cryptographic_binding_methods_supported: bindingMethods,
       credential_signing_alg_values_supported: algorithms,
-      proof_types_supported: { jwt: { ...jwt, proof_signing_alg_values_supported: proofAlgorithms } },
+      proof_types_supported: {
+        jwt: proofTypes.jwt?.published,
+        attestation: proofTypes.attestation?.published,
+      },
       credential_metadata: (given.credential_metadata ?? display ?? claims) && {
         ...otherMetadata,
         display,
@@ -107,45 +168,6 @@ export function readCredentialType(given: ConfigurationInFile, warnings: Warning
       claims: undefined,
     },
   };
-}
-
-/** The descriptions of all three places, in the 1.0 form. A claim is mandatory if any of them says so. */
-function mergeClaims(given: ConfigurationInFile, warnings: Warnings): ClaimDescription[] | undefined {
-  const {
-    credential_metadata: metadata,
-    claims: older = [],
-    credential_definition: definition,
-    order = [],
-  } = given;
-  const all = [...(metadata?.claims ?? []), ...older, ...(definition?.credentialSubject ?? [])];
-  const byPath = new Map<string, ClaimDescription>();
-  const unchecked = new Set<string>();
-  for (const description of all) {
-    const { path, mandatory, display, ...others } = description;
-    for (const name of Object.keys(others)) unchecked.add(name);
-    reviewDisplay(display, warnings.at('claims', path.join('.'), 'display'));
-    const first = byPath.get(JSON.stringify(path));
-    byPath.set(JSON.stringify(path), {
-      ...(first ?? (metadata?.claims?.includes(description) ? description : { path })),
-      mandatory: first?.mandatory === true ? true : (mandatory ?? first?.mandatory),
-      display: mergeLabels(first?.display, display),
-    });
-  }
-  if (unchecked.size > 0)
-    warnings
-      .at('claims')
-      .add(`${quote([...unchecked])} in their descriptions has no effect; offers are not checked against it`);
-  const undescribed = order.filter((name) => !all.some(({ path }) => path[0] === name));
-  if (undescribed.length > 0) warnings.at('order').add(`no claim is described as ${quote(undescribed)}`);
-  // In 1.0 the list's own order is the one to show.
-  const rank = ({ path: [name] }: ClaimDescription): number =>
-    order.includes(String(name)) ? order.indexOf(String(name)) : order.length;
-  return all.length > 0 ? [...byPath.values()].sort((one, other) => rank(one) - rank(other)) : undefined;
-}
-
-function mergeLabels(first: Display | undefined, second: Display | undefined): Display | undefined {
-  const further = second?.filter(({ locale }) => !first?.some((label) => label.locale === locale));
-  return first ? [...first, ...(further ?? [])] : further;
 }
 
 /** No offer can have a reserved claim, so demanding one would refuse them all. */

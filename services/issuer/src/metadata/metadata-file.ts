@@ -1,29 +1,29 @@
 // The shape of METADATA_CONFIG_FILE: OpenID4VCI 1.0, and what files written for its drafts have.
-import { SD_JWT_VC_FORMATS } from '@svc-trust/credentials';
-import { annotatedFields, anyObject, openFields } from '@svc-trust/validation';
+import { FORMAT_NAMES, MDOC_FORMAT } from '@svc-trust/credentials';
+import { annotatedFields, anyObject, fields, openFields } from '@svc-trust/validation';
 import * as z from 'zod';
 import { claimDescriptions, display, flag } from './claim-descriptions';
+import { issuanceOptions } from './issuance-options';
 
 const names = z.array(z.string()).optional();
 // YAML and people write a version such as 2 without quotes.
 const text = z.union([z.string(), z.number().transform(String)], 'must be a string').optional();
 
-const KEY_ATTESTATION =
-  'this issuer cannot check key attestation, and will not issue without what the file demands';
+const levels = z.array(z.string().min(1)).min(1).optional();
 
-const noKeyAttestation = z.never({ error: KEY_ATTESTATION }).optional();
+const proofType = annotatedFields({
+  proof_signing_alg_values_supported: names,
+  key_attestations_required: fields({ key_storage: levels, user_authentication: levels }).optional(),
+}).optional();
 
-const proofTypes = openFields({
-  jwt: annotatedFields({
-    proof_signing_alg_values_supported: names,
-    key_attestations_required: noKeyAttestation,
-  }).optional(),
-}).refine(({ jwt, attestation }) => jwt ?? !attestation, { path: ['attestation'], error: KEY_ATTESTATION });
+const proofTypes = openFields({ jwt: proofType, attestation: proofType });
 
 // A near miss of one of these stops the start. Any other unknown name is a warning.
 const SPELL_CHECKED_IN_TYPE = [
   'format',
   'vct',
+  'doctype',
+  'issuance',
   'cryptographic_binding_methods_supported',
   'credential_signing_alg_values_supported',
   'proof_types_supported',
@@ -34,8 +34,11 @@ const SPELL_CHECKED_IN_FILE = ['display', 'batch_credential_issuance', 'credenti
 
 const configuration = annotatedFields(
   {
-    format: z.enum(SD_JWT_VC_FORMATS),
-    vct: z.string().min(1),
+    format: z.enum(FORMAT_NAMES),
+    vct: z.string().min(1).optional(),
+    doctype: z.string().min(1).optional(),
+    scope: z.string().optional(),
+    issuance: issuanceOptions.optional(),
     'vct#integrity': text,
     aka_vcts: z.array(z.string().min(1)).optional(),
     vct_metadata_uri: text,
@@ -44,9 +47,14 @@ const configuration = annotatedFields(
     vct_subtype: text,
     vct_subtype_version: text,
     cryptographic_binding_methods_supported: names,
-    credential_signing_alg_values_supported: names,
+    // Those of an mdoc are numbers.
+    credential_signing_alg_values_supported: z
+      .array(z.union([z.string(), z.int()], 'must be a name or a number'))
+      .optional(),
     proof_types_supported: proofTypes.optional(),
-    key_attestations_required: noKeyAttestation,
+    key_attestations_required: z
+      .never({ error: 'key attestation is not demanded here; put it into proof_types_supported.jwt' })
+      .optional(),
     credential_metadata: annotatedFields({
       display: display.optional(),
       claims: claimDescriptions.optional(),
@@ -59,7 +67,19 @@ const configuration = annotatedFields(
   },
   [],
   SPELL_CHECKED_IN_TYPE,
-);
+).superRefine(({ format, vct, doctype, issuance }, context) => {
+  const refuse = (path: string[], message: string): void =>
+    context.addIssue({ code: 'custom', path, message });
+  if (format === MDOC_FORMAT) {
+    if (!doctype) refuse(['doctype'], 'is required');
+    if (issuance?.signer === 'did')
+      refuse(['issuance', 'signer'], 'an mdoc is always signed under a certificate');
+  } else {
+    if (!vct) refuse(['vct'], 'is required');
+    if (issuance?.element_types)
+      refuse(['issuance', 'element_types'], `only ${MDOC_FORMAT} has typed elements`);
+  }
+});
 
 const encryption = annotatedFields({
   encryption_required: flag.optional(),
@@ -89,3 +109,4 @@ export const metadataFile = annotatedFields(
 export type MetadataFile = z.infer<typeof metadataFile>;
 export type ConfigurationInFile = z.infer<typeof configuration>;
 export type EncryptionInFile = z.infer<typeof encryption>;
+export type ProofTypeInFile = NonNullable<z.infer<typeof proofType>>;

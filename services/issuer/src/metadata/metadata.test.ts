@@ -27,7 +27,13 @@ const fileWith = (type, top) => ({
 });
 
 function load(location, environment = {}) {
-  const settings = { EXTERNAL_URL, ENCRYPTION_REQUIRED: false, ...environment };
+  const settings = {
+    EXTERNAL_URL,
+    ISSUER_ID: 'did:web:issuer.example',
+    ISSUER_PROFILE: 'svc',
+    ENCRYPTION_REQUIRED: false,
+    ...environment,
+  };
   const metadata = resolveMetadata({
     ...settings,
     METADATA_CONFIG_FILE: parse.jsonFile(metadataFile)(location, settings),
@@ -84,14 +90,8 @@ describe('the file', () => {
     );
   });
 
-  test.each([
-    ['jwt.key_attestations_required', { jwt: { key_attestations_required: {} } }],
-    ['attestation', { attestation: { proof_signing_alg_values_supported: ['ES256'] } }],
-  ])('stops where it demands key attestation: %s', (member, proof_types_supported) => {
-    expect(() => read({ proof_types_supported })).toThrow(
-      `${member}: this issuer cannot check key attestation`,
-    );
-    expect(() => read({ key_attestations_required: {} })).toThrow('cannot check key attestation');
+  test('stops where it demands key attestation outside a proof type', () => {
+    expect(() => read({ key_attestations_required: {} })).toThrow('put it into proof_types_supported');
   });
 
   test('names a member that stands twice, also once its placeholder is filled', () => {

@@ -2,8 +2,9 @@ import { CONTENT_ENCRYPTIONS, type JweRecipient, KEY_AGREEMENT } from '@svc-trus
 import { type JsonObject, quote } from '@svc-trust/encoding';
 import { Warnings } from '@svc-trust/validation';
 import type { Config } from '../config';
+import { profileOf } from '../profiles';
 import { type CredentialType, readCredentialType } from './credential-type';
-import type { EncryptionInFile, MetadataFile } from './metadata-file';
+import type { EncryptionInFile } from './metadata-file';
 import { noteUnused, reviewDisplay } from './review-members';
 import { reviewOwnLinks } from './type-metadata';
 
@@ -67,7 +68,7 @@ export function resolveMetadata(settings: Config): Metadata {
     warnings.at('credential_response_encryption'),
   );
   const typeMetadataUrl = `${EXTERNAL_URL}/oid4vci/vct/`;
-  const types = readTypes(file, typeMetadataUrl, warnings.at('credential_configurations_supported'));
+  const types = readTypes(settings, typeMetadataUrl, warnings.at('credential_configurations_supported'));
   return {
     document: {
       ...others,
@@ -138,20 +139,26 @@ function encryptionRules(
   };
 }
 
-function readTypes(file: MetadataFile, typeMetadataUrl: string, warnings: Warnings): Metadata['types'] {
+function readTypes(settings: Config, typeMetadataUrl: string, warnings: Warnings): Metadata['types'] {
+  const { METADATA_CONFIG_FILE: file, ISSUER_ID, OIDC_ISSUER_URL } = settings;
+  const context = {
+    profile: profileOf(settings),
+    hasDid: Boolean(ISSUER_ID),
+    hasSignIn: Boolean(OIDC_ISSUER_URL),
+  };
   const configurations = Object.entries(file.credential_configurations_supported);
   const types = new Map(
-    configurations.map(([id, given]) => [id, readCredentialType(given, warnings.at(id))]),
+    configurations.map(([id, given]) => [id, readCredentialType(id, given, context, warnings.at(id))]),
   );
-  for (const [id, { vct, links }] of types)
-    reviewOwnLinks({ types, typeMetadataUrl }, vct, links, warnings.at(id));
+  for (const [id, { name, links }] of types)
+    reviewOwnLinks({ types, typeMetadataUrl }, name, links, warnings.at(id));
   for (const [
     id,
     { proof_types_supported: proofs, credential_signing_alg_values_supported: algorithms },
   ] of configurations) {
     // Our short form leaves all of these out. In complete metadata, no proof type means a credential with no holder key.
     const isComplete = Boolean(proofs ?? algorithms) || 'credential_issuer' in file || 'version' in file;
-    if (isComplete && !proofs?.jwt)
+    if (isComplete && !proofs?.jwt && !proofs?.attestation)
       warnings
         .at(id, 'proof_types_supported')
         .add("it names no jwt proof, but every credential is bound to the wallet's key all the same");

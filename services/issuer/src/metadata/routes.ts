@@ -1,12 +1,11 @@
-import { epochSeconds, publishEncryptionKey, signJwt } from '@svc-trust/crypto';
+import { epochSeconds, keyHeader, publishEncryptionKey, signJwt } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
 import { notFound, route, type Route } from '@svc-trust/http';
 import { anyObject } from '@svc-trust/validation';
 import * as z from 'zod';
-import { DPOP_ALGORITHMS } from '../grants/dpop';
-import { PRE_AUTHORIZED_GRANT } from '../grants/pre-authorized-code';
 import type { Issuer } from '../issuer';
-import { endpointUrl } from './metadata';
+import { present } from '../signers';
+import { authorizationServer } from './authorization-server';
 import { findTypeMetadata } from './type-metadata';
 
 const SIGNED_METADATA_TTL_SEC = 86_400;
@@ -34,11 +33,16 @@ function metadataRoute(
       res.vary('Accept');
       if (req.accepts(['application/json', 'application/jwt']) !== 'application/jwt')
         return answer(200, document);
-      const { url, signers } = issuer.identity;
-      const { did, kid, signer } = signers.credential.configured;
+      const { url, signers, profile } = issuer.identity;
+      const did = profile.signsWithCertificate ? undefined : signers.did?.credential.configured;
+      const by = did ?? present(signers.certificate, 'X509_CERTIFICATE_CHAIN');
       const iat = epochSeconds(new Date());
-      const claims = { ...document, iss: did, sub: url, iat, exp: iat + SIGNED_METADATA_TTL_SEC };
-      const jwt = await signJwt({ typ: 'openidvci-issuer-metadata+jwt', kid }, claims, signer);
+      const claims = { ...document, iss: did?.did ?? url, sub: url, iat, exp: iat + SIGNED_METADATA_TTL_SEC };
+      const jwt = await signJwt(
+        { typ: 'openidvci-issuer-metadata+jwt', ...keyHeader(by) },
+        claims,
+        by.signer,
+      );
       return answerText(200, 'application/jwt', jwt);
     },
   );
@@ -54,16 +58,6 @@ export const getIssuerMetadata = metadataRoute(
     },
   }),
 );
-
-const authorizationServer = ({ identity: { url } }: Issuer): JsonObject => ({
-  issuer: url,
-  token_endpoint: endpointUrl(url, 'token'),
-  token_endpoint_auth_methods_supported: ['none'],
-  grant_types_supported: [PRE_AUTHORIZED_GRANT],
-  response_types_supported: [],
-  'pre-authorized_grant_anonymous_access_supported': true,
-  dpop_signing_alg_values_supported: DPOP_ALGORITHMS,
-});
 
 export const getAuthorizationServer = metadataRoute(
   {

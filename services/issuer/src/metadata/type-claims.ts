@@ -20,12 +20,14 @@ export function linksOf({ links }: CredentialType, offered: TypeLinks = {}): Typ
   return { ...(uri === links.vct_metadata_uri ? links : withoutHash), ...offered };
 }
 
-/** What goes into one credential beside `vct`. A name can stand only once, and then the subject's claim has it. */
+/** What goes into one credential beside its type. A name can stand only once, and then the subject's claim has it. */
 export function claimsOf(
   type: CredentialType,
   subject: JsonObject,
   offered?: TypeLinks,
 ): { plain: JsonObject; disclosable: JsonObject } {
+  const { layout } = type;
+  if (layout) return { plain: {}, disclosable: layout.typed(layout.byNamespace(subject)) };
   const links = Object.entries(linksOf(type, offered)).filter(([name]) => !Object.hasOwn(subject, name));
   return {
     plain: { aka_vcts: type.otherTypes, ...Object.fromEntries(links) },

@@ -1,7 +1,7 @@
-import type { JsonObject } from '@svc-trust/encoding';
 // SD-JWT VC type metadata, which the issuer makes from a credential configuration.
 import { hash } from 'node:crypto';
 import { unescape } from 'node:querystring';
+import type { JsonObject } from '@svc-trust/encoding';
 import type { Warnings } from '@svc-trust/validation';
 import type { CredentialType } from './credential-type';
 import type { Metadata } from './metadata';
@@ -12,15 +12,15 @@ type Types = Pick<Metadata, 'types' | 'typeMetadataUrl'>;
 /** By the type's `vct`, by the end of a `vct` or `vct_metadata_uri` that is this route's URL, or by its id. */
 export function findTypeMetadata({ types, typeMetadataUrl }: Types, name: string): JsonObject | undefined {
   const url = typeMetadataUrl + encodeURIComponent(name);
-  const all = [...types.values()];
+  const all = [...types.values()].filter(({ layout }) => !layout);
   const type =
-    all.find(({ vct }) => vct === name || vct === url) ??
+    all.find(({ name: vct }) => vct === name || vct === url) ??
     types.get(name) ??
     all.find(({ links }) => links.vct_metadata_uri === url);
-  return type && typeMetadataOf(type);
+  return type && !type.layout ? typeMetadataOf(type) : undefined;
 }
 
-function typeMetadataOf({ vct, display, claims }: CredentialType): JsonObject {
+function typeMetadataOf({ name: vct, display, claims }: CredentialType): JsonObject {
   return {
     vct,
     name: display?.[0]?.name,

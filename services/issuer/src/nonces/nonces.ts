@@ -1,4 +1,4 @@
-import { randomToken } from '@svc-trust/crypto';
+import { randomToken, sha256 } from '@svc-trust/crypto';
 import { unavailable } from '@svc-trust/http';
 import type { RedisClient, RedisConnection } from '@svc-trust/stores';
 
@@ -21,6 +21,15 @@ export class Nonces {
   async use(purpose: NoncePurpose, nonce: unknown): Promise<boolean> {
     if (typeof nonce !== 'string' || !NONCE.test(nonce)) return false;
     return (await this.call((redis) => redis.del(`nonce:${purpose}:${nonce}`))) === 1;
+  }
+
+  async isFresh(purpose: NoncePurpose, nonce: string): Promise<boolean> {
+    return NONCE.test(nonce) && (await this.call((redis) => redis.exists(`nonce:${purpose}:${nonce}`))) === 1;
+  }
+
+  /** For the id of a proof that has no nonce. It is remembered for as long as the proof could pass. */
+  async isFirstUse(id: string, seconds: number): Promise<boolean> {
+    return (await this.call((redis) => redis.set(`used:${sha256(id)}`, 1, 'EX', seconds, 'NX'))) !== null;
   }
 
   private async call<Result>(command: (redis: RedisClient) => Promise<Result>): Promise<Result> {

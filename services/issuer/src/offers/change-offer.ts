@@ -1,11 +1,12 @@
 import { CREDENTIAL_STATUSES } from '@svc-trust/events';
 import { ApiError, type QueryParameter, route, traceOf } from '@svc-trust/http';
+import { entriesOf } from '@svc-trust/status-lists';
 import { anyObject, Warnings } from '@svc-trust/validation';
 import type { Request, Response } from 'express';
 import { query as inQuery } from 'express-validator';
 import type { Issuer } from '../issuer';
 import { checkClaims } from './claims';
-import { entryChangeFor } from './entry-change';
+import { entryChangeFor, hasSameEntries } from './entry-change';
 import { isOpen, moveOffer, offerInPath, type OfferStatus, statusOf } from './phases';
 import { showStatus } from './read-offer';
 import { changedStatus, CREDENTIALS, credentialStatus } from './schemas';
@@ -37,12 +38,13 @@ const statusParameter: QueryParameter<OfferStatus> = {
 };
 
 /** What keeps this offer from a move that its phase allows. */
-function obstacleTo(status: OfferStatus, { phase, claimsBytes, statusEntries }: Offer): string | undefined {
+function obstacleTo(status: OfferStatus, offer: Offer): string | undefined {
+  const { phase, claimsBytes, statusEntries } = offer;
   if (status === 'READY' && !claimsBytes)
     return 'it has no claims yet; PATCH them to /management/api/credentials/<id>';
   if (isOpen(phase)) return undefined;
   if (!statusEntries) return 'it was issued without a status list';
-  return status === 'SUSPENDED' && statusEntries.bits < 2
+  return status === 'SUSPENDED' && entriesOf(offer).some(({ bits }) => bits < 2)
     ? 'its status list has 1 bit, and suspension needs 2'
     : undefined;
 }
@@ -63,10 +65,13 @@ function checkMove(offer: Offer, status: OfferStatus): asserts status is Move {
 async function repeatStatus(issuer: Issuer, offer: Offer, status: OfferStatus): Promise<Offer | undefined> {
   const change = await entryChangeFor(issuer, offer, status);
   if (!change || offer.unpublished) return offer;
-  if (!(await issuer.publisher.needsRepeating(change.statusEntries, change.unpublished.status))) return offer;
+  const looks = entriesOf({ ...offer, ...change }).map((entries) =>
+    issuer.publisher.needsRepeating(entries, change.unpublished.status),
+  );
+  if (!(await Promise.all(looks)).includes(true)) return offer;
   const { _id, phase } = offer;
   const { matchedCount } = await issuer.offers.updateOne(
-    { _id, phase, statusEntries: offer.statusEntries },
+    { _id, phase, ...hasSameEntries(offer) },
     { $set: change },
   );
   return matchedCount === 1 ? { ...offer, ...change } : undefined;
@@ -102,9 +107,14 @@ export const changeStatus = route(
     const offer = await changeOffer(issuer, req, res, async (before) => {
       if (status === statusOf(before.phase)) return repeatStatus(issuer, before, status);
       checkMove(before, status);
-      return moveOffer(issuer, before, status, traceOf(res), await entryChangeFor(issuer, before, status), {
-        statusEntries: before.statusEntries,
-      });
+      return moveOffer(
+        issuer,
+        before,
+        status,
+        traceOf(res),
+        await entryChangeFor(issuer, before, status),
+        hasSameEntries(before),
+      );
     });
     return answer((await issuer.publisher.publishInTime(offer)) ? 200 : 202, showStatus(offer));
   },

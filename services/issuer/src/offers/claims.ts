@@ -38,19 +38,24 @@ export function checkClaims(
 ): void {
   try {
     if (Object.keys(claims).length === 0) throw new FormatError('needs at least one claim');
-    for (const [name, place] of RESERVED) {
-      if (name in claims)
-        throw new FormatError(`the claim name ${quote(name)} is reserved${place && `; give it in ${place}`}`);
-    }
+    if ([...types.values()].some(({ layout }) => !layout)) checkNames(claims);
     checkDisclosable(claims);
     for (const [id, type] of types) {
+      const faults = type.checkSchema?.(claims) ?? [];
+      if (faults.length > 0)
+        throw new FormatError(`by the schema of the type ${quote(id)}, ${faults.join('; ')}`);
       const { plain, disclosable } = claimsOf(type, claims, links);
+      const nameSpaces = type.layout?.byNamespace(claims);
+      checkMandatory(id, type, nameSpaces ?? { ...plain, ...disclosable });
+      for (const name of Object.keys(nameSpaces ?? {}))
+        if (!type.layout?.namespaces.includes(name))
+          warnings
+            .at(name)
+            .add(
+              `the type ${quote(id)} does not name this namespace; it has ${quote(type.layout?.namespaces)}`,
+            );
+      if (nameSpaces) continue;
       if (Object.keys(type.versionClaims).length > 0) checkDisclosable(disclosable);
-      const missing = type.mandatoryClaims
-        .filter((path) => !hasClaim({ ...plain, ...disclosable }, path))
-        .map((path) => path.map((step) => step ?? '*').join('.'));
-      if (missing.length > 0)
-        throw new FormatError(`the type ${quote(id)} needs the mandatory claims ${missing.join(', ')}`);
       for (const [name, value] of Object.entries({ ...type.versionClaims, ...linksOf(type, links) })) {
         if (name in claims && claims[name] !== value)
           warnings
@@ -61,6 +66,21 @@ export function checkClaims(
   } catch (error) {
     throw error instanceof FormatError ? invalidRequest(`${field}: ${messageOf(error)}`) : error;
   }
+}
+
+function checkNames(claims: JsonObject): void {
+  for (const [name, place] of RESERVED) {
+    if (name in claims)
+      throw new FormatError(`the claim name ${quote(name)} is reserved${place && `; give it in ${place}`}`);
+  }
+}
+
+function checkMandatory(id: string, { mandatoryClaims }: CredentialType, claims: JsonObject): void {
+  const missing = mandatoryClaims
+    .filter((path) => !hasClaim(claims, path))
+    .map((path) => path.map((step) => step ?? '*').join('.'));
+  if (missing.length > 0)
+    throw new FormatError(`the type ${quote(id)} needs the mandatory claims ${missing.join(', ')}`);
 }
 
 /** Under a null step, every item of the array needs the claim. */

@@ -1,6 +1,7 @@
 import { Status } from '@svc-trust/credentials';
 import { ApiError, unavailable } from '@svc-trust/http';
-import { statusChange } from '@svc-trust/status-lists';
+import { entriesOf, type ListEntries, statusChange } from '@svc-trust/status-lists';
+import type { Filter } from 'mongodb';
 import { uncollectedTypes } from '../credentials/uncollected';
 import type { Issuer } from '../issuer';
 import type { OfferStatus } from './phases';
@@ -14,27 +15,63 @@ const LIST_VALUES: Partial<Record<OfferStatus, Status>> = {
   CANCELLED: Status.revoked,
 };
 
-/** What to store with an offer so that its status list shows this status, in every entry that it may have given out. */
+type Entries = Pick<Offer, 'statusEntries' | 'furtherEntries'>;
+
+/** A change of status must lose to an issuance that it has not seen, or it would answer before those lists show it. */
+export const hasSameEntries = ({ statusEntries, furtherEntries = [] }: Entries): Filter<Offer> => ({
+  statusEntries,
+  [`furtherEntries.${furtherEntries.length}`]: { $exists: false },
+});
+
+export async function isRevokedInList({ statusLists }: Issuer, offer: Entries): Promise<boolean> {
+  return (await Promise.all(entriesOf(offer).map((entries) => statusLists.isRevoked(entries)))).includes(
+    true,
+  );
+}
+
+/** What to store with an offer so that its status lists show this status, in every entry that it may have given out. */
 export async function entryChangeFor(
-  { statusLists }: Issuer,
+  issuer: Issuer,
   offer: Offer,
   status: OfferStatus,
-): Promise<Required<Pick<Offer, 'statusEntries' | 'unpublished'>> | undefined> {
-  const [entries, value] = [offer.statusEntries, LIST_VALUES[status]];
-  if (!entries || value === undefined) return undefined;
-  if (value !== Status.revoked && (await statusLists.isRevoked(entries))) {
+): Promise<(Entries & Required<Pick<Offer, 'unpublished'>>) | undefined> {
+  const value = LIST_VALUES[status];
+  if (value === undefined || !(offer.statusEntries ?? offer.isWalletInitiated)) return undefined;
+  if (value !== Status.revoked && (await isRevokedInList(issuer, offer))) {
     const detail = `credentialStatus: the credential cannot become ${status}, because its status list has it as revoked; allowed moves: REVOKED`;
     throw new ApiError(400, 'invalid_transition', detail);
   }
-  const noted = uncollectedTypes(offer).length > 0 ? await statusLists.notes.batchesOf(offer._id) : [];
-  // After a restore the list is closed, and only the notes know the rest of a batch.
-  if (!noted && (await statusLists.lists.findOne({ _id: entries.listId }))?.closed)
-    throw unavailable('Redis is not available, and may know of further entries of this offer');
-  const lost = (noted ?? [])
-    .flatMap((batch) => batch.indexes)
-    .filter((index) => !entries.indexes.includes(index));
+  // An entry of one bit cannot be suspended.
+  const lost = (await lostEntries(issuer, offer)).filter(({ bits }) => bits > 1 || value === Status.revoked);
+  const [statusEntries = lost.shift(), furtherEntries = []] = [offer.statusEntries, offer.furtherEntries];
+  if (!statusEntries) return undefined;
+  const inFirstList = lost.find(({ listId }) => listId === statusEntries.listId);
+  const inOthers = lost.filter((entries) => entries !== inFirstList);
   return {
-    statusEntries: { ...entries, indexes: [...entries.indexes, ...lost] },
+    statusEntries: { ...statusEntries, indexes: [...statusEntries.indexes, ...(inFirstList?.indexes ?? [])] },
+    ...(inOthers.length > 0 && { furtherEntries: [...furtherEntries, ...inOthers] }),
     ...statusChange(value, offer),
   };
+}
+
+/** Those that it took after a backup, and that only the notes know after a restore. */
+async function lostEntries({ statusLists, identity }: Issuer, offer: Offer): Promise<ListEntries[]> {
+  const isRenewable = offer.configurationIds.some((id) => identity.metadata.types.get(id)?.isRenewable);
+  if (uncollectedTypes(offer).length === 0 && !isRenewable) return [];
+  const [known, noted] = [entriesOf(offer), await statusLists.notes.batchesOf(offer._id)];
+  // A restore closes the lists.
+  const closed = { _id: { $in: known.map(({ listId }) => listId) }, closed: { $exists: true } };
+  if (!noted && (await statusLists.lists.findOne(closed)))
+    throw unavailable('Redis is not available, and may know of further entries of this offer');
+  const lost: ListEntries[] = [];
+  for (const listId of new Set(noted?.map((batch) => batch.listId))) {
+    const own = new Set(known.find((entries) => entries.listId === listId)?.indexes);
+    const [first, ...others] = (noted ?? [])
+      .flatMap((batch) => (batch.listId === listId ? batch.indexes : []))
+      .filter((index) => !own.has(index));
+    const list = first === undefined ? null : await statusLists.lists.findOne({ _id: listId });
+    if (list && first !== undefined)
+      lost.push({ listId, url: list.url, bits: list.bits, indexes: [first, ...others] });
+  }
+  return lost;
 }

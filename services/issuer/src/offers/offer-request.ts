@@ -1,14 +1,18 @@
 import { epochSeconds } from '@svc-trust/crypto';
 import { type JsonObject, quote } from '@svc-trust/encoding';
 import { invalidRequest } from '@svc-trust/http';
+import { X509 } from '@svc-trust/status-lists';
 import { anyObject, describedAs, fields, isoTime, type Warnings } from '@svc-trust/validation';
 import * as z from 'zod';
+import type { IssuerIdentity } from '../issuer';
 import type { Metadata } from '../metadata/metadata';
 import { linksOf, reviewTypeLinks, type TypeLinks } from '../metadata/type-claims';
 import { reviewOwnLinks } from '../metadata/type-metadata';
-import { overrideFields } from '../signers';
+import { noOverride, overrideFields } from '../signers';
 import { checkClaims, type OfferedTypes } from './claims';
+import { reviewCertificate } from './review-certificate';
 import { typeLinkFields } from './schemas';
+import type { Offer } from './store';
 
 export const TX_CODE_LENGTH = 6;
 const TEN_YEARS_SEC = 315_360_000;
@@ -38,8 +42,20 @@ export const offerRequest = fields({
     .max(50)
     .optional()
     .describe(
-      'The statusRegistryUrl of lists. The first with room is used. Without one, it cannot be revoked.',
+      'The statusRegistryUrl of lists. The first with room is used. Without one, only a revocable type can be revoked.',
     ),
+  grant: z
+    .enum(['pre-authorized_code', 'authorization_code'])
+    .optional()
+    .describe(
+      'With authorization_code, the person signs in first. It is the default if there is a holder_subject.',
+    ),
+  holder_subject: z
+    .string()
+    .min(1)
+    .max(255)
+    .optional()
+    .describe("The sub, at the operator's OpenID provider, of the one person who may collect the offer."),
   tx_code: fields({
     length: z.int().min(4).max(12).optional().meta({ default: TX_CODE_LENGTH }),
     description: z.string().max(300).optional(),
@@ -66,19 +82,20 @@ export const offerRequest = fields({
 
 export type OfferRequest = z.infer<typeof offerRequest>;
 
-export function typeLinksIn({ credential_metadata: given }: OfferRequest): TypeLinks | undefined {
+function typeLinksIn({ credential_metadata: given }: OfferRequest): TypeLinks | undefined {
   const { deferred: _deferred, ...links } = given ?? {};
   return Object.keys(links).length > 0 ? links : undefined;
 }
 
-/** Checks what the schema cannot, and returns the claims. A deferred offer may have none yet. */
+/** Checks what the schema cannot, and returns the types and claims. A deferred offer may have no claims yet. */
 export function checkOfferRequest(
   request: OfferRequest,
-  metadata: Metadata,
+  { metadata, signers }: IssuerIdentity,
   warnings: Warnings,
-): JsonObject | undefined {
+): { types: OfferedTypes['types']; claims: JsonObject | undefined } {
   const { credential_valid_from: from, credential_valid_until: until } = request;
-  const offered = { types: typesIn(request, metadata), links: typeLinksIn(request) };
+  const types = typesIn(request, metadata);
+  const offered = { types, links: typeLinksIn(request) };
   if (from && until && epochSeconds(until) <= epochSeconds(from))
     throw invalidRequest('credential_valid_until: must be after credential_valid_from');
   if (until && until <= new Date()) throw invalidRequest('credential_valid_until: is in the past');
@@ -86,9 +103,35 @@ export function checkOfferRequest(
   reviewLinks(offered, metadata, warnings.at('credential_metadata'));
 
   const claims = request.credential_subject_data ?? {};
-  if (request.credential_metadata?.deferred && Object.keys(claims).length === 0) return undefined;
+  if (signers.certificate)
+    reviewCertificate(
+      { validFrom: from, validUntil: until, chain: signers.certificate.chain },
+      types,
+      claims,
+      warnings,
+    );
+  if (request.credential_metadata?.deferred && Object.keys(claims).length === 0)
+    return { types, claims: undefined };
   checkClaims(claims, offered, 'credential_subject_data', warnings.at('credential_subject_data'));
-  return claims;
+  return { types, claims };
+}
+
+/** What a request says about its credentials beside their claims. */
+export async function termsIn(
+  request: OfferRequest,
+  types: OfferedTypes['types'],
+  { signers: { did } }: IssuerIdentity,
+): Promise<Pick<Offer, 'validFrom' | 'validUntil' | 'typeLinks' | 'signing' | 'statusListUrls'>> {
+  const { configuration_override: override, status_lists: urls } = request;
+  const choice = [...types.values()].some(({ signer }) => signer === 'did') ? did?.credential : undefined;
+  if (!choice && Object.keys(override ?? {}).length > 0) throw noOverride();
+  return {
+    validFrom: request.credential_valid_from,
+    validUntil: request.credential_valid_until,
+    typeLinks: typeLinksIn(request),
+    signing: (await choice?.choose(override)) ?? { did: X509 },
+    statusListUrls: urls?.length ? urls : undefined,
+  };
 }
 
 function typesIn(
@@ -99,9 +142,9 @@ function typesIn(
     ids.map((id) => {
       const type = types.get(id);
       if (type) return [id, type];
-      const [idOfVct] = [...types].find(([, { vct }]) => vct === id) ?? [];
-      const hint = idOfVct
-        ? `that is the vct of the type ${quote(idOfVct)}`
+      const [rightId, meant] = [...types].find(([, { name }]) => name === id) ?? [];
+      const hint = rightId
+        ? `that is the ${meant?.layout ? 'doctype' : 'vct'} of the type ${quote(rightId)}`
         : `the metadata has ${quote([...types.keys()])}`;
       throw invalidRequest(`metadata_credential_supported_id: the type ${quote(id)} is unknown; ${hint}`);
     }),
@@ -109,8 +152,6 @@ function typesIn(
 }
 
 function reviewOptions(request: OfferRequest, warnings: Warnings): void {
-  if (!request.status_lists?.length)
-    warnings.at('status_lists').add('the offer names no status list, so its credential can never be revoked');
   if (request.offer_validity_seconds === 0)
     warnings
       .at('offer_validity_seconds')
@@ -127,9 +168,11 @@ function reviewOptions(request: OfferRequest, warnings: Warnings): void {
 
 function reviewLinks({ types, links }: OfferedTypes, metadata: Metadata, warnings: Warnings): void {
   if (!links) return;
+  if ([...types.values()].some(({ layout }) => layout))
+    warnings.add(`an mdoc has no place for ${quote(Object.keys(links))}`);
   reviewTypeLinks(links, warnings);
-  for (const type of types.values()) reviewOwnLinks(metadata, type.vct, linksOf(type, links), warnings);
-  if (new Set([...types.values()].map(({ vct }) => vct)).size > 1)
+  for (const type of types.values()) reviewOwnLinks(metadata, type.name, linksOf(type, links), warnings);
+  if (new Set([...types.values()].map(({ name }) => name)).size > 1)
     warnings.add(
       `${quote(Object.keys(links))} goes into the credential of each type, but can describe only one`,
     );

@@ -20,8 +20,9 @@ export function statusOf(phase: Phase): OfferStatus {
 export const collectableUntil = (end: number, validUntil: Date | undefined): Date =>
   new Date(Math.min(end, validUntil?.getTime() ?? Infinity));
 
-const INVITATION = { codeHash: true, txCode: true, reference: true } as const;
-export const SUBJECT_DATA = { claims: true, deferral: true, claimsKeptUntil: true } as const;
+const INVITATION = { codeHash: true, issuerStateHash: true, txCode: true, reference: true } as const;
+export const SUBJECT_DATA = { claims: true, deferral: true, person: true, claimsKeptUntil: true } as const;
+export const RENEWAL = { renewal: true, holder: true } as const;
 
 /**
  * Moves an offer on, if it is still in the phase that it was read in. The phase, its
@@ -40,7 +41,8 @@ export async function moveOffer(
     phase: offer.phase,
     ...(isOpen(offer.phase) && phase !== 'EXPIRED' && { expiresAt: { $gt: new Date() } }),
   };
-  const erased = { ...INVITATION, ...(!set.claimsKeptUntil && SUBJECT_DATA) };
+  const mayBeRenewed = offer.renewal && (phase === 'ISSUED' || phase === 'SUSPENDED');
+  const erased = { ...INVITATION, ...(!set.claimsKeptUntil && SUBJECT_DATA), ...(!mayBeRenewed && RENEWAL) };
   const update = { $set: { ...set, phase }, ...(!isOpen(phase) && { $unset: erased }) };
   const change = {
     type: 'credential.status_changed',
@@ -73,9 +75,10 @@ export async function offerInPath(issuer: Issuer, req: Request, res: Response): 
 
 const OFFERS_AT_ONCE = 100;
 
-/** Erases the subject data of the offers and types that nobody has collected in time. */
+/** Erases the subject data of the offers and types that nobody has collected or renewed in time. */
 export async function expireOffers(issuer: Issuer): Promise<void> {
   await issuer.offers.updateMany({ claimsKeptUntil: { $lte: new Date() } }, { $unset: SUBJECT_DATA });
+  await issuer.offers.updateMany({ 'renewal.expiresAt': { $lte: new Date() } }, { $unset: RENEWAL });
   await endOpenOffers(issuer, 'EXPIRED', () => ({ expiresAt: { $lte: new Date() } }));
 }
 

@@ -1,5 +1,6 @@
 import { sha256 } from '@svc-trust/crypto';
 import { ApiError, route, traceOf } from '@svc-trust/http';
+import { entriesOf, X509 } from '@svc-trust/status-lists';
 import { anyObject } from '@svc-trust/validation';
 import type * as z from 'zod';
 import type { Issuance } from '../credentials/issuance';
@@ -48,19 +49,23 @@ export const getCredential = route(
   },
   async (issuer: Issuer, { req, res, answer }) => {
     const offer = await offerInPath(issuer, req, res);
-    const { statusEntries: entries, issued, notification } = offer;
+    const { issued, notification, signing } = offer;
+    const lists = entriesOf(offer).map(({ url, indexes }) => ({
+      uri: url,
+      indexes,
+      published: !offer.unpublished,
+    }));
     return answer(200, {
       ...showStatus(offer),
       metadata_credential_supported_id: offer.configurationIds,
       credential_metadata: { deferred: offer.deferred, ...offer.typeLinks },
-      issuer_did: offer.signing.did,
+      issuer_did: signing.did === X509 ? '' : signing.did,
       created_at: offer.createdAt,
       offer_expires_at: offer.expiresAt,
       credential_valid_from: offer.validFrom ?? null,
       credential_valid_until: offer.validUntil ?? null,
-      status_list: entries
-        ? { uri: entries.url, indexes: entries.indexes, published: !offer.unpublished }
-        : null,
+      status_list: lists[0] ?? null,
+      status_lists: lists,
       issued: issued ? showIssuance(issued) : null,
       issuances: withOthers(issued).map(showIssuance),
       notification: notification ?? null,

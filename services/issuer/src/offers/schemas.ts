@@ -45,26 +45,29 @@ export const shownIssuance = z
   .object({ at: time, credential_configuration_id: z.string(), count: z.int() })
   .meta({ id: 'Issuance' });
 
+const listEntries = z.object({
+  uri: z.string(),
+  indexes: z.array(z.int()),
+  published: z.boolean().describe('Whether the published lists have the present status.'),
+});
+
 export const credentialRecord = z
   .object({
     id: uuid,
     ...credentialState.shape,
     metadata_credential_supported_id: z.array(z.string()),
     credential_metadata: z.object({ deferred: z.boolean(), ...typeLinkFields }),
-    issuer_did: z.string(),
+    issuer_did: z.string().describe('Empty if the certificate signs all its types.'),
     created_at: time,
     offer_expires_at: time,
     credential_valid_from: time.nullable(),
     credential_valid_until: time.nullable(),
-    status_list: z
-      .object({
-        uri: z.string(),
-        indexes: z.array(z.int()),
-        published: z.boolean().describe('Whether the registry has the present status.'),
-      })
-      .nullable(),
+    status_list: listEntries.nullable().describe('The first of status_lists.'),
+    status_lists: z.array(listEntries),
     issued: shownIssuance.nullable().describe('The first of the issuances.'),
-    issuances: z.array(shownIssuance).describe('One for each type that was collected.'),
+    issuances: z
+      .array(shownIssuance)
+      .describe('One for each type that was collected, and one for each renewal.'),
     notification: z.object({ event: walletEvent, at: time }).nullable(),
   })
   .meta({ id: 'CredentialRecord' });

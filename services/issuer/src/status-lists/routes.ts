@@ -8,10 +8,13 @@ import {
   setClosed,
   showList,
   shownList,
+  X509,
 } from '@svc-trust/status-lists';
 import type { Issuer } from '../issuer';
 import { OPEN_PHASES, revokeOpenOffers } from '../offers/phases';
 import { WAS_ISSUED } from '../offers/store';
+import { noOverride, present } from '../signers';
+import { hostingFor } from './new-lists';
 import { listChange, newList } from './schemas';
 
 export const createStatusList = route(
@@ -19,20 +22,29 @@ export const createStatusList = route(
     id: 'createStatusList',
     method: 'post',
     path: LISTS,
-    summary: 'Create a status list and publish it in the registry',
+    summary: 'Create a status list and publish it, in the registry or at the issuer',
     body: newList,
     answers: { 200: { description: 'The list', body: shownList } },
   },
-  async ({ statusLists, identity: { signers } }: Issuer, { body, answer }) => {
-    const { maxLength: size, config, configuration_override: override } = await body();
+  async (issuer: Issuer, { body, answer }) => {
+    const { signers, profile } = issuer.identity;
+    const usual = signers.did && !profile.signsWithCertificate ? 'did' : 'x509';
+    const { maxLength: size, config, signer = usual, configuration_override: override } = await body();
     const { bits, purpose = 'revocation' } = config;
     if (size * bits > MAX_LIST_BITS) {
       throw invalidRequest(
         `maxLength: maxLength × bits exceeds the limit of ${MAX_LIST_BITS}; with ${bits} bits, use at most ${MAX_LIST_BITS / bits}`,
       );
     }
-    const signing = await signers.statusList.choose(override);
-    return answer(200, showList(await statusLists.create({ bits, size, purpose, signing })));
+    if (!(signer === 'did' ? signers.did : signers.certificate))
+      throw invalidRequest(
+        `signer: the issuer has no ${signer === 'did' ? 'ISSUER_ID' : 'X509_CERTIFICATE_CHAIN'}`,
+      );
+    if (signer === 'x509' && Object.keys(override ?? {}).length > 0) throw noOverride();
+    const signing =
+      signer === 'did' && signers.did ? await signers.did.statusList.choose(override) : { did: X509 };
+    const list = await issuer.statusLists.create({ bits, size, purpose, ...hostingFor(issuer, signing) });
+    return answer(200, showList(list));
   },
 );
 
@@ -53,11 +65,16 @@ export const changeStatusListKey = route(
     if (!override && closed === undefined)
       throw invalidRequest('configuration_override, closed: one of them is required');
     const list = await listInPath(issuer, req);
+    if (override && list.did === X509) throw noOverride();
     if ((override?.issuer_did ?? list.did) !== list.did) {
       throw invalidRequest(`configuration_override.issuer_did: the list belongs to ${list.did} for good`);
     }
     const signing =
-      override && (await issuer.identity.signers.statusList.choose({ ...override, issuer_did: list.did }));
+      override &&
+      (await present(issuer.identity.signers.did, 'ISSUER_ID').statusList.choose({
+        ...override,
+        issuer_did: list.did,
+      }));
     if (closed !== undefined) await setClosed(issuer, list, closed);
     if (signing) await issuer.statusLists.changeSigning(list._id, signing);
     return answer(signing ? 202 : 200, showList(await listInPath(issuer, req)));
@@ -69,12 +86,16 @@ export const revokeEntries = revokeEntriesRoute(revokeOpenOffers);
 export const listSigningKeys = route(
   { id: 'listSigningKeys', ...KEY_USES },
   async ({ keyUses }: Issuer, { answer }) => {
+    const now = new Date();
     const keys = await keyUses({
       $or: [
         {
           ...WAS_ISSUED,
           phase: { $in: ['ISSUED', 'SUSPENDED'] },
-          validUntil: { $not: { $lte: new Date() } },
+          $or: [
+            { endsAt: { $gt: now } },
+            { endsAt: { $exists: false }, validUntil: { $not: { $lte: now } } },
+          ],
         },
         { phase: { $in: OPEN_PHASES }, 'signing.kid': { $type: 'string' } },
       ],

@@ -2,12 +2,19 @@ import { STATUS_BITS } from '@svc-trust/credentials';
 import { closedField, LIST_TYPE } from '@svc-trust/status-lists';
 import { fields } from '@svc-trust/validation';
 import * as z from 'zod';
+import { SIGNER_KINDS } from '../metadata/issuance-options';
 import { configurationOverride } from '../signers';
 
 export const newList = fields({
   type: z.literal(LIST_TYPE).optional(),
   maxLength: z.int().min(1),
   config: fields({ bits: z.literal(STATUS_BITS), purpose: z.string().max(200).optional() }),
+  signer: z
+    .enum(SIGNER_KINDS)
+    .optional()
+    .describe(
+      'That of its credentials. The default is did, or x509 under haip and for an issuer without a DID.',
+    ),
   configuration_override: configurationOverride.optional(),
 }).meta({
   id: 'NewStatusList',

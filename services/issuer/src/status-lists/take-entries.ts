@@ -1,30 +1,96 @@
+import type { StatusEntry } from '@svc-trust/credentials';
 import { quote } from '@svc-trust/encoding';
 import type { ListEntries } from '@svc-trust/status-lists';
+import type { Content } from '../credentials/content';
 import { denied, uncollectedTypes } from '../credentials/uncollected';
 import type { Issuer } from '../issuer';
+import type { CredentialType } from '../metadata/credential-type';
 import { type Offer, type Order, withOthers } from '../offers/store';
+import { allocateAutomatically, automaticBitsFor, certificateHashFor } from './new-lists';
+import { listSignerFor } from './reserve-entries';
 
 export interface TakenEntries {
   /** One for each credential to issue now. */
+  statuses: StatusEntry[];
+  reserved?: ReservedEntries;
+  /** Those that the offer had not reserved. */
+  further: ListEntries[];
+}
+
+interface ReservedEntries {
   indexes: number[];
-  /** All that the offer has given out, with these. */
+  /** All reserved ones that the offer has given out, with these. */
   used: ListEntries;
 }
 
-/**
- * An offer's entries are used in their order. It reserved one for each type; a batch adds its further ones now, and
- * is smaller if the list runs out. They stay with the offer for the wallet's next try, should signing fail.
- */
+const MAX_LOST_BATCHES = 10;
+
+const isReservedFor = ({ reservedFor }: Offer, id: string): boolean => reservedFor?.includes(id) ?? true;
+
+const statusesIn = (uri: string, indexes: readonly number[]): StatusEntry[] =>
+  indexes.map((idx) => ({ uri, idx }));
+
+/** Undefined if the credentials have no status. A batch is smaller if the lists that its offer names run out. */
 export async function takeEntries(
   issuer: Issuer,
   offer: Offer,
   order: Order,
+  type: CredentialType,
+  content: Content,
 ): Promise<TakenEntries | undefined> {
+  const hasReserved = offer.statusEntries && isReservedFor(offer, order.configurationId);
+  const [did, urls] = [listSignerFor(type, content), content.statusListUrls];
+  // The type's signer, or the certificate, may have changed since the offer was made.
+  const usesReserved = !order.sequence && offer.reservedUnder === certificateHashFor(issuer, did);
+  const reserved = usesReserved ? await takeReserved(issuer, offer, order) : undefined;
+  const statuses = reserved ? statusesIn(reserved.used.url, reserved.indexes) : [];
+  const further: ListEntries[] = [];
+  const mayTakeMore = reserved ? type.isRevocable && !urls : Boolean(urls ?? hasReserved) || type.isRevocable;
+  const asked = order.holderKeys.length;
+  const isBatch = mayTakeMore && asked > Math.max(1, statuses.length);
+  const count = isBatch && !(await countBatchAttempt(issuer, offer)) ? 1 : asked;
+  const lacking = (): number => count - statuses.length;
+  const add = async (entries: ListEntries | undefined): Promise<void> => {
+    if (!entries) return;
+    await issuer.statusLists.notes.noteBatch(offer._id, entries);
+    further.push(entries);
+    statuses.push(...statusesIn(entries.url, entries.indexes));
+  };
+
+  for (const url of reserved ? [] : (urls ?? []))
+    if (lacking() > 0) await add(await issuer.statusLists.allocate({ url, did }, lacking()));
+  // A wallet that holds a token is not turned away for a full list, and what could be revoked once always can.
+  const isLeftWithout = statuses.length === 0 && Boolean(urls ?? hasReserved);
+  const isAutomatic = isLeftWithout || (type.isRevocable && !urls);
+  while (isAutomatic && lacking() > 0)
+    await add(await allocateAutomatically(issuer, { did, bits: automaticBitsFor(type) }, lacking()));
+  return statuses.length > 0 ? { statuses, reserved, further } : undefined;
+}
+
+/** An attempt that fails loses its entries. So after some, a wallet gets single credentials, and cannot empty a list. */
+async function countBatchAttempt({ offers }: Issuer, { _id, issued }: Offer): Promise<boolean> {
+  const batchAttempts = { $not: { $gte: withOthers(issued).length + MAX_LOST_BATCHES } };
+  const { matchedCount } = await offers.updateOne({ _id, batchAttempts }, { $inc: { batchAttempts: 1 } });
+  return matchedCount === 1;
+}
+
+/**
+ * An offer's entries are used in their order. It reserved one for each type; a batch adds its further ones now. They
+ * stay with the offer for the wallet's next try, should signing fail.
+ */
+async function takeReserved(
+  issuer: Issuer,
+  offer: Offer,
+  order: Order,
+): Promise<ReservedEntries | undefined> {
   const { statusEntries: reserved } = offer;
-  if (!reserved) return undefined;
+  if (!reserved || !isReservedFor(offer, order.configurationId)) return undefined;
   const count = order.holderKeys.length;
-  const given = withOthers(offer.issued).reduce((sum, issuance) => sum + issuance.count, 0);
-  const otherTypes = uncollectedTypes(offer).length - 1;
+  const given = withOthers(offer.issued).reduce(
+    (sum, { count, unreserved = 0 }) => sum + count - unreserved,
+    0,
+  );
+  const otherTypes = uncollectedTypes(offer).filter((id) => isReservedFor(offer, id)).length - 1;
   // An offer that an earlier release stored has one entry, however many types it has.
   const lacking = Math.max(0, given + 1 + otherTypes - reserved.indexes.length);
   const { indexes: all } = (await addEntries(issuer, offer, order, count - 1 + lacking)) ?? reserved;

@@ -1,10 +1,10 @@
+import { type Markup, type Html, html } from '@svc-trust/http';
 import type { Response } from 'express';
 import type { Application, ApplicationWithCredentials as Credentials } from '@svc-trust/client';
 import type { Config } from '../config';
 import type { Membership } from '../members/membership';
 import { badge, confirmation, copyable, date, emptyState, facts, table } from '../pages/components';
 import { choiceField, Form, postForm, textField } from '../pages/forms';
-import { type Content, type Html, html } from '../pages/html';
 
 export const APIS = [
   {
@@ -18,7 +18,7 @@ export const APIS = [
 const subscriptionsField = (form: Form): Html =>
   choiceField(form, { name: 'subscriptions', label: 'Subscriptions' }, 'checkbox', APIS);
 
-const subscriptionBadges = ({ subscriptions }: Application): Content =>
+const subscriptionBadges = ({ subscriptions }: Application): Markup =>
   subscriptions.length === 0
     ? 'None'
     : APIS.filter(({ value }) => subscriptions.some((held) => held === value)).map(({ label }) => [

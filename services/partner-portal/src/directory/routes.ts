@@ -1,8 +1,16 @@
-import { findPage, notFound, optionalQuery, PAGING, pathId, queryReader } from '@svc-trust/http';
+import {
+  type Markup,
+  findPage,
+  html,
+  notFound,
+  optionalQuery,
+  PAGING,
+  pathId,
+  queryReader,
+} from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import * as z from 'zod';
 import { codeList, date, emptyState, facts, pager, table } from '../pages/components';
-import { type Content, html } from '../pages/html';
 import { sendPage } from '../pages/layout';
 import { nameOf, type Participation, searchable } from '../participation/store';
 import { identityFacts, STATE_BADGES } from '../participation/views';
@@ -15,9 +23,9 @@ const readSearch = queryReader({
   ...PAGING,
 });
 
-const trustedSince = ({ decidedAt, createdAt }: Participation): Content => date(decidedAt ?? createdAt);
+const trustedSince = ({ decidedAt, createdAt }: Participation): Markup => date(decidedAt ?? createdAt);
 
-function row(participant: Participation): Content[] {
+function row(participant: Participation): Markup[] {
   const { _id, did, preferredLanguage } = participant;
   return [
     html`<a href="/directory/${_id}" lang="${preferredLanguage}">${nameOf(participant)}</a>`,

@@ -1,11 +1,10 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { sha256 } from '@svc-trust/crypto';
-import { ApiError, pathId } from '@svc-trust/http';
+import { ApiError, html, pathId } from '@svc-trust/http';
 import type { RequestHandler, Response } from 'express';
 import { body } from 'express-validator';
 import { copyable, date, facts } from '../pages/components';
 import { Form, postForm, requiredText, textField } from '../pages/forms';
-import { html } from '../pages/html';
 import { sendPage } from '../pages/layout';
 import { redirectTo } from '../pages/notices';
 import type { Portal } from '../portal';

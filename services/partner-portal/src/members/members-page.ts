@@ -1,8 +1,8 @@
 import type { StorageCipher } from '@svc-trust/crypto';
+import { type Markup, type Html, html } from '@svc-trust/http';
 import type { Response } from 'express';
 import { badge, confirmation, date, table } from '../pages/components';
 import { choiceField, Form, postForm } from '../pages/forms';
-import { type Content, type Html, html } from '../pages/html';
 import type { Membership } from './membership';
 import { type Member, profilePlace, ROLES } from './store';
 
@@ -17,7 +17,7 @@ function memberRow(
   membership: Membership,
   { personId, role, profile, joinedAt }: Member,
   cipher: StorageCipher,
-): Content[] {
+): Markup[] {
   const { name, email } = cipher.decrypt(profile, profilePlace(personId));
   const isSelf = personId === membership.person.id;
   const who = html`${name}${isSelf && ' (you)'}<span class="hint">${email}</span>`;

@@ -1,8 +1,7 @@
-import { ApiError, notFound, pathId } from '@svc-trust/http';
+import { ApiError, html, notFound, pathId } from '@svc-trust/http';
 import type { Request, Response } from 'express';
 import type { Filter } from 'mongodb';
 import { badge, tabs } from '../pages/components';
-import { html } from '../pages/html';
 import { type PageContent, sendPage } from '../pages/layout';
 import type { Portal } from '../portal';
 import { signedIn } from '../sign-in/guards';

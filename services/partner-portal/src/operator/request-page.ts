@@ -1,7 +1,7 @@
+import { type Markup, type Html, html } from '@svc-trust/http';
 import type { Response } from 'express';
 import { confirmation, date, emptyState, facts, table } from '../pages/components';
 import { type Form, postForm, textField } from '../pages/forms';
-import { type Content, type Html, html } from '../pages/html';
 import { sendPage } from '../pages/layout';
 import { applicantPlace, decisionPlace, nameOf, type Participation } from '../participation/store';
 import { identityFacts, STATE_BADGES } from '../participation/views';
@@ -14,8 +14,8 @@ async function actions(
   res: Response,
   request: Participation,
   form: Form,
-): Promise<Content> {
-  const post = (action: string, content: Content): Html =>
+): Promise<Markup> {
+  const post = (action: string, content: Markup): Html =>
     postForm(res, `${requestPath(request)}/${action}`, content);
   const reason = textField(form, { name: 'reason', label: 'Reason', hint: 'The partner sees it.' });
   const hasError = form.errors.has('reason');
@@ -69,7 +69,7 @@ export async function sendRequestPage(
   form: Form,
 ): Promise<void> {
   const { partnerName, contactEmail } = portal.cipher.decrypt(request.applicant, applicantPlace(request._id));
-  const rows: [string, Content][] = [
+  const rows: [string, Markup][] = [
     ['State', STATE_BADGES[request.state]],
     ...identityFacts(request),
     ['Business partner', html`${partnerName} <span class="hint"><code>${request.partnerId}</code></span>`],

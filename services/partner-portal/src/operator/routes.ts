@@ -1,8 +1,7 @@
-import { findPage, notFound, PAGING, pathId, queryReader } from '@svc-trust/http';
+import { type Markup, findPage, html, notFound, PAGING, pathId, queryReader } from '@svc-trust/http';
 import type { Request, RequestHandler, Response } from 'express';
 import { date, emptyState, pager, table, tabs } from '../pages/components';
 import { Form } from '../pages/forms';
-import { type Content, html } from '../pages/html';
 import { sendPage } from '../pages/layout';
 import { applicantPlace, nameOf, type Participation, type ParticipationState } from '../participation/store';
 import { STATE_BADGES } from '../participation/views';
@@ -42,7 +41,7 @@ const VIEWS: View[] = [
 ];
 
 export function showQueue({ participations, cipher }: Portal): RequestHandler {
-  const row = (request: Participation): Content[] => [
+  const row = (request: Participation): Markup[] => [
     html`<a href="/operator/requests/${request._id}">${nameOf(request)}</a>`,
     cipher.decrypt(request.applicant, applicantPlace(request._id)).partnerName,
     STATE_BADGES[request.state],

@@ -1,5 +1,4 @@
-import type { Page } from '@svc-trust/http';
-import { type Content, type Html, html } from './html';
+import { type Markup, type Html, html, type Page } from '@svc-trust/http';
 
 const DATE = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeZone: 'UTC' });
 
@@ -23,7 +22,7 @@ export function tabs(
   return html`<nav class="tabs" aria-label="${label}">${items}</nav>`;
 }
 
-export function emptyState(heading: string, advice: Content): Html {
+export function emptyState(heading: string, advice: Markup): Html {
   return html`<div class="empty">
     <strong>${heading}</strong>
     <p>${advice}</p>
@@ -31,8 +30,8 @@ export function emptyState(heading: string, advice: Content): Html {
 }
 
 /** On a phone each row becomes a block, with the column's name before each value. */
-export function table(columns: readonly string[], rows: readonly (readonly Content[])[]): Html {
-  const cells = (row: readonly Content[]): Html[] =>
+export function table(columns: readonly string[], rows: readonly (readonly Markup[])[]): Html {
+  const cells = (row: readonly Markup[]): Html[] =>
     row.map((cell, index) => html`<td data-label="${columns[index]}">${cell}</td>`);
   return html`<table>
     <thead>
@@ -51,7 +50,7 @@ export function table(columns: readonly string[], rows: readonly (readonly Conte
   </table>`;
 }
 
-export function facts(pairs: readonly (readonly [string, Content])[]): Html {
+export function facts(pairs: readonly (readonly [string, Markup])[]): Html {
   return html`<dl class="facts">
     ${pairs.map(
       ([name, value]) =>
@@ -72,7 +71,7 @@ export function copyable(id: string, label: string, text: string): Html {
   </div>`;
 }
 
-export function codeList(items: readonly string[], none: string): Content {
+export function codeList(items: readonly string[], none: string): Markup {
   return items.length === 0
     ? none
     : html`<ul class="plain">
@@ -93,7 +92,7 @@ export function pager(
   label: string,
   { number, totalPages }: Page<unknown>['page'],
   hrefOf: (page: number) => string,
-): Content {
+): Markup {
   if (totalPages <= 1) return undefined;
   return html`<nav class="pager" aria-label="${label}">
     ${number > 0 && html`<a href="${hrefOf(number - 1)}">Previous</a>`}

@@ -1,7 +1,7 @@
+import { type Markup, type Html, html } from '@svc-trust/http';
 import type { Request, Response } from 'express';
 import { body, type ValidationChain, validationResult } from 'express-validator';
 import { CSRF_FIELD, sessionOf } from '../sign-in/guards';
-import { type Content, type Html, html } from './html';
 
 /** What a person typed, and what is wrong with it, by field. */
 export class Form {
@@ -49,7 +49,7 @@ export const emailAddress = (name: string): ValidationChain =>
     .isEmail()
     .matches(/^[^\s@]+@[^\s@]+$/);
 
-export function postForm(res: Response, action: string, content: Content): Html {
+export function postForm(res: Response, action: string, content: Markup): Html {
   const token = html`<input type="hidden" name="${CSRF_FIELD}" value="${sessionOf(res)?.csrfToken}" />`;
   return html`<form method="post" action="${action}" novalidate>${token}${content}</form>`;
 }
@@ -62,7 +62,7 @@ export interface Field {
 
 export interface Choice {
   value: string;
-  label: Content;
+  label: Markup;
   hint?: string;
 }
 

@@ -1,18 +1,17 @@
-import type { ApiError } from '@svc-trust/http';
+import { type ApiError, type Markup, type Html, html } from '@svc-trust/http';
 import type { RequestHandler, Response } from 'express';
 import type { Portal } from '../portal';
 import { sessionOf } from '../sign-in/guards';
 import { ASSETS } from './assets';
 import { tabs } from './components';
 import { postForm } from './forms';
-import { type Content, type Html, html } from './html';
 import { noticeIn } from './notices';
 
 export interface PageContent {
   title: string;
   /** What stands above the title, such as a partner's name and tabs. */
-  context?: Content;
-  body: Content;
+  context?: Markup;
+  body: Markup;
   /** The page that a reload opens, where this one answers a form. */
   address?: string;
 }

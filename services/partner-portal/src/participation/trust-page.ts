@@ -1,8 +1,8 @@
+import { type Markup, type Html, html } from '@svc-trust/http';
 import type { Response } from 'express';
 import type { Membership } from '../members/membership';
 import { codeList, date, emptyState, facts } from '../pages/components';
 import { choiceField, type Form, postForm, textField } from '../pages/forms';
-import { type Content, type Html, html } from '../pages/html';
 import type { Portal } from '../portal';
 import { decisionPlace, nameOf, type Participation } from './store';
 import { identityFacts, LANGUAGE_LIST, STATE_BADGES } from './views';
@@ -10,7 +10,7 @@ import { identityFacts, LANGUAGE_LIST, STATE_BADGES } from './views';
 async function outcome({ trustList, cipher }: Portal, participation: Participation): Promise<Html> {
   const { _id, state, decision, did, createdAt } = participation;
   const reason = decision && cipher.decrypt(decision, decisionPlace(_id)).reason;
-  const rows: [string, Content][] = [['State', STATE_BADGES[state]]];
+  const rows: [string, Markup][] = [['State', STATE_BADGES[state]]];
   if (reason) rows.push(["The operator's reason", reason]);
   if (state === 'APPROVED')
     rows.push([
@@ -64,7 +64,7 @@ export async function sendTrustPage(
     portal.registry.activeDids(partnerId),
   ]);
   const free = dids.filter((did) => !requests.some(({ liveDid }) => liveDid === did));
-  let next: Content;
+  let next: Markup;
   if (!membership.may('admin'))
     next = requests.length === 0 && emptyState('No request yet', 'An admin of this partner can send one.');
   else if (free.length > 0 || !form.isValid)

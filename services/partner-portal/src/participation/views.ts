@@ -1,5 +1,5 @@
+import { type Markup, type Html, html } from '@svc-trust/http';
 import { badge } from '../pages/components';
-import { type Content, type Html, html } from '../pages/html';
 import { type Language, LANGUAGES, type Participation, type ParticipationState } from './store';
 
 export const STATE_BADGES: Record<ParticipationState, Html> = {
@@ -14,8 +14,8 @@ export const STATE_BADGES: Record<ParticipationState, Html> = {
 export const LANGUAGE_LIST = Object.entries(LANGUAGES) as [Language, string][];
 
 /** The DID, and the name in each language. */
-export function identityFacts({ did, names, preferredLanguage }: Participation): [string, Content][] {
-  const nameFacts = LANGUAGE_LIST.filter(([tag]) => names[tag]).map(([tag, language]): [string, Content] => [
+export function identityFacts({ did, names, preferredLanguage }: Participation): [string, Markup][] {
+  const nameFacts = LANGUAGE_LIST.filter(([tag]) => names[tag]).map(([tag, language]): [string, Markup] => [
     `Name in ${language}`,
     html`<span lang="${tag}">${names[tag]}</span> ${tag === preferredLanguage && badge('preferred')}`,
   ]);

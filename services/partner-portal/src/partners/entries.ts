@@ -1,10 +1,9 @@
 import type { IdentifierEntry, StatusListEntry } from '@svc-trust/client';
-import { optionalQuery, type Page, queryReader } from '@svc-trust/http';
+import { type Markup, html, optionalQuery, type Page, queryReader } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import * as z from 'zod';
 import { Membership } from '../members/membership';
 import { badge, date, emptyState, pager, table } from '../pages/components';
-import { type Content, html } from '../pages/html';
 import type { Portal } from '../portal';
 
 const STATES = {
@@ -23,7 +22,7 @@ function identifierRow({
   did,
   identifier_registry_url: url,
   updated_at: updatedAt,
-}: IdentifierEntry): Content[] {
+}: IdentifierEntry): Markup[] {
   return [
     html`<code>${did ?? url}</code>`,
     STATES[state],
@@ -37,7 +36,7 @@ function statusListRow({
   did,
   statusRegistryUrl: url,
   updated_at: updatedAt,
-}: StatusListEntry): Content[] {
+}: StatusListEntry): Markup[] {
   return [html`<code>${url}</code>`, STATES[state], date(updatedAt), did && html`<a href="${url}">Token</a>`];
 }
 
@@ -52,9 +51,9 @@ export function showEntries(portal: Portal): RequestHandler {
     const listing = <Entry>(
       first: string,
       { content, page }: Page<Entry>,
-      row: (entry: Entry) => Content[],
+      row: (entry: Entry) => Markup[],
       hrefOf: (page: number) => string,
-    ): Content =>
+    ): Markup =>
       page.totalElements > 0 && [
         table([first, 'State', 'Updated', 'Public link'], content.map(row)),
         pager(`Pages: ${first}`, page, hrefOf),

@@ -1,7 +1,7 @@
+import { html } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import { namePlace } from '../members/store';
 import { badge, emptyState, table } from '../pages/components';
-import { html } from '../pages/html';
 import { sendPage } from '../pages/layout';
 import type { Portal } from '../portal';
 import { sessionOf } from '../sign-in/guards';

@@ -1,9 +1,9 @@
+import { html } from '@svc-trust/http';
 import type { RequestHandler, Response } from 'express';
 import { Membership } from '../members/membership';
 import { namePlace, newMember } from '../members/store';
 import { copyable, date, facts } from '../pages/components';
 import { emailAddress, Form, postForm, requiredText, textField } from '../pages/forms';
-import { html } from '../pages/html';
 import { sendPage } from '../pages/layout';
 import { redirectTo } from '../pages/notices';
 import type { Portal } from '../portal';

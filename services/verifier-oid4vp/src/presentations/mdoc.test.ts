@@ -1,9 +1,9 @@
 import { createPublicKey } from 'node:crypto';
-import { createRequire } from 'node:module';
-import { beforeAll, describe, expect, jest, test } from '@jest/globals';
+import { beforeAll, describe, expect, test } from '@jest/globals';
 import { drivingLicenceQuery, over18Query } from '@svc-trust/client';
 import { generatePrivateKey, readCertificate } from '@svc-trust/crypto';
 import {
+  auth0Mdl,
   cbor,
   cborTimeOf,
   coseKeyOf,
@@ -32,12 +32,7 @@ import {
 } from '@svc-trust/testing';
 import { inspectMdoc } from '@svc-trust/wallet';
 
-// The library uses pkijs 3 without saying so, and would find our pkijs 4. Its own dependency has the right one.
-const require = createRequire(import.meta.url);
-jest.doMock('pkijs', () => createRequire(require.resolve('cose-kit'))('pkijs'));
-// Apart, because its @peculiar/x509 would register itself in the same container as ours.
-let DeviceResponse, Document, MDoc;
-jest.isolateModules(() => ({ DeviceResponse, Document, MDoc } = require('@auth0/mdl')));
+const { DeviceResponse, Document, MDoc } = auth0Mdl();
 
 const [stack, server] = [useStack(), useMockServer()];
 const [root, otherRoot] = [await ForeignCertificate.root(), await ForeignCertificate.root({ name: 'Other' })];

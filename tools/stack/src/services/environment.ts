@@ -32,10 +32,8 @@ function givenSettings(): Record<'NO_PROXY' | 'ACCEPTED_REGISTRY_HOSTS', string 
   return loadSettings(defineSettings({ NO_PROXY: list, ACCEPTED_REGISTRY_HOSTS: list }), process.env);
 }
 
-export function hasOwnCertificate(): boolean {
-  const chain = secret(optional(parse.text, 'PEM.'));
-  return (
-    loadSettings(defineSettings({ X509_CERTIFICATE_CHAIN: chain }), process.env).X509_CERTIFICATE_CHAIN !==
-    undefined
-  );
+/** Whether the user has given this setting, directly, as a file or in ENV_FILE. */
+export function isGiven(name: string): boolean {
+  const setting = secret(optional(parse.text, 'Any.'));
+  return loadSettings(defineSettings({ [name]: setting }), process.env)[name] !== undefined;
 }

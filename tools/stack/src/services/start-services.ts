@@ -18,6 +18,7 @@ import type { Supervisor } from '../processes/supervisor';
 import type { Identities, Installation } from '../state';
 import { allOrFirstError } from '../stores/start-stores';
 import type { StoreUrls } from '../stores/store';
+import { demoIssuerSettings } from './demo-issuer';
 import { environmentWith } from './environment';
 import { launchService, localUrl, type ServiceName, SERVICES } from './launch';
 
@@ -80,16 +81,23 @@ export async function startServices(
     (await stillRegistered(state, registryUrl)) ?? (await onboardIdentities(state, registryUrl));
   const [portalUrl, providerPort] = [urls['partner-portal'], await ports.take('identity-provider')];
   const verifier = verifierSettings(identities.verifier, externalUrlOf('verifier-oid4vp'));
+  const issuerUrl = externalUrlOf('issuer');
+  const provider = launchIdentityProvider(supervisor, providerPort, { portalUrl, issuerUrl });
   await withProgress('Starting the other services', () =>
     allOrFirstError([
-      launch('issuer', issuerSettings(identities.issuer, registryUrl, externalUrlOf('issuer'))),
+      provider.then((settings) =>
+        launch('issuer', {
+          ...issuerSettings(identities.issuer, registryUrl, issuerUrl),
+          ...demoIssuerSettings(pki, settings, publicUrl !== undefined),
+        }),
+      ),
       launch('trust-list', trustListSettings(identities.anchor, registryUrl)),
       launch('verifier-management', verifier.management),
       launch('verifier-oid4vp', { ...verifier.wallet, ...readerSettings(pki) }),
       launch('webhook-dispatcher', {}),
-      launchIdentityProvider(supervisor, providerPort, portalUrl).then((signIn) =>
+      provider.then(({ portal }) =>
         launch('partner-portal', {
-          ...signIn,
+          ...portal,
           EXTERNAL_URL: portalUrl,
           REGISTRY_URL: registryUrl,
           OPERATOR_TOKEN: state.operatorToken,

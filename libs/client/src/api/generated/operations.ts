@@ -44,7 +44,7 @@ export const issuerOperations = (call: Call) => ({
     options?: CallOptions,
   ): Promise<Types.StatusChange & Publication> =>
     call('PATCH', path`/management/api/credentials/${id}/status`, { query, publishes: true, options }),
-  /** Create a status list and publish it in the registry. */
+  /** Create a status list and publish it, in the registry or at the issuer. */
   createStatusList: (body: Types.NewStatusList, options?: CallOptions): Promise<Types.StatusList> =>
     call('POST', path`/management/api/status-list`, { body, options }),
   /** List the status lists. */

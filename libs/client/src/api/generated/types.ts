@@ -234,20 +234,28 @@ export interface CredentialRecord {
     vct_metadata_uri?: string;
     'vct_metadata_uri#integrity'?: string;
   };
+  /** Empty if the certificate signs all its types. */
   issuer_did: string;
   created_at: string;
   offer_expires_at: string;
   credential_valid_from: string | null;
   credential_valid_until: string | null;
+  /** The first of status_lists. */
   status_list: {
     uri: string;
     indexes: number[];
-    /** Whether the registry has the present status. */
+    /** Whether the published lists have the present status. */
     published: boolean;
   } | null;
+  status_lists: {
+    uri: string;
+    indexes: number[];
+    /** Whether the published lists have the present status. */
+    published: boolean;
+  }[];
   /** The first of the issuances. */
   issued: Issuance | null;
-  /** One for each type that was collected. */
+  /** One for each type that was collected, and one for each renewal. */
   issuances: Issuance[];
   notification: {
     event: WalletEvent;
@@ -260,9 +268,12 @@ export interface Issuance {
   count: number;
 }
 export interface CredentialRequest {
-  credential_configuration_id: string;
+  credential_configuration_id?: string;
+  /** In its place, if the token came with authorization_details. */
+  credential_identifier?: string;
   proofs: {
-    jwt: string[];
+    jwt?: string[];
+    attestation?: string[];
   };
   credential_response_encryption?: JsonObject;
 }
@@ -303,8 +314,12 @@ export interface NewOffer {
   deferred_offer_validity_seconds?: number;
   credential_valid_from?: string;
   credential_valid_until?: string;
-  /** The statusRegistryUrl of lists. The first with room is used. Without one, it cannot be revoked. */
+  /** The statusRegistryUrl of lists. The first with room is used. Without one, only a revocable type can be revoked. */
   status_lists?: string[];
+  /** With authorization_code, the person signs in first. It is the default if there is a holder_subject. */
+  grant?: 'pre-authorized_code' | 'authorization_code';
+  /** The sub, at the operator's OpenID provider, of the one person who may collect the offer. */
+  holder_subject?: string;
   /** Asks for a code that the person gets by another way. */
   tx_code?: {
     length?: number;
@@ -334,6 +349,8 @@ export interface NewStatusList {
     bits: 1 | 2 | 4 | 8;
     purpose?: string;
   };
+  /** That of its credentials. The default is did, or x509 under haip and for an issuer without a DID. */
+  signer?: 'did' | 'x509';
   configuration_override?: SigningOverride;
 }
 export interface SigningOverride {
@@ -353,6 +370,10 @@ export interface Offer {
   offer_deeplink: string;
   tx_code?: string;
   warnings?: Warnings;
+}
+export interface PushedRequest {
+  request_uri: string;
+  expires_in: number;
 }
 /** One of the two. */
 export interface Revocations {
@@ -399,6 +420,13 @@ export interface WalletToken {
   access_token: string;
   token_type: 'BEARER' | 'DPoP';
   expires_in: number;
+  /** For a renewable type, if the wallet has proven a key. */
+  refresh_token?: string;
+  authorization_details?: {
+    type: string;
+    credential_configuration_id: string;
+    credential_identifiers: string[];
+  }[];
 }
 export interface NewStatement {
   /** TrustStatementMetadataV1 (orgName), TrustStatementIssuanceV1 (canIssue), TrustStatementVerificationV1 (canVerify), or another of that pattern. */

@@ -1,6 +1,6 @@
 import { hash, randomBytes, randomInt } from 'node:crypto';
 import { type CertifiedSigner, isoSeconds, type PublicJwk, signCose, toCoseKey } from '@svc-trust/crypto';
-import { CborTag, embedCbor, encodeCbor, type JsonObject } from '@svc-trust/encoding';
+import { CborTag, embedCbor, encodeCbor, type JsonObject, RawCbor } from '@svc-trust/encoding';
 
 export interface NewMdoc {
   docType: string;
@@ -22,16 +22,19 @@ export const tdate = (time: Date): CborTag => new CborTag(0, isoSeconds(time));
 /** An IssuerSigned in base64url. */
 export async function issueMdoc(mdoc: NewMdoc, { signer, chain }: CertifiedSigner): Promise<string> {
   const { docType, deviceKey, validFrom, validUntil, signed = validFrom, status } = mdoc;
-  const [nameSpaces, valueDigests] = [new Map<string, CborTag[]>(), new Map<string, Map<number, Buffer>>()];
+  const [nameSpaces, valueDigests] = [new Map<string, RawCbor[]>(), new Map<string, Map<number, Buffer>>()];
   for (const [namespace, elements] of Object.entries(mdoc.nameSpaces)) {
     const digests = new Map<number, Buffer>();
-    const items = Object.entries(elements).map(([elementIdentifier, elementValue]) => {
+    // One call for all salts costs a fraction of one for each.
+    const salts = randomBytes(SALT_BYTES * Object.keys(elements).length);
+    const items = Object.entries(elements).map(([elementIdentifier, elementValue], index) => {
       let digestID: number;
       do digestID = randomInt(2 ** 31);
       while (digests.has(digestID));
-      const item = embedCbor({ digestID, random: randomBytes(SALT_BYTES), elementIdentifier, elementValue });
-      digests.set(digestID, hash('sha256', encodeCbor(item), 'buffer'));
-      return item;
+      const random = salts.subarray(SALT_BYTES * index, SALT_BYTES * (index + 1));
+      const item = encodeCbor(embedCbor({ digestID, random, elementIdentifier, elementValue }));
+      digests.set(digestID, hash('sha256', item, 'buffer'));
+      return new RawCbor(item);
     });
     nameSpaces.set(namespace, items);
     // Sorted, so that the digests do not give away which elements are withheld.

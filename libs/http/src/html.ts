@@ -3,9 +3,9 @@ export class Html {
   constructor(readonly text: string) {}
 }
 
-export type Content = Html | string | number | false | null | undefined | readonly Content[];
+export type Markup = Html | string | number | false | null | undefined | readonly Markup[];
 
-function render(content: Content): string {
+function render(content: Markup): string {
   if (content instanceof Html) return content.text;
   if (content === false || content === null || content === undefined) return '';
   if (typeof content === 'object') return content.map(render).join('');
@@ -13,6 +13,6 @@ function render(content: Content): string {
 }
 
 /** Everything that is put into the template is escaped, unless it is Html itself. */
-export function html(parts: TemplateStringsArray, ...values: Content[]): Html {
+export function html(parts: TemplateStringsArray, ...values: Markup[]): Html {
   return new Html(parts.map((part, index) => part + render(values[index])).join(''));
 }

@@ -1,13 +1,8 @@
-import { existsSync, renameSync, writeFileSync } from 'node:fs';
-import { type Certificate, parsePrivateKey } from '@svc-trust/crypto';
-import { type JsonObject, parseJson, unquote } from '@svc-trust/encoding';
+import type { Certificate } from '@svc-trust/crypto';
+import { unquote } from '@svc-trust/encoding';
 import { LEAVES, PkiFolder } from '@svc-trust/pki';
 import {
-  collect,
   decline,
-  type HeldCredential,
-  hold,
-  isMdoc,
   makeSample,
   present,
   readRequest,
@@ -16,63 +11,17 @@ import {
   type SampleKind,
 } from '@svc-trust/wallet';
 import { Argument, Command, Option } from 'commander';
-import * as z from 'zod';
-import {
-  examples,
-  jsonOption,
-  loopbackOption,
-  readFile,
-  reporting,
-  trustedCertificateOption,
-} from '../terminal';
-
-const walletFile = z.object({
-  formatVersion: z.literal(1),
-  credentials: z.array(z.object({ token: z.string(), privateKey: z.string() })),
-});
+import { examples, jsonOption, loopbackOption, reporting, trustedCertificateOption } from '../../terminal';
+import { accept, accountOption, collectingOptions, renew, request } from './collecting';
+import { describe, list, type Listed } from './listing';
+import { addCredentials, load } from './wallet-file';
 
 interface Options {
   file: string;
-  txCode?: string;
   allowInsecureLoopback: boolean;
   trustedCertificate?: Certificate[];
   pki: string;
 }
-
-function load(path: string): HeldCredential[] {
-  if (!existsSync(path)) return [];
-  const { credentials } = readFile(path, (text) => walletFile.parse(parseJson(text, 'it')));
-  return credentials.map(({ token, privateKey }) => hold(token, [parsePrivateKey(privateKey)]));
-}
-
-function save(path: string, held: HeldCredential[]): void {
-  const credentials = held.map(({ token, privateKey }) => ({
-    token,
-    privateKey: privateKey.export({ type: 'pkcs8', format: 'pem' }),
-  }));
-  writeFileSync(`${path}.new`, JSON.stringify({ formatVersion: 1, credentials }), { mode: 0o600 });
-  renameSync(`${path}.new`, path);
-}
-
-interface Listed {
-  format: 'dc+sd-jwt' | 'mso_mdoc';
-  /** For an mdoc, its doctype. */
-  vct: string;
-  issuer: string;
-  disclosable: string[];
-  claims: JsonObject;
-  token: string;
-}
-
-function list({ token, credential }: HeldCredential): Listed {
-  const { type: vct, issuer, claims, disclosures } = credential;
-  const names = disclosures.map(({ location }) => String(location[isMdoc(credential) ? 1 : 0]));
-  const format = isMdoc(credential) ? 'mso_mdoc' : 'dc+sd-jwt';
-  return { format, vct, issuer, disclosable: [...new Set(names)].sort(), claims, token };
-}
-
-const describe = ({ vct, issuer, disclosable }: Listed): string =>
-  `${vct} (${disclosable.join(', ')}) from ${issuer}`;
 
 interface Answered {
   outcome: 'Presented' | 'Declined';
@@ -87,18 +36,12 @@ const answered = (outcome: Answered['outcome'], { redirectUri }: Receipt): Answe
 const describeAnswer = ({ outcome, redirect_uri: uri }: Answered): string =>
   uri ? `${outcome}; continue at ${uri}` : outcome;
 
-async function accept(deeplink: string, { file, txCode }: Options): Promise<Listed[]> {
-  // An offer works once, so a file that is damaged or cannot be written must show first.
-  const earlier = load(file);
-  save(file, earlier);
-  const added = await collect(unquote(deeplink), { txCode });
-  save(file, [...added, ...load(file)]);
-  return added.map(list);
-}
+const describeCollected = (added: Listed[]): string =>
+  added.map((held) => `Collected ${describe(held)}`).join('\n');
 
 async function addSample(kind: SampleKind, { file, pki }: Options): Promise<Listed> {
   const sample = await makeSample(kind, PkiFolder.open(pki).signer(LEAVES.signer));
-  save(file, [sample, ...load(file)]);
+  addCredentials(file, [sample]);
   return list(sample);
 }
 
@@ -119,14 +62,32 @@ export function walletCommand(): Command {
   const file = (): Option =>
     new Option('--file <file>', 'where credentials and their keys are kept').default('.svc-wallet.json');
 
-  subcommand(
+  const collecting = (...words: Parameters<typeof subcommand>): Command =>
+    [file(), ...collectingOptions()].reduce(
+      (command, option) => command.addOption(option),
+      subcommand(...words),
+    );
+
+  collecting(
     'accept <deeplink>',
     "collect an offer's credentials",
     'accept "openid-credential-offer://?credential_offer=…"',
   )
-    .addOption(file())
     .option('--tx-code <code>', "the offer's transaction code")
-    .action(reporting(accept, (added) => added.map((held) => `Collected ${describe(held)}`).join('\n')));
+    .addOption(accountOption())
+    .action(reporting(accept, describeCollected));
+  collecting(
+    'request <issuer> <type>',
+    'sign in at an issuer, and collect a type without an offer',
+    'request http://localhost:8411 demo-age --account partner',
+  )
+    .addOption(accountOption())
+    .action(reporting(request, describeCollected));
+  collecting(
+    'renew <type>',
+    'collect a renewable type again, with its newest refresh token',
+    'renew demo-age --count 10',
+  ).action(reporting(renew, describeCollected));
   subcommand('sample', 'add a made-up credential, signed under a test PKI', 'sample mdl --pki .local/pki')
     .addArgument(new Argument('<kind>', 'all but pid-sd-jwt are mdocs').choices(SAMPLE_KINDS))
     .addOption(file())

@@ -1,0 +1,126 @@
+// Which of the issuer's settings need which others.
+import { MDOC_FORMAT } from '@svc-trust/credentials';
+import { certificateName, isSelfSigned } from '@svc-trust/crypto';
+import { isWebDid } from '@svc-trust/did';
+import { messageOf, quote } from '@svc-trust/encoding';
+import { signingRule } from '@svc-trust/identities';
+import { providerSettings } from '@svc-trust/openid';
+import { missingOf, parse, required, type Rule, type SettingFault } from '@svc-trust/settings';
+import { statusListSettings } from '@svc-trust/status-lists';
+import { checkMaySign } from '@svc-trust/trust';
+import type { Config } from './config';
+import { PROFILES } from './profiles';
+
+export const SIGNED_IN_PATH = '/oid4vci/api/signed-in';
+
+export const signInSettings = providerSettings(SIGNED_IN_PATH);
+
+export const didSettings = {
+  ISSUER_ID: required(parse.hostedDid, "The issuer's DID. An issuer needs a DID, a certificate, or both."),
+  DID_SDJWT_VERIFICATION_METHOD: required(
+    parse.verificationMethod,
+    'With ISSUER_ID: the id of the assertion key that signs credentials.',
+  ),
+  DID_STATUS_LIST_VERIFICATION_METHOD: required(
+    parse.verificationMethod,
+    'With ISSUER_ID: the id of the assertion key that signs status lists.',
+  ),
+};
+
+type Name = keyof Config;
+type IsGiven = (name: Name) => boolean;
+
+const anyOf = (group: Partial<Record<Name, unknown>>, isGiven: IsGiven): boolean =>
+  (Object.keys(group) as Name[]).some(isGiven);
+
+const neededFor = (reason: string, isGiven: IsGiven, ...names: Name[]): SettingFault[] =>
+  names.filter((name) => !isGiven(name)).map((name) => ({ detail: `${name}: not set`, remedy: reason }));
+
+/** A certificate needs no DID, and a did:web no registry. */
+export const didRule: Rule<Config> = (values, isGiven, warn) => {
+  const { STATUS_LIST_VALIDITY_SEC: _validity, ...registry } = statusListSettings;
+  const hasRegistry = anyOf(registry, isGiven);
+  const hasDid = anyOf(didSettings, isGiven) || isGiven('SDJWT_KEY') || hasRegistry;
+  if (!hasDid && isGiven('X509_CERTIFICATE_CHAIN')) return [];
+  return [
+    ...missingOf(didSettings, isGiven),
+    ...signingRule('SDJWT_KEY', 'STATUS_LIST_KEY')(values, isGiven, warn),
+    ...(hasRegistry || !isWebDid(values.ISSUER_ID ?? '') ? missingOf(registry, isGiven) : []),
+  ];
+};
+
+/** `pki init` leaves a reader's certificate and the roots beside the signer's, and they are easily mixed up. */
+export const signerRule: Rule<Config> = (
+  { X509_CERTIFICATE_CHAIN: chain, ISSUER_PROFILE = 'svc' },
+  _isGiven,
+  warn,
+) => {
+  if (!chain) return [];
+  const remedy = "Give a document signer's certificate.";
+  try {
+    checkMaySign(chain);
+  } catch (error) {
+    return [{ detail: `X509_CERTIFICATE_CHAIN: ${messageOf(error)}`, remedy }];
+  }
+  if (!isSelfSigned(chain[0])) return [];
+  const detail = `X509_CERTIFICATE_CHAIN: ${certificateName(chain[0])} is self-signed, which HAIP and ISO 18013-5 do not allow a signer to be`;
+  if (PROFILES[ISSUER_PROFILE].signsWithCertificate) return [{ detail, remedy }];
+  warn(detail);
+  return [];
+};
+
+export const signInRule: Rule<Config> = (_values, isGiven) =>
+  (['OIDC_ISSUER_URL', 'OIDC_CLIENT_ID', 'OIDC_CLIENT_SECRET'] as const).some(isGiven)
+    ? missingOf(signInSettings, isGiven)
+    : [];
+
+export const callbackRule: Rule<Config> = (_values, isGiven) =>
+  isGiven('CLAIMS_CALLBACK_URL') && !isGiven('WEBHOOK_SECRET')
+    ? neededFor(
+        'It signs the requests to CLAIMS_CALLBACK_URL. Make one with `openssl rand -base64 32`.',
+        isGiven,
+        'CLAIMS_CALLBACK_SECRET',
+      )
+    : [];
+
+export const profileRule: Rule<Config> = ({ ISSUER_PROFILE: name, WALLET_ATTESTATION_REQUIRED }, isGiven) => {
+  if (name === 'haip')
+    return neededFor(
+      'ISSUER_PROFILE=haip needs it.',
+      isGiven,
+      'X509_CERTIFICATE_CHAIN',
+      'OIDC_ISSUER_URL',
+      'WALLET_ATTESTERS_FILE',
+    );
+  return WALLET_ATTESTATION_REQUIRED
+    ? neededFor('WALLET_ATTESTATION_REQUIRED needs it.', isGiven, 'WALLET_ATTESTERS_FILE')
+    : [];
+};
+
+/** The issuer does not start with a type that it could not issue as the file describes it. */
+export const typesRule: Rule<Config> = ({ METADATA_CONFIG_FILE: file, ISSUER_PROFILE = 'svc' }, isGiven) =>
+  Object.entries(file?.credential_configurations_supported ?? {}).flatMap(([id, type]) => {
+    const { format, issuance: { signer, renewable } = {}, proof_types_supported: proofs } = type;
+    const needs = (condition: unknown, name: Name, what: string): SettingFault[] =>
+      condition
+        ? neededFor(`The type ${quote(id)} in METADATA_CONFIG_FILE needs it: ${what}.`, isGiven, name)
+        : [];
+    if (signer === 'did' && PROFILES[ISSUER_PROFILE].signsWithCertificate) {
+      const detail = `METADATA_CONFIG_FILE: the type ${quote(id)} has the signer did, which ISSUER_PROFILE=${ISSUER_PROFILE} does not allow`;
+      return [{ detail, remedy: 'Leave issuance.signer out.' }];
+    }
+    return [
+      ...needs(signer === 'did', 'ISSUER_ID', 'its signer is did'),
+      ...needs(
+        signer === 'x509' || format === MDOC_FORMAT,
+        'X509_CERTIFICATE_CHAIN',
+        'a certificate signs it',
+      ),
+      ...needs(renewable, 'CLAIMS_CALLBACK_URL', 'it is renewable'),
+      ...needs(
+        proofs?.attestation ?? proofs?.jwt?.key_attestations_required,
+        'KEY_ATTESTERS_FILE',
+        'it asks for key attestation',
+      ),
+    ];
+  });

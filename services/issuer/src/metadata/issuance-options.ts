@@ -1,0 +1,43 @@
+// Our own options for a credential type. They are never published.
+import { FormatError, isArray } from '@svc-trust/encoding';
+import { anyObject, fields } from '@svc-trust/validation';
+import * as z from 'zod';
+import { flag } from './claim-descriptions';
+import { compileClaimsSchema } from './claims-schema';
+
+export const SIGNER_KINDS = ['did', 'x509'] as const;
+export type SignerKind = (typeof SIGNER_KINDS)[number];
+
+const HUNDRED_YEARS_SEC = 3_155_760_000;
+
+const elementType = z.enum(['full-date', 'tdate', 'bytes']);
+
+const claimsSchema = anyObject.transform((schema, context) => {
+  try {
+    const { properties, required } = schema;
+    const topNames = [...Object.keys(properties ?? {}), ...(isArray(required) ? required : [])];
+    return { check: compileClaimsSchema(schema), topNames };
+  } catch (error) {
+    if (!(error instanceof FormatError)) throw error;
+    context.addIssue({ code: 'custom', message: error.message });
+    return z.NEVER;
+  }
+});
+
+export const issuanceOptions = fields({
+  signer: z.enum(SIGNER_KINDS).optional(),
+  schema: claimsSchema.optional(),
+  element_types: z
+    .record(
+      z.string(),
+      z.union(
+        [elementType, z.record(z.string(), elementType)],
+        'must be full-date, tdate or bytes, or a namespace whose elements each have one of these',
+      ),
+    )
+    .optional(),
+  validity_seconds: z.int().min(1).max(HUNDRED_YEARS_SEC).optional(),
+  revocable: flag.optional(),
+  renewable: flag.optional(),
+});
+export type IssuanceOptions = z.infer<typeof issuanceOptions>;
