@@ -80,8 +80,22 @@ services:
     enabled: true
     host: ''
     identitySecret: ''
+    # With false, the issuer has only its certificate, and needs no identitySecret and no registry.
+    did: true
+    # A Secret with the signer's certificate chain in tls.crt and its key in tls.key. With an HSM, only tls.crt.
+    certificateSecret: ''
+    # svc, or haip for EU wallets, which needs certificateSecret, oidc and walletAttesters.
+    profile: svc
     # Required: the content of METADATA_CONFIG_FILE.
     metadata: {}
+    # Where people sign in. The redirect URI is https://<host>/oid4vci/api/signed-in, and the client's secret is
+    # ISSUER_OIDC_CLIENT_SECRET in existingSecret.
+    oidc: { issuerUrl: '', clientId: '' }
+    # Where the issuer asks for claims. It signs with CLAIMS_CALLBACK_SECRET in existingSecret.
+    claimsCallbackUrl: ''
+    # The content of WALLET_ATTESTERS_FILE and KEY_ATTESTERS_FILE.
+    walletAttesters: {}
+    keyAttesters: {}
     settings: {}
     extraSecrets: []
 

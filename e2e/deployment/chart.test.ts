@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { SERVICES } from '@svc-trust/stack';
 import { describeWith, runProgram } from '@svc-trust/testing';
@@ -17,7 +18,7 @@ test("the chart has the package's version", () => {
 });
 
 describeWith('helm', 'kustomize')('the chart', () => {
-  test.each(['evaluation', 'production', 'verifier-only', 'eu-verifier'])(
+  test.each(['evaluation', 'production', 'verifier-only', 'eu-verifier', 'eu-issuer'])(
     'passes helm lint with the %s values',
     (example) => {
       const args = ['lint', '--strict', 'charts/svc-trust', `--values=k8s/values/${example}.yaml`];
@@ -145,6 +146,20 @@ describeWith('helm', 'kustomize')('the chart', () => {
     expect(changed.pod('verifier-oid4vp').metadata).not.toEqual(chart.pod('verifier-oid4vp').metadata);
   });
 
+  test('runs an issuer that has only a certificate', () => {
+    const chart = render('eu-issuer');
+    expect(chart.env('issuer')).toMatchObject({
+      X509_SIGNING_KEY: { name: 'issuer-certificate', key: 'tls.key' },
+      OIDC_CLIENT_SECRET: { name: 'svc-trust', key: 'ISSUER_OIDC_CLIENT_SECRET' },
+      ISSUER_PROFILE: 'haip',
+    });
+    expect(JSON.stringify(chart.objects)).not.toMatch(/ISSUER_ID|STATUS_REGISTRY/);
+    const { data } = chart.one('ConfigMap', 'issuer-metadata');
+    expect(JSON.parse(data[basename(chart.env('issuer').WALLET_ATTESTERS_FILE)])).toHaveProperty(
+      'trusted_lists.providers',
+    );
+  });
+
   test('onboards no DID for a verifier that wants none', () => {
     const chart = render(
       'evaluation',
@@ -266,6 +281,9 @@ describeWith('helm', 'kustomize')('the chart', () => {
     [service('partner-portal', { host: 'issuer.trust.example.org' }), /needs a host of its own/],
     [service('partner-portal', { oidc: { clientId: '' } }), /Set all four/],
     [service('issuer', { identitySecret: 'svc-verifier' }), /same identitySecret/],
+    [service('issuer', { did: false }), /the issuer needs a certificateSecret/],
+    [service('issuer', { profile: 'haip' }), /needs certificateSecret, oidc and walletAttesters/],
+    [service('issuer', { oidc: { clientId: 'a' } }), /needs both issuerUrl and clientId/],
     [service('verifier-oid4vp', { settings: { MONGODB_DATABASE: 'one' } }), /need the same MONGODB_DATABASE/],
     [service('issuer', { settings: { STORE_NAMESPACE: 'one' } }), /it names their queue/],
     [{ management: { oauth: { audience: '' } } }, /needs issuer, audience and jwksUrl/],

@@ -42,6 +42,22 @@ EVENTS_ENABLED: {{ include "svc-trust.hasEvents" $ | default "false" | quote }}
 
 {{- if eq $service.name "issuer" }}
 METADATA_CONFIG_FILE: /etc/svc-trust/metadata.json
+ISSUER_PROFILE: {{ $service.profile | default "svc" }}
+{{- with $service.oidc }}
+{{- if .issuerUrl }}
+OIDC_ISSUER_URL: {{ quote .issuerUrl }}
+OIDC_CLIENT_ID: {{ quote .clientId }}
+{{- end }}
+{{- end }}
+{{- with $service.claimsCallbackUrl }}
+CLAIMS_CALLBACK_URL: {{ quote . }}
+{{- end }}
+{{- if $service.walletAttesters }}
+WALLET_ATTESTERS_FILE: /etc/svc-trust/wallet-attesters.json
+{{- end }}
+{{- if $service.keyAttesters }}
+KEY_ATTESTERS_FILE: /etc/svc-trust/key-attesters.json
+{{- end }}
 {{- else if eq $service.name "verifier-management" }}
 EXTERNAL_URL: https://{{ (get $all "verifier-oid4vp").host }}
 VERIFIER_PROFILE: {{ $service.profile }}
@@ -91,6 +107,12 @@ MANAGEMENT_API_KEYS: {{ eq $name "trust-list" | ternary "TRUST_LIST_API_KEYS" "M
 {{- if has $name (list "registry-authoring" "partner-portal") }}
 OPERATOR_TOKEN: OPERATOR_TOKEN
 {{- end }}
+{{- if and (eq $name "issuer") ($service.oidc).issuerUrl }}
+OIDC_CLIENT_SECRET: ISSUER_OIDC_CLIENT_SECRET
+{{- end }}
+{{- if $service.claimsCallbackUrl }}
+CLAIMS_CALLBACK_SECRET: CLAIMS_CALLBACK_SECRET
+{{- end }}
 {{- if eq $name "partner-portal" }}
 OIDC_CLIENT_SECRET: OIDC_CLIENT_SECRET
 {{- if eq (get $.Values.services "trust-list").auth "api-key" }}
@@ -99,21 +121,22 @@ TRUST_LIST_API_KEY: TRUST_LIST_API_KEYS
 {{- end }}
 {{- end }}
 
-{{/* The variables by which (list $ <service>) of the two verifier services gets the verifier's DID and certificate. */}}
-{{- define "svc-trust.verifierIdentity" -}}
+{{/* The variables by which (list $ <service>) gets its certificate, or verifier-management the verifier's name. */}}
+{{- define "svc-trust.identity" -}}
+{{- $service := last . }}
 {{- $walletSide := get (include "svc-trust.allServices" (first .) | fromYaml) "verifier-oid4vp" }}
 {{- $keys := dict }}
-{{- if eq (last .).name "verifier-management" }}
+{{- if eq $service.name "verifier-management" }}
 {{- /* With a DID, it learns the certificate from verifier-oid4vp, and so needs no restart at a renewal. */}}
 {{- if $walletSide.role }}
 {{- $_ := set $keys "VERIFIER_DID" (list $walletSide.identitySecret "VERIFIER_DID") }}
 {{- else }}
 {{- $_ := set $keys "X509_CERTIFICATE_CHAIN" (list $walletSide.certificateSecret "tls.crt") }}
 {{- end }}
-{{- else if (last .).certificateSecret }}
-{{- $_ := set $keys "X509_CERTIFICATE_CHAIN" (list $walletSide.certificateSecret "tls.crt") }}
-{{- if not $walletSide.settings.HSM_X509_KEY_ID }}
-{{- $_ := set $keys "X509_SIGNING_KEY" (list $walletSide.certificateSecret "tls.key") }}
+{{- else if $service.certificateSecret }}
+{{- $_ := set $keys "X509_CERTIFICATE_CHAIN" (list $service.certificateSecret "tls.crt") }}
+{{- if not $service.settings.HSM_X509_KEY_ID }}
+{{- $_ := set $keys "X509_SIGNING_KEY" (list $service.certificateSecret "tls.key") }}
 {{- end }}
 {{- end }}
 {{- range $name, $source := $keys }}

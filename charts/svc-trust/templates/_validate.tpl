@@ -71,6 +71,18 @@
 {{- if not .metadata }}
 {{- $faults = append $faults "services.issuer.metadata is empty, so the issuer has nothing to offer. Describe its credential types, or switch it off." }}
 {{- end }}
+{{- if not (or .role .certificateSecret) }}
+{{- $faults = append $faults "services.issuer.did is false, so the issuer needs a certificateSecret." }}
+{{- end }}
+{{- if and (not .role) .identitySecret }}
+{{- $faults = append $faults "services.issuer.did is false, but its identitySecret would give it one. Leave out one of the two." }}
+{{- end }}
+{{- if ne (empty (.oidc).issuerUrl) (empty (.oidc).clientId) }}
+{{- $faults = append $faults "services.issuer.oidc needs both issuerUrl and clientId." }}
+{{- end }}
+{{- if and (eq (toString .profile) "haip") (not (and .certificateSecret (.oidc).issuerUrl .walletAttesters)) }}
+{{- $faults = append $faults "services.issuer.profile is haip, which needs certificateSecret, oidc and walletAttesters." }}
+{{- end }}
 {{- if not $.Values.redis.enabled }}
 {{- $faults = append $faults "redis.enabled is false, but the issuer keeps its nonces in Redis." }}
 {{- end }}

@@ -13,6 +13,8 @@
 {{- $files := dict }}
 {{- with $service.metadata }}{{ $_ := set $files "metadata.json" . }}{{ end }}
 {{- with $service.trustedLists }}{{ $_ := set $files "trusted-lists.json" . }}{{ end }}
+{{- with $service.walletAttesters }}{{ $_ := set $files "wallet-attesters.json" . }}{{ end }}
+{{- with $service.keyAttesters }}{{ $_ := set $files "key-attesters.json" . }}{{ end }}
 {{- with $files }}
 ---
 apiVersion: v1
@@ -81,9 +83,7 @@ spec:
               valueFrom:
                 secretKeyRef: { name: {{ quote $service.existingSecret }}, key: {{ $key }} }
             {{- end }}
-            {{- if hasPrefix "verifier-" $service.name }}
-            {{- include "svc-trust.verifierIdentity" . | indent 12 }}
-            {{- end }}
+            {{- include "svc-trust.identity" . | indent 12 }}
             {{- range $workload.extraEnv }}
             {{- if ne .name "NO_PROXY" }}
             - {{ toJson . }}

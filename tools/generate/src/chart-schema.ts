@@ -7,7 +7,7 @@ import type { ServiceSettings } from './ask-services';
 const NOT_FOR_VALUES = new RegExp(
   '^(PORT|OPERATIONS_PORT|LISTEN_ADDRESS|NODE_ENV|DRAIN_DELAY_SEC|TRUST_PROXY|EXTERNAL_URL|ALLOW_INSECURE_LOOPBACK|' +
     'ACCEPTED_REGISTRY_HOSTS|EVENTS_ENABLED|VERIFIER_PROFILE|VERIFIER_DID|MANAGEMENT_.*|.*METADATA.*_FILE|TRUSTED_LISTS_FILE|' +
-    'OIDC_ISSUER_URL|OIDC_CLIENT_ID|OPERATOR_CLAIM.*)$',
+    'ISSUER_PROFILE|.*_ATTESTERS_FILE|CLAIMS_CALLBACK_URL|OIDC_ISSUER_URL|OIDC_CLIENT_ID|OPERATOR_CLAIM.*)$',
 );
 
 const closed = (shape: z.ZodRawShape): z.ZodType => z.strictObject(shape).partial();
@@ -60,7 +60,17 @@ const workload = closed({
 const signer = { host, identitySecret: orEmpty(NAME) };
 const OWN_VALUES: Record<ServiceName, z.ZodRawShape> = {
   'registry-authoring': { host, exposeAuthoring: flag },
-  issuer: { ...signer, metadata: native },
+  issuer: {
+    ...signer,
+    metadata: native,
+    did: flag,
+    certificateSecret: orEmpty(NAME),
+    profile: z.enum(['svc', 'haip']),
+    oidc: closed({ issuerUrl: orEmpty('https://.+'), clientId: text }),
+    claimsCallbackUrl: orEmpty('https?://.+'),
+    walletAttesters: native,
+    keyAttesters: native,
+  },
   'trust-list': { ...signer, auth, oauthAudience: text },
   'verifier-management': { profile: z.enum(PROFILE_NAMES) },
   'verifier-oid4vp': {
