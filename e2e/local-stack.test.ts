@@ -178,7 +178,7 @@ describe('npm start, with stores of its own', () => {
   });
 
   test('npm run demo needs no proxy for its own hosts, and shows the warnings about a file', async () => {
-    const types = { 'demo-id': { format: 'dc+sd-jwt', vct: 'demo-id-v1', scope: 'id' } };
+    const types = { 'demo-id': { format: 'dc+sd-jwt', vct: 'demo-id-v1', colour: 'red' } };
     const demo = script('demo', home, {
       ...testRun().stores,
       HTTP_PROXY: proxy.url,
@@ -186,7 +186,7 @@ describe('npm start, with stores of its own', () => {
       METADATA_CONFIG_FILE: scratchFile({ credential_configurations_supported: types }),
     });
     expect([await demo.ended, demo.output, proxy.seen]).toEqual([0, expect.stringMatching(THE_LOOP), []]);
-    expect(demo.output).toMatch(/Warning from issuer: METADATA_CONFIG_FILE: \S+scope: /);
+    expect(demo.output).toMatch(/Warning from issuer: METADATA_CONFIG_FILE: \S+colour: /);
   });
 
   test('a stack that has did:tdw identities keeps them', async () => {

@@ -4,6 +4,7 @@ import {
   JwkDidRegistrar,
   JwkDidResolver,
   Kms,
+  Mdoc,
   MdocRecord,
   SdJwtVcRecord,
   X509KeyUsage,
@@ -49,9 +50,20 @@ async function newBinding(binding, count) {
 /** @type {() => Promise<Kms.PublicJwk>} */
 const newKey = async () => (await newBinding('jwk', 1)).keys[0];
 
+/** @type {() => Promise<void>} */
+const forgetCredentials = async () => {
+  for (const { id } of await agent.sdJwtVc.getAll()) await agent.sdJwtVc.deleteById(id);
+  for (const { id } of await agent.mdoc.getAll()) await agent.mdoc.deleteById(id);
+};
+
+const CLIENT_ID = 'credo';
+/** The sign-in under way. */
+let signIn;
+
 const commands = {
   /** Credo is the authority, the issuer and the holder of a PID in both formats. Returns its root. */
   async issuePid({ claims }) {
+    await forgetCredentials();
     const [authorityKey, subjectPublicKey, deviceKey, holderKey] = await Promise.all(
       Array.from({ length: 4 }, newKey),
     );
@@ -102,17 +114,21 @@ const commands = {
   },
 
   /** Collects every offered type, in place of what the wallet held, and says that it accepted them. */
-  async collect({ deeplink, txCode, count = 1, binding = 'jwk' }) {
+  async collect({ deeplink, txCode, count = 1, binding = 'jwk', code, trustedCertificates }) {
+    agent.x509.config.setTrustedCertificates(trustedCertificates);
     const resolvedCredentialOffer = await holder.resolveCredentialOffer(deeplink);
-    const token = await holder.requestToken({ resolvedCredentialOffer, txCode });
+    const token = await holder.requestToken({
+      resolvedCredentialOffer,
+      ...(code ? { code, ...signIn } : { txCode }),
+    });
     const { credentials, dpop } = await holder.requestCredentials({
       resolvedCredentialOffer,
       ...token,
       credentialBindingResolver: () => newBinding(binding, count),
     });
-    for (const { id } of await agent.sdJwtVc.getAll()) await agent.sdJwtVc.deleteById(id);
+    await forgetCredentials();
     for (const { record, notificationId } of credentials) {
-      await agent.sdJwtVc.store({ record });
+      await (record instanceof MdocRecord ? agent.mdoc : agent.sdJwtVc).store({ record });
       await holder.sendNotification({
         metadata: resolvedCredentialOffer.metadata,
         accessToken: token.accessToken,
@@ -122,10 +138,23 @@ const commands = {
       });
     }
     return credentials.flatMap(({ record }) =>
-      record.credentialInstances.map(
-        ({ compactSdJwtVc }) => agent.sdJwtVc.fromCompact(compactSdJwtVc).prettyClaims,
+      record.credentialInstances.map(({ compactSdJwtVc, issuerSignedBase64Url }) =>
+        compactSdJwtVc
+          ? agent.sdJwtVc.fromCompact(compactSdJwtVc).prettyClaims
+          : Mdoc.fromBase64Url(issuerSignedBase64Url).issuerSignedNamespaces,
       ),
     );
+  },
+
+  /** Where the person must sign in for an offer. */
+  async startSignIn({ deeplink, redirectUri }) {
+    const { authorizationRequestUrl, codeVerifier, dpop } =
+      await holder.resolveOpenId4VciAuthorizationRequest(await holder.resolveCredentialOffer(deeplink), {
+        clientId: CLIENT_ID,
+        redirectUri,
+      });
+    signIn = { clientId: CLIENT_ID, redirectUri, codeVerifier, dpop };
+    return authorizationRequestUrl;
   },
 
   async present({ deeplink, trustedCertificates }) {

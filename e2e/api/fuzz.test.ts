@@ -16,7 +16,7 @@ import {
 } from '@svc-trust/testing';
 import { collect } from '@svc-trust/wallet';
 import { portalRequests } from './portal-requests';
-import { recorded, startServices, tour } from './tour';
+import { recorded, startServices, tour, tourSignIn } from './tour';
 
 // A longer search: FUZZ_SEED=2 FUZZ_RUNS=500 npm test -- fuzz
 const [SEED, RUNS] = [Number(process.env.FUZZ_SEED ?? 1), Number(process.env.FUZZ_RUNS ?? 40)];
@@ -30,6 +30,8 @@ const HEADERS = [
   'idempotency-key',
   'if-match',
   'if-none-match',
+  'oauth-client-attestation',
+  'oauth-client-attestation-pop',
   'origin',
   'svc-api-version',
   'svc-acting-for',
@@ -91,6 +93,8 @@ async function send({ origin, path, query, method, headers, body }) {
 }
 
 async function fuzz(mutator, sound, runs, findings) {
+  // The demo's OpenID provider is no part of the product.
+  if (sound.url.startsWith(services.issuer.settings.OIDC_ISSUER_URL)) return;
   for (let run = 0; run < runs; run++) {
     const request = damage(mutator, sound);
     // A webhook must not go to an address that the damage has made up.
@@ -133,6 +137,17 @@ test('nor does a damaged request for a credential, while its token is good', asy
         fuzz(mutator, request, request.url.endsWith('credential') ? 8 : run % 4 === 0 ? 2 : 0, findings),
     );
   }
+  expectSound(findings, '400');
+}, 900_000);
+
+test('nor does a damaged step of a sign-in with attestations, while that is under way', async () => {
+  const [mutator, findings] = [new Mutator(SEED), { statuses: [], faults: [] }];
+  for (let run = 0; run < RUNS / 2; run++)
+    await recorded(
+      () => tourSignIn(services.issuer).catch((error) => expect(error.status ?? 400).toBeLessThan(500)),
+      (request) =>
+        request.url.endsWith(['par', 'token', 'credential'][run % 3]) && fuzz(mutator, request, 8, findings),
+    );
   expectSound(findings, '400');
 }, 900_000);
 

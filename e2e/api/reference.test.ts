@@ -77,7 +77,7 @@ describe.each(SERVICES.filter((service) => service !== 'partner-portal'))('%s', 
         ({ method, path }) =>
           method === request.method && new RegExp(`^${path.replace(/\{\w+\}/g, '[^/]+')}$`).test(pathname),
       );
-      if (status < 300) succeeded.add(operationId);
+      if (status < 400) succeeded.add(operationId);
       const check = (what, content, type, body) => {
         const found = content?.[type]
           ? faultsIn(content[type].schema, valueOf(type, body))

@@ -1,11 +1,32 @@
 // Uses every operation of every API once, through the client and the wallet, and keeps what was sent and answered.
 import { readFileSync } from 'node:fs';
 import { expect } from '@jest/globals';
-import { authoringClient, operatorClient } from '@svc-trust/client';
+import { authoringClient, issuerSettings, operatorClient } from '@svc-trust/client';
 import { parseJwt } from '@svc-trust/crypto';
 import { clientsOf } from '@svc-trust/stack';
-import { dcql, eventually, newSigner, offerBody, OPERATOR_TOKEN, PERSON } from '@svc-trust/testing';
-import { collect, decline, IssuanceSession, present, readOffer, readRequest } from '@svc-trust/wallet';
+import {
+  attesterOf,
+  dcql,
+  eventually,
+  ForeignCertificate,
+  newSigner,
+  offerBody,
+  OPERATOR_TOKEN,
+  PERSON,
+  refreshed,
+  scratchFile,
+  sessionFor,
+  statusOf,
+} from '@svc-trust/testing';
+import {
+  collect,
+  collectAll,
+  decline,
+  IssuanceSession,
+  present,
+  readOffer,
+  readRequest,
+} from '@svc-trust/wallet';
 
 export const documentOf = (service) => JSON.parse(readFileSync(`services/${service}/openapi.json`, 'utf8'));
 
@@ -27,14 +48,31 @@ export async function startServices(stack, ...servers) {
   const registry = await stack.registry({ LOG_LEVEL: 'debug' });
   const trustList = await stack.trustList(only(registry));
   const settings = only(registry, trustList, ...servers);
+  const [identity, provider] = [await stack.onboard(), await ForeignCertificate.root()];
+  const attesters = scratchFile({ certificates: [provider.pem] });
+  const attested = { key_attestations_required: {} };
+  const licence = {
+    format: 'mso_mdoc',
+    doctype: 'org.iso.18013.5.1.mDL',
+    issuance: { revocable: true, renewable: true },
+    proof_types_supported: { jwt: attested },
+  };
   const [issuer, verifier, dispatcher] = await Promise.all([
-    stack.issuer(settings),
+    stack.certifiedIssuer(
+      (url) => ({
+        ...settings,
+        ...issuerSettings(identity, registry.url, url),
+        WALLET_ATTESTERS_FILE: attesters,
+        KEY_ATTESTERS_FILE: attesters,
+      }),
+      { licence },
+    ),
     stack.verifier(settings),
     stack.dispatcher(settings),
   ]);
   return {
     'registry-authoring': registry,
-    issuer,
+    issuer: { ...issuer, identity, attester: attesterOf(await provider.issue()) },
     'trust-list': trustList,
     'verifier-management': verifier.management,
     'verifier-oid4vp': verifier.wallet,
@@ -162,6 +200,14 @@ async function tourIssuer(issuer, { url, identity }, registry) {
   return held;
 }
 
+export async function tourSignIn(issuer) {
+  const { attester } = issuer;
+  const session = await sessionFor({ issuer, types: ['licence'] }, { attester });
+  const [held] = await collectAll(session);
+  await refreshed(session, { attester });
+  await fetch(statusOf(held).uri);
+}
+
 async function tourTrustList(trustList, subject) {
   const statement = {
     type: 'TrustStatementMetadataV1',
@@ -251,6 +297,16 @@ export async function tour(stack, services, receiver) {
   const { id } = await webhooks.createEndpoint({ url: `${receiver.url}/events` });
   await tourRegistry(stack, services['registry-authoring']);
   const held = await tourIssuer(issuer, services.issuer, services['registry-authoring']);
+  await tourSignIn(services.issuer);
+  await issuer.createOffer({
+    metadata_credential_supported_id: ['licence'],
+    holder_subject: 'partner',
+    credential_subject_data: {
+      portrait: '/9j/',
+      birth_date: '1990-04-12',
+      driving_privileges: [{ issue_date: '2010-01-01' }],
+    },
+  });
   await tourTrustList(trustList, parseJwt(held[0].token.split('~')[0], 'it').payload.iss);
   await tourVerifier(verifier, services, held);
 

@@ -4,6 +4,10 @@ import { WEBVH } from '@svc-trust/did';
 import {
   createOffer,
   dcql,
+  MDL_NAMESPACE,
+  mdocQuery,
+  NAMES,
+  offerOf,
   PERSON,
   scratchDirectory,
   scratchFile,
@@ -13,6 +17,8 @@ import {
   useScripts,
   useStack,
 } from '@svc-trust/testing';
+import { demoSignIn } from '@svc-trust/wallet';
+import supertest from 'supertest';
 import { testFromOfferToRevocation } from './scenarios';
 
 const script = useScripts();
@@ -44,6 +50,48 @@ describe('Credo, on a new stack as npm start makes it,', () => {
       Array(2).fill({ kid: expect.stringMatching(/^did:jwk:[\w-]+#0$/) }),
     );
     expect((await present({ profile: 'oid4vp-1.0', dcql_query: dcql() })).result.state).toBe('SUCCESS');
+  });
+
+  describe.each([
+    ['a pre-authorized code', {}],
+    ['a sign-in', { holder_subject: 'partner' }],
+  ])('with %s,', (_, grant) => {
+    const REDIRECT = 'credo://signed-in';
+    const QUERIES = {
+      'demo-mdl': mdocQuery(),
+      'demo-pid': euPidQuery({ attributes: ['given_name'], format: 'dc+sd-jwt' }),
+    };
+
+    test.each(Object.keys(QUERIES))(
+      'collects %s under the certificate, and presents it until it is revoked',
+      async (type) => {
+        const { issuerCa, verifierCa } = stack.certificates;
+        const verifier = verifierClient({ url: stack.urls.verifierManagement });
+        const offer = await offerOf({ api: supertest(stack.urls.issuer) }, type, grant);
+        const back =
+          grant.holder_subject &&
+          (await demoSignIn('partner', REDIRECT).open(await wallet.startSignIn(offer.deeplink, REDIRECT)));
+        const code = back && new URL(back).searchParams.get('code');
+        const held = await wallet.collect(offer.deeplink, {
+          code,
+          count: 2,
+          trustedCertificates: [issuerCa],
+        });
+        expect(held).toMatchObject(Array(2).fill(type === 'demo-mdl' ? { [MDL_NAMESPACE]: NAMES } : NAMES));
+        const present = async () => {
+          const { id, verification_deeplink: deeplink } = await verifier.createVerification({
+            profile: 'haip',
+            trusted_certificates: [{ certificate: issuerCa }],
+            dcql_query: QUERIES[type],
+          });
+          await wallet.present(deeplink, { trustedCertificates: [verifierCa] });
+          return (await verifier.getVerification(id)).wallet_response.error_code;
+        };
+        expect(await present()).toBe(null);
+        await offer.patch('REVOKED').expect(200);
+        expect(await present()).toBe('credential_revoked');
+      },
+    );
   });
 
   describe('with a PID that it has issued under a root of its own,', () => {

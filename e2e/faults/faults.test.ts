@@ -47,7 +47,10 @@ beforeAll(async () => {
   };
   receiver = await Receiver.register(ecosystem, 'faults');
   await vouchForIssuer(ecosystem);
-  traffic = new Traffic(ecosystem, await provideStatusList(ecosystem), urls['partner-portal']);
+  traffic = new Traffic(ecosystem, await provideStatusList(ecosystem), {
+    portalUrl: urls['partner-portal'],
+    issuerUrl: urls.issuer,
+  });
   await recovery();
 }, 600_000);
 
@@ -298,6 +301,7 @@ describe('afterwards', () => {
     const statements = ledger.statements.filter(({ revoked }) => revoked);
     const revoked = [
       ...ledger.credentials.filter((credential) => credential.revoked).map(entryOf),
+      ...ledger.renewable.flatMap(({ revoked, entries }) => (revoked ? entries : [])),
       ...statements.map(
         ({ statement }) => parseJwt(statement.split('~')[0], 'it').payload.status.status_list,
       ),
@@ -310,8 +314,13 @@ describe('afterwards', () => {
     expect(await statusesOf(untouched)).toEqual({ 0: untouched.length });
   });
 
-  test('no index, code or nonce was used twice', () => {
-    expect(repeated(ledger.credentials.map((credential) => JSON.stringify(entryOf(credential))))).toEqual([]);
+  test('no index, code, nonce or refresh token was used twice', () => {
+    const entries = [
+      ...ledger.credentials.map(entryOf),
+      ...ledger.renewable.flatMap((record) => record.entries),
+    ];
+    expect(repeated(entries.map(({ uri, idx }) => `${uri} ${idx}`))).toEqual([]);
+    expect([repeated(ledger.refreshTokens), ledger.refreshTokens.length > 10]).toEqual([[], true]);
     expect([
       repeated(ledger.codes),
       repeated(ledger.nonces),

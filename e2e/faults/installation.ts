@@ -8,6 +8,7 @@ import { issuerSettings, onboard, trustListSettings, verifierSettings } from '@s
 import { randomToken } from '@svc-trust/crypto';
 import {
   DEMO_METADATA,
+  demoMetadataWithEuTypes,
   isListening,
   launchIdentityProvider,
   launchService,
@@ -18,7 +19,14 @@ import {
   startStores,
   Supervisor,
 } from '@svc-trust/stack';
-import { eventually, imageProgramSettings, OPERATOR_TOKEN, scratchDirectory } from '@svc-trust/testing';
+import {
+  eventually,
+  ForeignCertificate,
+  imageProgramSettings,
+  OPERATOR_TOKEN,
+  scratchDirectory,
+  scratchFile,
+} from '@svc-trust/testing';
 import { MongoClient } from 'mongodb';
 
 export const MEMBERS = ['mongodb', 'mongodb-1', 'mongodb-2'];
@@ -68,17 +76,31 @@ export class Installation {
       onboard({ registryUrl, operatorToken: OPERATOR_TOKEN, name, contactEmail: 'it@example.org' });
     [this.issuer, this.anchor] = [await register('Issuer'), await register('Anchor')];
     const verifier = verifierSettings(await register('Verifier'), urls['verifier-oid4vp']);
-    await this.#launch('issuer', issuerSettings(this.issuer, registryUrl, urls.issuer));
+    const { portal, signIn, claimsCallback } = await launchIdentityProvider(
+      this.supervisor,
+      await this.#ports.take('provider'),
+      {
+        portalUrl: urls['partner-portal'],
+        issuerUrl: urls.issuer,
+      },
+    );
+    const signer = await (await ForeignCertificate.root()).issue();
+    await this.#launch('issuer', {
+      ...issuerSettings(this.issuer, registryUrl, urls.issuer),
+      ...signIn,
+      ...claimsCallback,
+      X509_CERTIFICATE_CHAIN: signer.pem,
+      X509_SIGNING_KEY: signer.keyPem,
+      METADATA_CONFIG_FILE: scratchFile(demoMetadataWithEuTypes()),
+      // So that lists fill up, and are made, in the midst of faults.
+      AUTOMATIC_STATUS_LIST_SIZE: '32',
+    });
     await this.#launch('trust-list', trustListSettings(this.anchor, registryUrl));
     await this.#launch('verifier-management', verifier.management);
     await this.#launch('verifier-oid4vp', verifier.wallet);
     await this.#launch('webhook-dispatcher', {});
     await this.#launch('partner-portal', {
-      ...(await launchIdentityProvider(
-        this.supervisor,
-        await this.#ports.take('provider'),
-        urls['partner-portal'],
-      )),
+      ...portal,
       EXTERNAL_URL: urls['partner-portal'],
       REGISTRY_URL: registryUrl,
       TRUST_LIST_URL: urls['trust-list'],

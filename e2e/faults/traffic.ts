@@ -3,13 +3,26 @@ import { ApiRefusal, ApiUnreachable, bodyOf, send } from '@svc-trust/client';
 import { createKeySigner, generatePrivateKey } from '@svc-trust/crypto';
 import { DidResolutionError } from '@svc-trust/did';
 import { offerCredential } from '@svc-trust/stack';
-import { dcql, sleep } from '@svc-trust/testing';
-import { hold, IssuanceSession, present, readOffer, readRequest } from '@svc-trust/wallet';
+import { dcql, orderOf, refreshed, sleep, statusOf } from '@svc-trust/testing';
+import {
+  authorize,
+  demoSignIn,
+  hold,
+  IssuanceSession,
+  OAuthClient,
+  present,
+  readIssuer,
+  readOffer,
+  readRequest,
+} from '@svc-trust/wallet';
 
-export const WORK = ['issue', 'verify', 'revoke', 'vouch', 'browse'];
+export const WORK = ['issue', 'verify', 'revoke', 'renew', 'vouch', 'browse'];
 
 // After five minutes a proof is refused for its age, which would say nothing about its nonce.
 const MAX_REPLAY_AGE_MS = 180_000;
+
+const SIGN_IN_OUTAGE =
+  /^fetch failed|^terminated|^the sign-in (answered 503|ended with "temporarily_unavailable")/;
 
 export class Traffic {
   /** Each of these has an entry for each answer that promised something. */
@@ -23,6 +36,9 @@ export class Traffic {
     /** With `verdicts`, the answers that decided it, and whether the credential's revocation had been published. */
     verifications: [],
     statements: [],
+    /** The status entries of mdocs that came by a sign-in or a renewal, with `revoked` as above. */
+    renewable: [],
+    refreshTokens: [],
     /** Answers that no fault excuses. */
     unexpected: [],
   };
@@ -33,8 +49,8 @@ export class Traffic {
   #running = true;
   #turn = 0;
 
-  constructor(ecosystem, statusList, portalUrl) {
-    Object.assign(this, { ecosystem, statusList, portalUrl, ...ecosystem.apis });
+  constructor(ecosystem, statusList, { portalUrl, issuerUrl }) {
+    Object.assign(this, { ecosystem, statusList, portalUrl, issuerUrl, ...ecosystem.apis });
     this.workers = ['verify', ...WORK].map((work) => this.#repeat(work));
   }
 
@@ -58,9 +74,10 @@ export class Traffic {
   #judge(error, ...codes) {
     const isExcused =
       error instanceof ApiUnreachable ||
+      SIGN_IN_OUTAGE.test(error.message) ||
       (error instanceof DidResolutionError && error.reason === 'unreachable') ||
       (error instanceof ApiRefusal &&
-        (error.retryAfterSeconds > 0 || ['invalid_nonce', ...codes].includes(error.code)));
+        (error.retryAfterSeconds > 0 || ['invalid_nonce', 'use_dpop_nonce', ...codes].includes(error.code)));
     if (!isExcused) this.ledger.unexpected.push(error.stack);
   }
 
@@ -148,6 +165,47 @@ export class Traffic {
     });
     Object.assign(credential, { revoked: true, published });
     return published;
+  }
+
+  /** A code from a sign-in is sent twice at once. */
+  async #raceForCode(offer) {
+    const client = new OAuthClient(offer.server, { dpop: false });
+    const form = await authorize(offer, client, demoSignIn('partner'));
+    const redeem = () =>
+      client.postForm(offer.server.token_endpoint, form).then(() => this.ledger.codes.push(form.code));
+    await this.#race([redeem, redeem], 'invalid_grant');
+  }
+
+  /** A person signs in for a batch of mdocs. Its refresh token is sent twice at once, and the renewal races a revocation. */
+  async renew() {
+    await sleep(500);
+    const offer = await readIssuer(this.issuerUrl, ['demo-age']);
+    if (this.#turn++ % 3 === 0) await this.#raceForCode(offer);
+    const { management_id: id, offer_deeplink: deeplink } = await this.ecosystem.apis.issuer.createOffer({
+      metadata_credential_supported_id: ['demo-age'],
+      credential_subject_data: { age_over_18: true },
+      holder_subject: 'partner',
+    });
+    const session = await IssuanceSession.start(await readOffer(deeplink), { signIn: demoSignIn('partner') });
+    const record = { entries: [] };
+    this.ledger.renewable.push(record);
+    const collect = async (order) => record.entries.push(...(await order.send()).map(statusOf));
+    await collect(await orderOf(session, 'demo-age', 2));
+    const refresh = async () => {
+      const next = await refreshed(session);
+      this.ledger.refreshTokens.push(session.refreshToken);
+      return next;
+    };
+    const [next] = await this.#race([refresh, refresh], 'invalid_grant');
+    if (!next) return false;
+    const order = await orderOf(next, 'demo-age', 2);
+    const revoke = async () => {
+      await sleep(10 * (this.#turn % 8));
+      await this.ecosystem.apis.issuer.changeStatus(id, { credentialStatus: 'REVOKED' });
+      record.revoked = true;
+    };
+    await this.#race([() => collect(order), revoke], 'credential_request_denied');
+    return record.revoked === true;
   }
 
   async vouch() {
