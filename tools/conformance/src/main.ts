@@ -1,19 +1,29 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import type { Certificate } from '@svc-trust/crypto';
-import { ROOTS } from '@svc-trust/pki';
-import { claimDirectory, homeDirectory, Ports, SERVICES, Supervisor } from '@svc-trust/stack';
-import { type Format, PLANS } from './plans';
-import { learnMdocSigner, type Outcome, runPlan } from './run-plan';
+import { claimDirectory, homeDirectory, Ports, SERVICES, startStores, Supervisor } from '@svc-trust/stack';
+import { startIssuer } from './issuer/issuer';
+import { runIssuerPlans } from './issuer/run-plans';
+import { type Outcome, print } from './outcome';
 import { Suite } from './suite';
-import { startVerifier, type VerifierUnderTest } from './verifier';
+import { runVerifierPlans } from './verifier/run-plan';
+import { startVerifier } from './verifier/verifier';
 
-/** `npm run conformance -- <the suite's URL>`. Returns the exit code. */
+const ROLES = ['verifier', 'issuer'];
+
+/** `npm run conformance -- <the suite's URL> [verifier | issuer]`. Returns the exit code. */
 export async function main(_command: string, args: string[], signal: AbortSignal): Promise<number> {
-  const [url = '', ...more] = parseArgs({ args, allowPositionals: true }).positionals;
-  if (!/^https?:\/\//.test(url) || more.length > 0)
-    throw new Error('Give the address of a running suite: npm run conformance -- https://localhost:8443');
+  const { positionals, values } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: { only: { type: 'string', default: '' } },
+  });
+  const [url = '', ...named] = positionals;
+  const roles = named.length > 0 ? named : ROLES;
+  if (!/^https?:\/\//.test(url) || roles.some((role) => !ROLES.includes(role)))
+    throw new Error(
+      'Give the address of a running suite: npm run conformance -- https://localhost:8443 [verifier | issuer]',
+    );
   const suite = new Suite(url.replace(/\/+$/, ''), process.env.CONFORMANCE_TOKEN, signal);
   console.log(`Conformance suite ${await suite.version()}`);
 
@@ -24,7 +34,14 @@ export async function main(_command: string, args: string[], signal: AbortSignal
   clearData();
   const supervisor = new Supervisor({ directory, signal });
   try {
-    return await runPlans(suite, await startVerifier({ directory, ports: new Ports(), supervisor, signal }));
+    const place = { directory, ports: new Ports(), supervisor, signal };
+    const stores = await startStores(place);
+    const outcomes = async function* (): AsyncGenerator<Outcome> {
+      if (roles.includes('verifier')) yield* runVerifierPlans(suite, await startVerifier(place, stores));
+      if (roles.includes('issuer'))
+        yield* runIssuerPlans(suite, await startIssuer(place, stores), values.only);
+    };
+    return await report(outcomes());
   } finally {
     await supervisor.stop(SERVICES);
     await supervisor.stop();
@@ -33,25 +50,12 @@ export async function main(_command: string, args: string[], signal: AbortSignal
   }
 }
 
-async function runPlans(suite: Suite, verifier: VerifierUnderTest): Promise<number> {
-  const trusted: Partial<Record<Format, Certificate>> = {
-    sd_jwt_vc: verifier.pki.certified(ROOTS.signer).certificate,
-  };
-  const count = { passed: 0, failed: 0 };
-  for (const plan of PLANS) {
-    const issuer = (trusted[plan.variant.credential_format] ??= await learnMdocSigner(suite, verifier, plan));
-    console.log(`\n${plan.name}: ${Object.values(plan.variant).join(', ')}`);
-    for await (const outcome of runPlan(suite, verifier, plan, issuer)) {
-      count[outcome.verdict]++;
-      print(outcome);
-    }
+async function report(outcomes: AsyncIterable<Outcome>): Promise<number> {
+  const count = { passed: 0, failed: 0, skipped: 0 };
+  for await (const outcome of outcomes) {
+    count[outcome.verdict]++;
+    print(outcome);
   }
-  console.log(`\n${count.passed} passed, ${count.failed} failed`);
+  console.log(`\n${count.passed} passed, ${count.failed} failed, ${count.skipped} skipped`);
   return count.failed === 0 ? 0 : 1;
-}
-
-function print({ module, result, ours, verdict, log }: Outcome): void {
-  console.log(`  ${verdict} ${module}: ${result}, and the verifier has ${ours}`);
-  for (const { src, msg = '', result: level = '' } of log)
-    if (['FAILURE', 'WARNING'].includes(level)) console.log(`           ${level} ${src}: ${msg}`);
 }

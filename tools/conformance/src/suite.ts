@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type JsonObject, messageOf, quote } from '@svc-trust/encoding';
 
-const POLL_MS = 200;
-const STEP_WITHIN_MS = 120_000;
+const POLL_MS = 500;
+const STEP_WITHIN_MS = 180_000;
 const ENDED = ['FINISHED', 'INTERRUPTED'];
 
 export interface LogEntry extends JsonObject {
@@ -11,6 +11,14 @@ export interface LogEntry extends JsonObject {
   msg?: string;
   result?: string;
 }
+
+export interface Module {
+  testModule: string;
+  variant?: JsonObject;
+}
+
+/** Our part while the suite waits. It gets the addresses that the suite shows, and how often it has been called before. */
+export type Step = (exposed: JsonObject, turn: number, readLog: () => Promise<LogEntry[]>) => Promise<void>;
 
 export interface ModuleResult {
   /** PASSED, REVIEW, WARNING, FAILED or SKIPPED. */
@@ -20,7 +28,7 @@ export interface ModuleResult {
 
 export class Suite {
   constructor(
-    private readonly url: string,
+    readonly url: string,
     private readonly token: string | undefined,
     private readonly signal: AbortSignal,
   ) {}
@@ -34,49 +42,30 @@ export class Suite {
     planName: string,
     variant: JsonObject,
     config: JsonObject,
-  ): Promise<{ id: string; modules: string[] }> {
+  ): Promise<{ id: string; modules: Module[] }> {
     const query = new URLSearchParams({ planName, variant: JSON.stringify(variant) });
-    const { id, modules } = await this.call<{ id: string; modules: { testModule: string }[] }>(
-      `api/plan?${query.toString()}`,
-      'POST',
-      config,
-    );
-    return { id, modules: modules.map(({ testModule }) => testModule) };
+    return this.call(`api/plan?${query.toString()}`, 'POST', config);
   }
 
-  /** Runs one module, in which the suite is the wallet that opens the deeplink. */
-  async runModule(plan: string, test: string, deeplink: string): Promise<ModuleResult> {
-    const { id } = await this.call<{ id: string }>(
-      `api/runner?${new URLSearchParams({ plan, test }).toString()}`,
-      'POST',
-    );
-    if ((await this.waitFor(id, ['WAITING', ...ENDED])).status === 'WAITING') {
-      const { exposed } = await this.call<{ exposed: { authorization_endpoint: string } }>(
-        `api/runner/${id}`,
-      );
-      // What went wrong is in the log, whatever the status of this page.
-      const page = await fetch(exposed.authorization_endpoint + new URL(deeplink).search, {
-        redirect: 'manual',
-        signal: this.deadline(),
-      });
-      await page.body?.cancel();
-    }
-    const { status, result } = await this.waitFor(id, ENDED);
-    return {
-      result: status === 'FINISHED' ? result : 'FAILED',
-      log: await this.call<LogEntry[]>(`api/log/${id}`),
-    };
-  }
-
-  private async waitFor(id: string, states: string[]): Promise<{ status: string; result: string }> {
+  async runModule(plan: string, { testModule: test, variant }: Module, step: Step): Promise<ModuleResult> {
+    const query = new URLSearchParams({ plan, test, ...(variant && { variant: JSON.stringify(variant) }) });
+    const { id } = await this.call<{ id: string }>(`api/runner?${query.toString()}`, 'POST');
+    const readLog = (): Promise<LogEntry[]> => this.call(`api/log/${id}`);
     const deadline = Date.now() + STEP_WITHIN_MS;
-    for (;;) {
-      const info = await this.call<{ status: string; result: string }>(`api/info/${id}`);
-      if (states.includes(info.status)) return info;
-      if (Date.now() > deadline)
-        throw new Error(`The test stays ${info.status}: ${this.url}/log-detail.html?log=${id}`);
+    for (let turn = 0; ;) {
+      const { status, result } = await this.call<{ status: string; result: string }>(`api/info/${id}`);
+      if (ENDED.includes(status) || Date.now() > deadline)
+        return { result: status === 'FINISHED' ? result : 'FAILED', log: await readLog() };
+      if (status === 'WAITING')
+        await step((await this.call<{ exposed: JsonObject }>(`api/runner/${id}`)).exposed, turn++, readLog);
       await sleep(POLL_MS, undefined, { signal: this.signal });
     }
+  }
+
+  /** What went wrong is in the log, whatever the status of the page. */
+  async visit(url: string): Promise<void> {
+    const page = await fetch(url, { redirect: 'manual', signal: this.deadline() });
+    await page.body?.cancel();
   }
 
   private deadline = (): AbortSignal => AbortSignal.any([this.signal, AbortSignal.timeout(STEP_WITHIN_MS)]);

@@ -3,19 +3,10 @@ import { mdoc } from '@svc-trust/credentials';
 import { type Certificate, toPem } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
 import { LEAVES, ROOTS } from '@svc-trust/pki';
-import type { Plan } from './plans';
-import type { LogEntry, Suite } from './suite';
+import { announce, type Outcome } from '../outcome';
+import type { Suite } from '../suite';
+import { type Format, type Plan, PLANS } from './plans';
 import { HOST, type VerifierUnderTest } from './verifier';
-
-export interface Outcome {
-  module: string;
-  /** The suite's. */
-  result: string;
-  /** The verifier's state, and its error code. */
-  ours: string;
-  verdict: 'passed' | 'failed';
-  log: LogEntry[];
-}
 
 // The suite leaves an accepted presentation for a person to review. Here the verifier's own result stands in.
 const AGREEING: Record<string, string> = { REVIEW: 'SUCCESS', PASSED: 'FAILED' };
@@ -51,14 +42,25 @@ function configOf({ pki }: VerifierUnderTest): JsonObject {
   };
 }
 
-export async function* runPlan(
+export async function* runVerifierPlans(suite: Suite, verifier: VerifierUnderTest): AsyncGenerator<Outcome> {
+  const trusted: Partial<Record<Format, Certificate>> = {
+    sd_jwt_vc: verifier.pki.certified(ROOTS.signer).certificate,
+  };
+  for (const plan of PLANS) {
+    const issuer = (trusted[plan.variant.credential_format] ??= await learnMdocSigner(suite, verifier, plan));
+    announce(plan);
+    yield* runPlan(suite, verifier, plan, issuer);
+  }
+}
+
+async function* runPlan(
   suite: Suite,
   verifier: VerifierUnderTest,
   plan: Plan,
   trusted: Certificate,
 ): AsyncGenerator<Outcome> {
   const { id, modules } = await suite.createPlan(plan.name, plan.variant, configOf(verifier));
-  for (const module of modules) {
+  for (const { testModule: module } of modules) {
     const verification: NewVerification = {
       ...plan.verification,
       // The suite's own certificate names a CRL that does not exist.
@@ -67,20 +69,21 @@ export async function* runPlan(
         plan.variant.request_method !== 'url_query' && { request_uri_method: 'post' }),
     };
     const created = await verifier.client.createVerification(verification);
-    const { result, log } = await suite.runModule(id, module, created.verification_deeplink);
+    const { result, log } = await suite.runModule(id, { testModule: module }, async (exposed, turn) => {
+      if (turn === 0)
+        await suite.visit(
+          String(exposed.authorization_endpoint) + new URL(created.verification_deeplink).search,
+        );
+    });
     const { state, wallet_response: response } = await verifier.client.getVerification(created.id);
-    const ours = [state, response?.error_code].filter(Boolean).join(' ');
+    const ours = `the verifier has ${[state, response?.error_code].filter(Boolean).join(' ')}`;
     const verdict = AGREEING[result] === state ? 'passed' : 'failed';
     yield { module, result, ours, verdict, log };
   }
 }
 
 /** The suite signs mdocs with a key of its own. Its log shows the certificate, in an mdoc that we refuse. */
-export async function learnMdocSigner(
-  suite: Suite,
-  verifier: VerifierUnderTest,
-  plan: Plan,
-): Promise<Certificate> {
+async function learnMdocSigner(suite: Suite, verifier: VerifierUnderTest, plan: Plan): Promise<Certificate> {
   for await (const { log } of runPlan(
     suite,
     verifier,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type VerifierClient, verifierClient } from '@svc-trust/client';
 import { randomToken } from '@svc-trust/crypto';
 import { LEAVES, PkiFolder } from '@svc-trust/pki';
-import { launchService, localUrl, proxyTls, startStores, type StoresOptions } from '@svc-trust/stack';
+import { launchService, localUrl, proxyTls, type StoresOptions, type StoreUrls } from '@svc-trust/stack';
 
 export const HOST = 'localhost';
 
@@ -13,9 +13,8 @@ export interface VerifierUnderTest {
 }
 
 /** Both verifier services with a certificate and no DID, behind TLS, which the suite insists on. */
-export async function startVerifier(options: StoresOptions): Promise<VerifierUnderTest> {
+export async function startVerifier(options: StoresOptions, stores: StoreUrls): Promise<VerifierUnderTest> {
   const { directory, ports, supervisor } = options;
-  const stores = await startStores(options);
   const pki = await PkiFolder.create(join(directory, 'data', 'pki'), {
     organisation: 'SVC Trust',
     country: 'ZZ',
