@@ -98,12 +98,23 @@ export async function checkRefusals(verifier: VerifierUnderTest): Promise<void> 
   }
 }
 
+export interface Order {
+  type: string;
+  /** Without one, the type must find its own. */
+  statusList?: string;
+  batchSize?: number;
+}
+
 /** Offer, token, nonce and credential. A wallet keeps the issuer's metadata, so that is not fetched. */
-export function issuance(issuerUrl: string, headers: Record<string, string>, statusList: string): Flow {
+export function issuance(
+  issuerUrl: string,
+  headers: Record<string, string>,
+  { type, statusList, batchSize = 1 }: Order,
+): Flow {
   const offer = JSON.stringify({
-    metadata_credential_supported_id: ['demo-id'],
+    metadata_credential_supported_id: [type],
     credential_subject_data: CLAIMS,
-    status_lists: [statusList],
+    status_lists: statusList && [statusList],
   });
   const post = async (
     path: string,
@@ -115,7 +126,7 @@ export function issuance(issuerUrl: string, headers: Record<string, string>, sta
       string
     >;
   return () => {
-    const holder = newSigner();
+    const holders = Array.from({ length: batchSize }, newSigner);
     return Promise.resolve(async () => {
       const wallet = newWallet();
       const { offer_deeplink: deeplink = '' } = await post(
@@ -131,13 +142,17 @@ export function issuance(issuerUrl: string, headers: Record<string, string>, sta
         grant,
       );
       const { c_nonce: nonce } = await post('/oid4vci/api/nonce', wallet);
-      const proof = await signPossession('openid4vci-proof+jwt', { aud: issuerUrl, nonce }, holder);
-      const request = JSON.stringify({ credential_configuration_id: 'demo-id', proofs: { jwt: [proof] } });
-      await post(
+      const jwt = await Promise.all(
+        holders.map((holder) => signPossession('openid4vci-proof+jwt', { aud: issuerUrl, nonce }, holder)),
+      );
+      const request = JSON.stringify({ credential_configuration_id: type, proofs: { jwt } });
+      const { credentials = '' } = await post(
         '/oid4vci/api/credential',
         { ...wallet, ...JSON_TYPE, authorization: `Bearer ${token}` },
         request,
       );
+      if (credentials.length !== batchSize)
+        throw new Error(`${batchSize} proofs got ${credentials.length} credentials`);
     });
   };
 }

@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { claimDirectory, homeDirectory, Ports, SERVICES, Supervisor } from '@svc-trust/stack';
 import { startProduct } from './product';
 import { cost } from './sections/cost';
+import { formats } from './sections/formats';
 import { lists, stored } from './sections/growth';
 import { latency } from './sections/latency';
 import { limits } from './sections/limits';
@@ -15,6 +16,7 @@ import type { Bench } from './sections/section';
 
 const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   cost,
+  formats,
   latency,
   lists,
   soak,

@@ -41,6 +41,8 @@ export interface Product {
   settle(): Promise<void>;
   /** Starts both verifier services once more, on a database of their own. */
   addVerifier(name: string): Promise<{ managementUrl: string; processes: string[]; database: Db }>;
+  /** Starts one more issuer, with these settings in place of a DID. Returns its URL. */
+  addIssuer(name: string, settings: Record<string, string>): Promise<string>;
 }
 
 /** The services as the images hold them, with the chart's settings, except that loopback needs no TLS. */
@@ -109,6 +111,16 @@ export async function startProduct(options: StoresOptions, nodeFlags: string[]):
       await launch('verifier-oid4vp', { ...verifier.wallet, ...own }, wallet, walletUrl);
       return { managementUrl, processes: [management, wallet], database: mongo.db(own.MONGODB_DATABASE) };
     },
+    addIssuer: async (name, settings) => {
+      const url = localUrl(await ports.take(name));
+      await launch(
+        'issuer',
+        { ...settings, EXTERNAL_URL: url, MONGODB_DATABASE: `${NAMESPACE}-${name}` },
+        name,
+        url,
+      );
+      return url;
+    },
   };
 
   let received = 0;
@@ -129,11 +141,11 @@ export async function startProduct(options: StoresOptions, nodeFlags: string[]):
     WEBHOOK_SECRET: Buffer.from(randomToken()).toString('base64'),
   });
   await launch('partner-portal', {
-    ...(await launchIdentityProvider(
-      supervisor,
-      await ports.take('identity-provider'),
-      urls['partner-portal'],
-    )),
+    ...(
+      await launchIdentityProvider(supervisor, await ports.take('identity-provider'), {
+        portalUrl: urls['partner-portal'],
+      })
+    ).portal,
     EXTERNAL_URL: urls['partner-portal'],
     REGISTRY_URL: registryUrl,
     TRUST_LIST_URL: urls['trust-list'],

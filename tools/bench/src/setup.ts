@@ -47,5 +47,5 @@ export async function ourIssuance({ urls, headers, mongo }: Product, taken = 0):
     .db(`${NAMESPACE}-issuer`)
     .collection('issuer_status_lists')
     .updateOne({ url }, { $set: { allocated: taken } });
-  return issuance(urls.issuer, headers, url);
+  return issuance(urls.issuer, headers, { type: 'demo-id', statusList: url });
 }
