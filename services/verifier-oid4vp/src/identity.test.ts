@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { generatePrivateKey, readCertificate } from '@svc-trust/crypto';
 import { buildDocument } from '@svc-trust/did';
@@ -127,6 +128,8 @@ describe('with a DID too,', () => {
       SIGNING_KEY_RING: JSON.stringify({ earlier: earlier.keyPem }),
     });
     expect((await readRequest(created.verification_deeplink)).client_id).toBe(hashOf(earlier));
+    // The management service remembers the certificate for a second, and a restart can take less.
+    await sleep(1000);
     expect((await requestOf(verifier, {}, root)).client_id).toBe(hashOf(later));
     expect((await requestOf(verifier, { profile: 'oid4vp-1.0' })).client_id).toBe(
       `decentralized_identifier:${verifier.identity.did}`,
