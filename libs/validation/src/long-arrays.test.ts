@@ -16,3 +16,9 @@ test('a long array is checked only up to its first faults, and a sound one comes
   );
   expect(checked).toBeLessThan(10_000);
 });
+
+test('a long array whose rule only a part of it breaks loses no item', () => {
+  const schema = fields({ items: z.array(z.number()).refine((items) => items.includes(0), 'needs a 0') });
+  const items = Array.from({ length: 2500 }, (_, index) => index);
+  expect(validate(schema, { items }, 'it').items).toHaveLength(2500);
+});

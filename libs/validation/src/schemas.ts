@@ -24,8 +24,11 @@ const isLong = (value: unknown): value is unknown[] => isArray(value) && value.l
 /** zod describes every faulty item, which for a megabyte of them holds up the whole process for seconds. */
 function upToFirstFaults(value: unknown, shape: Shape, name: string): unknown {
   if (!isLong(value) || !Object.hasOwn(shape, name)) return value;
+  const passes = (items: unknown[]): boolean => shape[name]?.safeParse(items).success === true;
   for (let end = ITEMS_AT_ONCE; end < value.length; end += ITEMS_AT_ONCE)
-    if (!shape[name]?.safeParse(value.slice(end - ITEMS_AT_ONCE, end)).success) return value.slice(0, end);
+    if (!passes(value.slice(end - ITEMS_AT_ONCE, end)))
+      // A rule about the whole array can fail a part of it. Only what will be refused may be cut short.
+      return passes(value.slice(0, end)) ? value : value.slice(0, end);
   return value;
 }
 
@@ -96,17 +99,24 @@ export function openFields<Of extends Shape>(shape: Of): z.ZodType<z.output<z.Zo
   return objectWith(shape, () => undefined);
 }
 
-/** A string that goes through a parser, whose FormatError becomes the field's fault. */
-export function parsed<Value>(parser: (text: string) => Value): z.ZodType<Value> {
-  return z.string().transform((text, context) => {
+/** A value that goes through a parser, whose FormatError becomes the field's fault. */
+export function parsedFrom<Given, Value>(
+  given: z.ZodType<Given>,
+  parser: (value: Given) => Value,
+): z.ZodType<Value> {
+  return given.transform((value, context) => {
     try {
-      return parser(text);
+      return parser(value);
     } catch (error) {
       if (!(error instanceof FormatError)) throw error;
       context.addIssue({ code: 'custom', message: error.message });
       return z.NEVER;
     }
   });
+}
+
+export function parsed<Value>(parser: (text: string) => Value): z.ZodType<Value> {
+  return parsedFrom(z.string(), parser);
 }
 
 /** Claim data, taken exactly as it is. */

@@ -1,6 +1,6 @@
 // Our own options for a credential type. They are never published.
-import { FormatError, isArray } from '@svc-trust/encoding';
-import { anyObject, fields } from '@svc-trust/validation';
+import { isArray } from '@svc-trust/encoding';
+import { anyObject, fields, parsedFrom } from '@svc-trust/validation';
 import * as z from 'zod';
 import { flag } from './claim-descriptions';
 import { compileClaimsSchema } from './claims-schema';
@@ -12,16 +12,10 @@ const HUNDRED_YEARS_SEC = 3_155_760_000;
 
 const elementType = z.enum(['full-date', 'tdate', 'bytes']);
 
-const claimsSchema = anyObject.transform((schema, context) => {
-  try {
-    const { properties, required } = schema;
-    const topNames = [...Object.keys(properties ?? {}), ...(isArray(required) ? required : [])];
-    return { check: compileClaimsSchema(schema), topNames };
-  } catch (error) {
-    if (!(error instanceof FormatError)) throw error;
-    context.addIssue({ code: 'custom', message: error.message });
-    return z.NEVER;
-  }
+const claimsSchema = parsedFrom(anyObject, (schema) => {
+  const { properties, required } = schema;
+  const topNames = [...Object.keys(properties ?? {}), ...(isArray(required) ? required : [])];
+  return { check: compileClaimsSchema(schema), topNames };
 });
 
 export const issuanceOptions = fields({
