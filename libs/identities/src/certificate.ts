@@ -34,8 +34,10 @@ export interface OwnSigner extends CertifiedSigner {
   chain: OwnChain;
 }
 
-const daysLeft = (chain: OwnChain): number =>
-  (Math.min(...chain.map(({ notAfter }) => notAfter.getTime())) - Date.now()) / DAY_MS;
+export const endOfChain = (chain: readonly Certificate[]): Date =>
+  new Date(Math.min(...chain.map(({ notAfter }) => notAfter.getTime())));
+
+const daysLeft = (chain: OwnChain): number => (endOfChain(chain).getTime() - Date.now()) / DAY_MS;
 
 /** Why wallets would refuse the chain at present, if they would. */
 export function findTimeFault(chain: readonly Certificate[]): string | undefined {

@@ -1,6 +1,5 @@
 /** What the wallets of one ecosystem demand of an issuer. */
 export interface Profile {
-  name: 'svc' | 'haip';
   needsDpop: boolean;
   needsPushedRequests: boolean;
   needsWalletAttestation: boolean;
@@ -13,10 +12,10 @@ export interface Profile {
 }
 
 export const PROFILE_NAMES = ['svc', 'haip'] as const;
+type ProfileName = (typeof PROFILE_NAMES)[number];
 
-export const PROFILES: Record<Profile['name'], Profile> = {
+export const PROFILES: Record<ProfileName, Profile> = {
   svc: {
-    name: 'svc',
     needsDpop: false,
     needsPushedRequests: false,
     needsWalletAttestation: false,
@@ -25,7 +24,6 @@ export const PROFILES: Record<Profile['name'], Profile> = {
     allowsRetries: false,
   },
   haip: {
-    name: 'haip',
     needsDpop: true,
     needsPushedRequests: true,
     needsWalletAttestation: true,
@@ -37,7 +35,7 @@ export const PROFILES: Record<Profile['name'], Profile> = {
 
 /** The profile, with what the settings demand on top of it. */
 export function profileOf(settings: {
-  ISSUER_PROFILE: Profile['name'];
+  ISSUER_PROFILE: ProfileName;
   DPOP_REQUIRED: boolean;
   WALLET_ATTESTATION_REQUIRED: boolean;
 }): Profile {

@@ -18,6 +18,9 @@ export const issuanceCount = ({ issued }: Offer, id: string): number =>
 export const uncollectedTypes = (offer: Offer): string[] =>
   offer.configurationIds.filter((id) => issuanceCount(offer, id) === 0);
 
+export const hasRenewableType = ({ identity }: Issuer, { configurationIds }: Offer): boolean =>
+  configurationIds.some((id) => identity.metadata.types.get(id)?.isRenewable);
+
 /** Unless the offer is renewed, each of its types is collected once. */
 export function checkCollectable(offer: Offer): void {
   if (offer.phase !== 'ISSUED' || !offer.renewal) checkNotErased(offer);

@@ -1,4 +1,5 @@
 import { type Certificate, epochSeconds } from '@svc-trust/crypto';
+import { endOfChain } from '@svc-trust/identities';
 import type { Offer } from '../offers/store';
 
 const DAY_SEC = 86_400;
@@ -12,9 +13,6 @@ export interface Terms extends Pick<Offer, 'validFrom' | 'validUntil'> {
   /** That under which it is signed. */
   chain?: readonly Certificate[];
 }
-
-export const endOfChain = (chain: readonly Certificate[]): Date =>
-  new Date(Math.min(...chain.map(({ notAfter }) => notAfter.getTime())));
 
 /** Verifiers refuse a credential after its certificate's end, so only an offer's own end goes beyond that. */
 export function endOf({ validFrom, validUntil, validitySec, chain }: Terms, at: Date): Date | undefined {

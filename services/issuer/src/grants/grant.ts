@@ -1,6 +1,7 @@
 import { randomToken, sha256 } from '@svc-trust/crypto';
 import type { Trace } from '@svc-trust/http';
 import type { Client } from '../attestations/wallet-attestation';
+import { hasRenewableType } from '../credentials/uncollected';
 import type { Issuer } from '../issuer';
 import { collectableUntil, findOffer, isOpen, moveOffer } from '../offers/phases';
 import { type Offer, withOthers } from '../offers/store';
@@ -43,18 +44,19 @@ export interface Tokens {
 
 /** The tokens, and what to store of them. */
 export function newTokens(
-  { settings, identity }: Issuer,
+  issuer: Issuer,
   offer: Offer,
   { dpopThumbprint, attestedKey }: Wallet,
 ): [Tokens, { access: Grant; renewal?: Renewal }] {
+  const { settings } = issuer;
   const now = Date.now();
   const limitSec = dpopThumbprint ? undefined : settings.DEFERRED_BEARER_TOKEN_TTL_SEC;
   const mayBeDeferred = offer.deferred || offer.isWalletInitiated === true || offer.renewal !== undefined;
   const latestEnd = limitSec && mayBeDeferred ? new Date(now + limitSec * 1000) : undefined;
   const expiresAt = collectableUntil(grantEnd(offer, now).getTime(), latestEnd);
-  const isRenewable = offer.configurationIds.some((id) => identity.metadata.types.get(id)?.isRenewable);
   // A refresh token that is bound to no key would be a password for the credential.
-  const refreshToken = isRenewable && (attestedKey ?? dpopThumbprint) ? randomToken() : undefined;
+  const refreshToken =
+    hasRenewableType(issuer, offer) && (attestedKey ?? dpopThumbprint) ? randomToken() : undefined;
   const accessToken = randomToken();
   const issuancesBefore = withOthers(offer.issued).length || undefined;
   return [

@@ -2,7 +2,7 @@ import { Status } from '@svc-trust/credentials';
 import { ApiError, unavailable } from '@svc-trust/http';
 import { entriesOf, type ListEntries, statusChange } from '@svc-trust/status-lists';
 import type { Filter } from 'mongodb';
-import { uncollectedTypes } from '../credentials/uncollected';
+import { hasRenewableType, uncollectedTypes } from '../credentials/uncollected';
 import type { Issuer } from '../issuer';
 import type { OfferStatus } from './phases';
 import type { Offer } from './store';
@@ -55,9 +55,9 @@ export async function entryChangeFor(
 }
 
 /** Those that it took after a backup, and that only the notes know after a restore. */
-async function lostEntries({ statusLists, identity }: Issuer, offer: Offer): Promise<ListEntries[]> {
-  const isRenewable = offer.configurationIds.some((id) => identity.metadata.types.get(id)?.isRenewable);
-  if (uncollectedTypes(offer).length === 0 && !isRenewable) return [];
+async function lostEntries(issuer: Issuer, offer: Offer): Promise<ListEntries[]> {
+  const { statusLists } = issuer;
+  if (uncollectedTypes(offer).length === 0 && !hasRenewableType(issuer, offer)) return [];
   const [known, noted] = [entriesOf(offer), await statusLists.notes.batchesOf(offer._id)];
   // A restore closes the lists.
   const closed = { _id: { $in: known.map(({ listId }) => listId) }, closed: { $exists: true } };

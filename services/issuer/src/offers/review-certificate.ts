@@ -1,9 +1,9 @@
 import { certificateName, isoSeconds } from '@svc-trust/crypto';
 import { isObject, type JsonObject, quote } from '@svc-trust/encoding';
 import { invalidRequest } from '@svc-trust/http';
-import { findTimeFault, type OwnChain } from '@svc-trust/identities';
+import { endOfChain, findTimeFault, type OwnChain } from '@svc-trust/identities';
 import type { Warnings } from '@svc-trust/validation';
-import { endOf, endOfChain, type Terms } from '../credentials/validity';
+import { endOf, type Terms } from '../credentials/validity';
 import type { OfferedTypes } from './claims';
 
 /** Tells the business system now what verifiers would tell the holder later. */

@@ -45,7 +45,8 @@ export async function takeEntries(
   const reserved = usesReserved ? await takeReserved(issuer, offer, order) : undefined;
   const statuses = reserved ? statusesIn(reserved.used.url, reserved.indexes) : [];
   const further: ListEntries[] = [];
-  const mayTakeMore = reserved ? type.isRevocable && !urls : Boolean(urls ?? hasReserved) || type.isRevocable;
+  const [usesAutomatic, hasList] = [type.isRevocable && !urls, Boolean(urls ?? hasReserved)];
+  const mayTakeMore = usesAutomatic || (hasList && !reserved);
   const asked = order.holderKeys.length;
   const isBatch = mayTakeMore && asked > Math.max(1, statuses.length);
   const count = isBatch && !(await countBatchAttempt(issuer, offer)) ? 1 : asked;
@@ -60,8 +61,7 @@ export async function takeEntries(
   for (const url of reserved ? [] : (urls ?? []))
     if (lacking() > 0) await add(await issuer.statusLists.allocate({ url, did }, lacking()));
   // A wallet that holds a token is not turned away for a full list, and what could be revoked once always can.
-  const isLeftWithout = statuses.length === 0 && Boolean(urls ?? hasReserved);
-  const isAutomatic = isLeftWithout || (type.isRevocable && !urls);
+  const isAutomatic = usesAutomatic || (hasList && statuses.length === 0);
   while (isAutomatic && lacking() > 0)
     await add(await allocateAutomatically(issuer, { did, bits: automaticBitsFor(type) }, lacking()));
   return statuses.length > 0 ? { statuses, reserved, further } : undefined;
