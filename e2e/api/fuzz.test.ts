@@ -16,7 +16,9 @@ import {
 } from '@svc-trust/testing';
 import { collect } from '@svc-trust/wallet';
 import { portalRequests } from './portal-requests';
-import { recorded, startServices, tour, tourSignIn } from './tour';
+import { recorded } from './recorded';
+import { startServices } from './services';
+import { tour, tourSignIn } from './tour';
 
 // A longer search: FUZZ_SEED=2 FUZZ_RUNS=500 npm test -- fuzz
 const [SEED, RUNS] = [Number(process.env.FUZZ_SEED ?? 1), Number(process.env.FUZZ_RUNS ?? 40)];

@@ -1,9 +1,23 @@
+import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { SERVICES } from '@svc-trust/stack';
 import { useMockServer, useStack } from '@svc-trust/testing';
 import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
-import { documentOf, operationsOf, recorded, startServices, tour } from './tour';
+import { recorded } from './recorded';
+import { startServices } from './services';
+import { tour } from './tour';
+
+export const documentOf = (service) => JSON.parse(readFileSync(`services/${service}/openapi.json`, 'utf8'));
+
+export const operationsOf = (document) =>
+  Object.entries(document.paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({
+      ...operation,
+      path,
+      method: method.toUpperCase(),
+    })),
+  );
 
 const stack = useStack();
 const receiver = useMockServer();

@@ -1,20 +1,16 @@
-// Uses every operation of every API once, through the client and the wallet, and keeps what was sent and answered.
-import { readFileSync } from 'node:fs';
+// Uses every operation of every API once, through the client and the wallet.
 import { expect } from '@jest/globals';
-import { authoringClient, issuerSettings, operatorClient } from '@svc-trust/client';
+import { authoringClient, operatorClient } from '@svc-trust/client';
 import { parseJwt } from '@svc-trust/crypto';
 import { clientsOf } from '@svc-trust/stack';
 import {
-  attesterOf,
   dcql,
   eventually,
-  ForeignCertificate,
   newSigner,
   offerBody,
   OPERATOR_TOKEN,
   PERSON,
   refreshed,
-  scratchFile,
   sessionFor,
   statusOf,
 } from '@svc-trust/testing';
@@ -27,83 +23,6 @@ import {
   readOffer,
   readRequest,
 } from '@svc-trust/wallet';
-
-export const documentOf = (service) => JSON.parse(readFileSync(`services/${service}/openapi.json`, 'utf8'));
-
-export const operationsOf = (document) =>
-  Object.entries(document.paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, operation]) => ({
-      ...operation,
-      path,
-      method: method.toUpperCase(),
-    })),
-  );
-
-/** The services may read from each other and from these servers, and from nowhere else. */
-export async function startServices(stack, ...servers) {
-  const only = (...urls) => ({
-    LOG_LEVEL: 'debug',
-    ACCEPTED_REGISTRY_HOSTS: urls.map(({ url }) => url).join(),
-  });
-  const registry = await stack.registry({ LOG_LEVEL: 'debug' });
-  const trustList = await stack.trustList(only(registry));
-  const settings = only(registry, trustList, ...servers);
-  const [identity, provider] = [await stack.onboard(), await ForeignCertificate.root()];
-  const attesters = scratchFile({ certificates: [provider.pem] });
-  const attested = { key_attestations_required: {} };
-  const licence = {
-    format: 'mso_mdoc',
-    doctype: 'org.iso.18013.5.1.mDL',
-    issuance: { revocable: true, renewable: true },
-    proof_types_supported: { jwt: attested },
-  };
-  const [issuer, verifier, dispatcher] = await Promise.all([
-    stack.certifiedIssuer(
-      (url) => ({
-        ...settings,
-        ...issuerSettings(identity, registry.url, url),
-        WALLET_ATTESTERS_FILE: attesters,
-        KEY_ATTESTERS_FILE: attesters,
-      }),
-      { licence },
-    ),
-    stack.verifier(settings),
-    stack.dispatcher(settings),
-  ]);
-  return {
-    'registry-authoring': registry,
-    issuer: { ...issuer, identity, attester: attesterOf(await provider.issue()) },
-    'trust-list': trustList,
-    'verifier-management': verifier.management,
-    'verifier-oid4vp': verifier.wallet,
-    'webhook-dispatcher': dispatcher,
-  };
-}
-
-/** Runs a task, and returns the exchanges that it had through fetch. `intercept` sees each request first. */
-export async function recorded(task, intercept) {
-  const [exchanges, { fetch }] = [[], globalThis];
-  globalThis.fetch = async (url, init) => {
-    const sent = new Request(url, init);
-    const request = {
-      url: sent.url,
-      method: sent.method,
-      headers: Object.fromEntries(sent.headers),
-      body: await sent.text(),
-    };
-    await intercept?.(request);
-    const answer = await fetch(url, init);
-    const mediaType = answer.headers.get('content-type')?.split(';')[0];
-    exchanges.push({ request, status: answer.status, mediaType, text: await answer.clone().text() });
-    return answer;
-  };
-  try {
-    await task();
-    return exchanges;
-  } finally {
-    globalThis.fetch = fetch;
-  }
-}
 
 async function tourRegistry(stack, { url }) {
   const operator = operatorClient({ url, apiKey: OPERATOR_TOKEN });
