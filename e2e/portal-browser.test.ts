@@ -162,6 +162,17 @@ describeInBrowser('the portal in Chromium', () => {
     await field(operator, 'Credential type').fill('demo-id-v1');
     await click(operator, 'Grant the right');
     await inspect(operator, 'granted', 'The right to issue is granted');
+    const requestUrl = operator.url();
+    await click(operator, 'Protected types');
+    await field(operator, 'Credential type').fill('demo-id-v1');
+    await click(operator, 'Protect the type');
+    await inspect(operator, 'protected-types', 'The type is protected');
+    await click(operator, 'Non-compliance');
+    await field(operator, 'DID').fill('did:web:flagged.example');
+    await field(operator, 'Reason').fill(HOSTILE_NAME);
+    await click(operator, 'Flag the actor');
+    await inspect(operator, 'non-compliance', HOSTILE_NAME);
+    await operator.goto(requestUrl);
     expect(await verdict()).toBe('SUCCESS');
 
     await admin.reload();

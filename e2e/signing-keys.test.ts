@@ -33,11 +33,10 @@ describeWithHsm('PKCS#11, with SoftHSM', () => {
       HSM_KEY_ID,
       MONGODB_DATABASE: `${stack.namespace}-hsm`,
     });
-    const [issuer, trustList, verifier] = await Promise.all([
-      stack.issuer(hsm('issuer'), issuing),
-      stack.trustList(hsm('anchor'), vouching),
-      stack.verifier(hsm('verifier'), verifying),
-    ]);
+    // In turn: SoftHSM rewrites its token's file at each login, and another process may read it half written.
+    const issuer = await stack.issuer(hsm('issuer'), issuing);
+    const trustList = await stack.trustList(hsm('anchor'), vouching);
+    const verifier = await stack.verifier(hsm('verifier'), verifying);
 
     await trustList.api
       .post('/management/api/trust-statements')

@@ -32,6 +32,7 @@ const hasTools = spawnSync('bash', ['-c', 'hash curl jq']).status === 0 || proce
     'eu-issuing',
     'verifier',
     'eu-wallets',
+    'swiss',
     'trust',
     'webhooks',
   ])('of docs/%s.md works as written', async (page) => {

@@ -84,7 +84,7 @@ services:
     did: true
     # A Secret with the signer's certificate chain in tls.crt and its key in tls.key. With an HSM, only tls.crt.
     certificateSecret: ''
-    # svc, or haip for EU wallets, which needs certificateSecret, oidc and walletAttesters.
+    # svc, swiss for the swiyu wallets, or haip for EU wallets, which needs certificateSecret, oidc and walletAttesters.
     profile: svc
     # Required: the content of METADATA_CONFIG_FILE.
     metadata: {}
@@ -107,13 +107,15 @@ services:
     auth: api-key
     # With oauth, for the same reason, an audience other than management.oauth.audience.
     oauthAudience: ''
+    # Whether the ingress also exposes the route at which verifiers register queries, with QUERY_SUBMISSION_KEYS.
+    exposeAuthoring: false
     settings: {}
     extraSecrets: []
 
   # It takes its host and its DID from verifier-oid4vp's values.
   verifier-management:
     enabled: true
-    # svc, oid4vp-1.0 for strict OpenID4VP 1.0 wallets, haip for EU wallets, or eu-age.
+    # svc, oid4vp-1.0 for strict OpenID4VP 1.0 wallets, swiss for the swiyu wallets, haip for EU wallets, or eu-age.
     profile: svc
     settings: {}
     extraSecrets: []

@@ -20,6 +20,11 @@ export async function startServices(stack, ...servers) {
     issuance: { revocable: true, renewable: true },
     proof_types_supported: { jwt: attested },
   };
+  const documents = {
+    oca_bundle: { capture_bases: [{}], overlays: [] },
+    credential_schema: { type: 'object' },
+  };
+  const card = { format: 'dc+sd-jwt', vct: 'card-v1', issuance: documents };
   const [issuer, verifier, dispatcher] = await Promise.all([
     stack.certifiedIssuer(
       (url) => ({
@@ -28,7 +33,7 @@ export async function startServices(stack, ...servers) {
         WALLET_ATTESTERS_FILE: attesters,
         KEY_ATTESTERS_FILE: attesters,
       }),
-      { licence },
+      { licence, card },
     ),
     stack.verifier(settings),
     stack.dispatcher(settings),

@@ -10,6 +10,8 @@ import {
   offerBody,
   OPERATOR_TOKEN,
   PERSON,
+  PURPOSE,
+  V2,
   refreshed,
   sessionFor,
   statusOf,
@@ -74,12 +76,13 @@ async function tourIssuer(issuer, { url, identity }, registry) {
     token,
   );
   await issuer.changeStatusListKey(list.id, { configuration_override: {} });
+  await issuer.republishStatusList(list.id, {});
   const spare = await issuer.createStatusList({ maxLength: 8, config: { bits: 1 } });
   await issuer.revokeEntries(spare.id, { indexes: [7] });
   await issuer.listSigningKeys();
   await fetch(`${url}/.well-known/openid-configuration`);
   await fetch(`${url}/.well-known/openid-credential-issuer`, { headers: { accept: 'application/jwt' } });
-  await fetch(`${url}/oid4vci/vct/demo-id`);
+  for (const kind of ['vct', 'oca', 'json-schema']) await fetch(`${url}/oid4vci/${kind}/card`);
 
   const dates = {
     credential_valid_from: '2020-01-01T00:00:00Z',
@@ -109,6 +112,8 @@ async function tourIssuer(issuer, { url, identity }, registry) {
     proofs: { jwt: await session.proveKeys([newSigner()]) },
   };
   const { transaction_id } = await session.request(metadata.credential_endpoint, order);
+  await issuer.getOffer(later.management_id, later.offer_id);
+  await issuer.getOfferStatus(later.management_id, later.offer_id);
   await issuer.supplyClaims(later.management_id, PERSON);
   const { notification_id } = await session.request(metadata.deferred_credential_endpoint, {
     transaction_id,
@@ -127,7 +132,7 @@ export async function tourSignIn(issuer) {
   await fetch(statusOf(held).uri);
 }
 
-async function tourTrustList(trustList, subject) {
+async function tourTrustList(trustList, { identity: anchor }, registry, subject) {
   const statement = {
     type: 'TrustStatementMetadataV1',
     subject,
@@ -147,7 +152,20 @@ async function tourTrustList(trustList, subject) {
   await trustList.listStatements({ subject, active: true });
   await trustList.getStatement(id);
   await trustList.listSigningKeys();
+  const identity = await trustList.createStatement({ ...V2.identity(), subject, follows: id });
+  await trustList.getV2Statement(identity.type, subject);
+  await trustList.listV2Statements(identity.type, { sub: subject });
+  await trustList.createStatement(V2.protectedTypes('demo-id-v1'));
+  await trustList.getProtectedTypes();
+  await trustList.getNonCompliantActors();
+  await trustList.submitQuery({ sub: subject, ...PURPOSE, query: dcql() });
   const [list] = (await trustList.listStatusLists()).content;
+  const { customer_key: customerKey, customer_secret: customerSecret } = anchor.application;
+  await authoringClient({ url: registry.url, customerKey, customerSecret }).uploadSwissStatusList(
+    anchor.partnerId,
+    list.id,
+    await (await fetch(list.statusRegistryUrl)).text(),
+  );
   await trustList.closeStatusList(list.id, { closed: true });
   await trustList.revokeEntries(list.id, { indexes: [0] });
   expect(await trustList.revokeStatement(id)).toMatchObject({ active: false, published: true });
@@ -226,7 +244,12 @@ export async function tour(stack, services, receiver) {
       driving_privileges: [{ issue_date: '2010-01-01' }],
     },
   });
-  await tourTrustList(trustList, parseJwt(held[0].token.split('~')[0], 'it').payload.iss);
+  await tourTrustList(
+    trustList,
+    services['trust-list'],
+    services['registry-authoring'],
+    parseJwt(held[0].token.split('~')[0], 'it').payload.iss,
+  );
   await tourVerifier(verifier, services, held);
 
   const delivery = await eventually(async () => {

@@ -18,7 +18,7 @@ test("the chart has the package's version", () => {
 });
 
 describeWith('helm', 'kustomize')('the chart', () => {
-  test.each(['evaluation', 'production', 'verifier-only', 'eu-verifier', 'eu-issuer'])(
+  test.each(['evaluation', 'production', 'verifier-only', 'eu-verifier', 'eu-issuer', 'swiss'])(
     'passes helm lint with the %s values',
     (example) => {
       const args = ['lint', '--strict', 'charts/svc-trust', `--values=k8s/values/${example}.yaml`];
@@ -160,6 +160,16 @@ describeWith('helm', 'kustomize')('the chart', () => {
     );
   });
 
+  test("runs as a client of someone else's registry, and lets the ingress pass a larger submission", () => {
+    const chart = render('swiss');
+    expect(chart.env('verifier-management')).toMatchObject({
+      VERIFIER_PROFILE: 'swiss',
+      TRUST_ANCHOR_DIDS: expect.stringContaining(`${chart.env('issuer').TRUST_ANCHOR_DIDS},`),
+    });
+    expect(chart.env('issuer')).not.toHaveProperty('SVC_STATUS_REGISTRY_API_URL');
+    expect(Object.values(chart.all('Ingress')[0].metadata.annotations)).toContain('21m');
+  });
+
   test('onboards no DID for a verifier that wants none', () => {
     const chart = render(
       'evaluation',
@@ -200,7 +210,7 @@ describeWith('helm', 'kustomize')('the chart', () => {
           (name) => `/.well-known/${name}`,
         ),
       ],
-      trust: ['/api/v1/truststatements'],
+      trust: ['/api/v1/truststatements', '/api/v2'],
       verifier: ['/oid4vp'],
       portal: ['/'],
     });
@@ -286,6 +296,7 @@ describeWith('helm', 'kustomize')('the chart', () => {
     [service('issuer', { oidc: { clientId: 'a' } }), /needs both issuerUrl and clientId/],
     [service('verifier-oid4vp', { settings: { MONGODB_DATABASE: 'one' } }), /need the same MONGODB_DATABASE/],
     [service('issuer', { settings: { STORE_NAMESPACE: 'one' } }), /it names their queue/],
+    [service('trust-list', { auth: 'none', exposeAuthoring: true }), /anyone could register a query/],
     [{ management: { oauth: { audience: '' } } }, /needs issuer, audience and jwksUrl/],
     [{ workload: { autoscaling: { minReplicas: 11 } } }, /minReplicas above maxReplicas/],
     [{ registries: { anyPublicHost: true, acceptedHosts: ['a.example'] } }, /Choose one/],

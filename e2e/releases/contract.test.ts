@@ -3,10 +3,11 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { contractOf, namesInServices } from './contract';
 import { RELEASES } from './recordings';
 
-// These are still there in every answer that a release could ask for, as the verifier's own tests show.
+// These are still there in every answer that a release could ask for, as the services' own tests show.
 // Only a query for an mdoc has no vct_values, and only a request that names no DID has no version.
+// Only under ISSUER_PROFILE=swiss does a credential come without a notification_id.
 const MISSING_ONLY_IN_NEW_CASES =
-  /(dcql_query\.credentials\[\]\.meta\.vct_values|request-object\/\{id\} 200 body\.version) is always there$/;
+  /(dcql_query\.credentials\[\]\.meta\.vct_values|request-object\/\{id\} 200 body\.version|credential 200 body\.notification_id) is always there$/;
 
 let present;
 beforeAll(() => {

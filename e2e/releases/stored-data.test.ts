@@ -143,9 +143,10 @@ describe.each(RELEASES)('npm start, on the data that the release %s wrote,', (re
     const earlier = ['valid', 'suspended', 'unpublished'].flatMap((name) => holding(held[name].credentials));
     expect(new Set(indexesOf([...collected, ...earlier])).size).toBe(10);
     const retry = offerBody({ credential_subject_data: PERSON });
-    expect(await issuer.createOffer(retry, { headers: { 'idempotency-key': 'recorded' } })).toEqual(
-      held.idempotent,
-    );
+    expect(await issuer.createOffer(retry, { headers: { 'idempotency-key': 'recorded' } })).toEqual({
+      ...held.idempotent,
+      offer_id: held.idempotent.management_id,
+    });
   });
 
   test('finishes a deferred issuance with the token that the wallet has', async () => {

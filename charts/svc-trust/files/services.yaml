@@ -6,7 +6,7 @@
 registry-authoring:
   subdomain: registry
   paths: [/api/v1/did, /api/v1/statuslist]
-  authoringPaths: [/api/v1/identifier, /api/v1/status, /oauth/token]
+  authoringPaths: [/api/v1/identifier, /api/v1/status, /api/v2/status, /oauth/token]
   management: true
 issuer:
   subdomain: issuer
@@ -19,7 +19,8 @@ issuer:
   management: true
 trust-list:
   subdomain: trust
-  paths: [/api/v1/truststatements]
+  paths: [/api/v1/truststatements, /api/v2]
+  authoringPaths: [/api/v1/trust/vqps-submissions]
   role: trust-anchor
   management: true
 verifier-management:

@@ -62,6 +62,9 @@
 {{- end }}
 
 {{- with get $on "trust-list" }}
+{{- if and (eq .auth "none") .exposeAuthoring }}
+{{- $faults = append $faults "services.trust-list has exposeAuthoring and the auth none, so anyone could register a query." }}
+{{- end }}
 {{- if and (eq .auth "oauth") (has .oauthAudience (list "" $.Values.management.oauth.audience)) }}
 {{- $faults = append $faults "services.trust-list.oauthAudience must be an audience of its own, or any business system could vouch for an issuer." }}
 {{- end }}

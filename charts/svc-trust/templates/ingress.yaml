@@ -12,7 +12,8 @@ metadata:
   name: {{ include "svc-trust.prefix" . }}
   labels: {{- include "svc-trust.labels" (list . "") | nindent 4 }}
   {{- /* ingress-nginx would refuse a presentation over 1 MiB. The services have limits of their own. */}}
-  annotations: {{ merge (deepCopy (.Values.ingress.annotations | default dict)) (dict "nginx.ingress.kubernetes.io/proxy-body-size" "6m") | toJson }}
+  {{- $submission := (get (include "svc-trust.allServices" . | fromYaml) "verifier-oid4vp").settings | default dict | dig "MAX_SUBMISSION_BYTES" 0 | int64 }}
+  annotations: {{ merge (deepCopy (.Values.ingress.annotations | default dict)) (dict "nginx.ingress.kubernetes.io/proxy-body-size" (gt $submission 6291456 | ternary "21m" "6m")) | toJson }}
 spec:
   {{- with .Values.ingress.className }}
   ingressClassName: {{ quote . }}

@@ -7,6 +7,9 @@ export const MAX_JSON_NESTING = 32;
 // As many as 1 MiB of JSON can hold. Each takes about 60 bytes of heap, so some MiB of them would fill it.
 const MAX_JSON_CONTAINERS = 2 ** 19;
 
+/** A text or a body beyond this may be large only through long strings, such as images. */
+export const MAX_DENSE_BYTES = 6 * 1024 * 1024;
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -41,12 +44,18 @@ export function parseJsonObject(text: string, what: string): JsonObject {
 /** Before parsing, so brackets in strings count too. */
 function checkContainerCount(text: string, what: string): void {
   if (text.length <= 2 * MAX_JSON_CONTAINERS) return;
+  const [marks, counted] = text.length > MAX_DENSE_BYTES ? ['[{,', 'values'] : ['[{', 'arrays and objects'];
+  if (countMarks(text, marks, MAX_JSON_CONTAINERS) > MAX_JSON_CONTAINERS)
+    throw new FormatError(`${what} exceeds the limit of ${MAX_JSON_CONTAINERS} JSON ${counted}`);
+}
+
+/** How often any of these characters stands in the text. It stops counting just beyond `limit`. */
+export function countMarks(text: string | Buffer, marks: string, limit: number): number {
   let count = 0;
-  for (const bracket of '[{') {
-    for (let at = text.indexOf(bracket); at !== -1; at = text.indexOf(bracket, at + 1)) count++;
+  for (const mark of marks) {
+    for (let at = text.indexOf(mark); at !== -1 && count <= limit; at = text.indexOf(mark, at + 1)) count++;
   }
-  if (count > MAX_JSON_CONTAINERS)
-    throw new FormatError(`${what} exceeds the limit of ${MAX_JSON_CONTAINERS} JSON arrays and objects`);
+  return count;
 }
 
 /** JSON.parse gives the place of a fault only in its wording, so a second parser looks for it. */

@@ -1,4 +1,4 @@
-import { decodeText, FormatError, parseJson, quote } from '@svc-trust/encoding';
+import { countMarks, decodeText, FormatError, MAX_DENSE_BYTES, parseJson, quote } from '@svc-trust/encoding';
 import { validate } from '@svc-trust/validation';
 import type { Request } from 'express';
 import type * as z from 'zod';
@@ -7,6 +7,7 @@ import { ApiError } from './errors';
 import { MAX_BODY_BYTES, readBytes } from './read-bytes';
 
 const MAX_FORM_FIELDS = 1000;
+const MAX_ESCAPES_IN_LARGE_FORM = 100_000;
 export const FORM_MEDIA_TYPE = 'application/x-www-form-urlencoded';
 
 export interface BodyRules {
@@ -54,5 +55,13 @@ export async function readForm(
   // Counted first: each field costs far more memory than its bytes.
   if (text.split('&', MAX_FORM_FIELDS + 1).length > MAX_FORM_FIELDS)
     throw new FormatError(`the form exceeds the limit of ${MAX_FORM_FIELDS} fields`);
+  // Decoding joins a value from pieces, one for each escape.
+  if (
+    text.length > MAX_DENSE_BYTES &&
+    countMarks(text, '+%', MAX_ESCAPES_IN_LARGE_FORM) > MAX_ESCAPES_IN_LARGE_FORM
+  )
+    throw new FormatError(
+      `a form of this size exceeds the limit of ${MAX_ESCAPES_IN_LARGE_FORM} escaped characters`,
+    );
   return new URLSearchParams(text);
 }

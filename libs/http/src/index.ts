@@ -18,6 +18,8 @@ export * from './oauth';
 export * from './outbound/fail-fast';
 export * from './outbound/fetch';
 export * from './outbound/policies';
+export * from './outbound/registry-answers';
+export * from './outbound/registry-tokens';
 export * from './outbound/web-fetch';
 export * from './overload/admission';
 export * from './rate-limit';

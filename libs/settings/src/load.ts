@@ -11,12 +11,13 @@ import {
   type SettingsSchema,
   type ValuesOf,
 } from './setting';
+import { adviceOn, type ForeignSettings } from './swiyu-settings';
 
 const OF_OTHER_PROGRAMS = /^(ftp|all)_proxy$|^ENV_FILE$/i;
 
 /** Reads all settings, and throws one SettingsError with every fault. */
 export function loadSettings<Group extends Settings>(
-  { settings, rules }: SettingsSchema<Group>,
+  { settings, rules, foreign = {} }: SettingsSchema<Group>,
   environment: Environment,
   warn: (warning: string) => void = () => undefined,
 ): ValuesOf<Group> {
@@ -50,8 +51,17 @@ export function loadSettings<Group extends Settings>(
   }
   const isGiven = (name: string): boolean => given.has(name) || given.has(`${name}_FILE`);
   faults.push(...rules.flatMap((rule) => rule(values as Partial<ValuesOf<Group>>, isGiven, warn)));
-  for (const warning of lookalikes(settings, given)) warn(warning);
-  if (faults.length > 0) throw new SettingsError(faults);
+  const unknown = unknownNames(settings, given);
+  const switched = unknown.flatMap((name) => switchedFrom(name, foreign) ?? []);
+  for (const { detail, remedy } of switched) warn(`${detail}; ${remedy}`);
+  for (const warning of lookalikes(
+    settings,
+    unknown.filter((name) => !adviceOn(name, foreign)),
+  ))
+    warn(warning);
+  // A start that fails shows no warnings, and these often say why a setting is missing.
+  const hints = switched.map(({ detail, remedy }) => ({ detail, remedy: `Here: ${remedy}.` }));
+  if (faults.length > 0) throw new SettingsError([...faults, ...hints]);
   return values as ValuesOf<Group>;
 }
 
@@ -71,12 +81,24 @@ function textOf(name: string, setting: Setting<unknown>, given: Map<string, stri
   return text;
 }
 
+const namesOf = (settings: Settings): string[] =>
+  Object.entries(settings).flatMap(([name, { secret }]) => (secret ? [name, `${name}_FILE`] : name));
+
+function unknownNames(settings: Settings, given: Map<string, string>): string[] {
+  const known = namesOf(settings);
+  return [...given.keys()].filter((name) => !known.includes(name) && !OF_OTHER_PROGRAMS.test(name));
+}
+
+function switchedFrom(name: string, foreign: ForeignSettings): SettingFault | undefined {
+  const remedy = adviceOn(name, foreign);
+  return remedy === undefined
+    ? undefined
+    : { detail: `${name}: it is a setting of swiyu 4.x, and has no effect`, remedy };
+}
+
 /** A misspelt optional setting would switch its protection off without a word. */
-function lookalikes(settings: Settings, given: Map<string, string>): string[] {
-  const known = Object.entries(settings).flatMap(([name, { secret }]) =>
-    secret ? [name, `${name}_FILE`] : name,
-  );
-  const unknown = [...given.keys()].filter((name) => !known.includes(name) && !OF_OTHER_PROGRAMS.test(name));
+function lookalikes(settings: Settings, unknown: string[]): string[] {
+  const known = namesOf(settings);
   return unknown.flatMap((name) => {
     const meant = misspelt(name, known) ?? misspelt(name.replace(/_FILE$/, ''), known);
     return meant ? `${name}: it is no setting, and has no effect; did you mean ${meant}?` : [];

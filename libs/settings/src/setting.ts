@@ -1,3 +1,5 @@
+import type { ForeignSettings } from './swiyu-settings';
+
 /** Throws a FormatError that says what is wrong. It must not repeat a secret. */
 export type Parser<Value> = (text: string) => Value;
 
@@ -36,13 +38,16 @@ export type Rule<Values> = (
 export interface SettingsSchema<Group extends Settings> {
   readonly settings: Group;
   readonly rules: readonly Rule<ValuesOf<Group>>[];
+  /** Those of the swiyu service whose place it takes. */
+  readonly foreign?: ForeignSettings;
 }
 
 export function defineSettings<Group extends Settings>(
   settings: Group,
   rules: readonly Rule<ValuesOf<NoInfer<Group>>>[] = [],
+  foreign?: ForeignSettings,
 ): SettingsSchema<Group> {
-  return { settings, rules };
+  return { settings, rules, foreign };
 }
 
 export function required<Value>(parse: SettingParser<Value>, help: string): Setting<Value> {

@@ -1,8 +1,6 @@
-import { objectIn } from '@svc-trust/http';
+import { describeRefusal, objectIn, requestTokens } from '@svc-trust/http';
 import { type DoctorContext, type Finding, MAX_CHECKED_BYTES, runCheck } from '@svc-trust/service';
-import { describeRefusal } from './registry-answers';
-import { requestTokens } from './registry-tokens';
-import { statusEntriesUrl, type StatusListValues } from './settings';
+import { credentialsIn, statusEntriesUrl, type StatusListValues } from './settings';
 
 /** It uses client credentials, so the refresh token that the service holds stays unspent. */
 export async function checkRegistryAccess({
@@ -14,7 +12,9 @@ export async function checkRegistryAccess({
     'registry credentials',
     'Check SVC_STATUS_REGISTRY_TOKEN_URL, _CUSTOMER_KEY and _CUSTOMER_SECRET. The portal makes new credentials.',
     async () => {
-      const answer = await requestTokens(fetch, settings, { grant_type: 'client_credentials' });
+      const answer = await requestTokens(fetch, credentialsIn(settings), {
+        grant_type: 'client_credentials',
+      });
       token = objectIn(answer).access_token;
       if (typeof token !== 'string')
         throw new Error(`the token URL gives no token (${describeRefusal(answer)})`);

@@ -1,5 +1,5 @@
 import type { DidSigner } from '@svc-trust/crypto';
-import { trustedPolicy } from '@svc-trust/http';
+import { encryptedTokensOf, RegistryTokens, trustedPolicy } from '@svc-trust/http';
 import { pause, secondsSince, type ServiceContext, storeGauge } from '@svc-trust/service';
 import { type EncryptedField, openCollection } from '@svc-trust/stores';
 import type { Collection, Db, Filter } from 'mongodb';
@@ -10,8 +10,7 @@ import { findKeyUses, type KeyUse } from './key-uses';
 import { Publisher, type RegistrySide } from './publisher';
 import { Reconciler } from './reconciler';
 import { RegistryClient } from './registry-client';
-import { RegistryTokens, type StoredTokens, tokensPlace } from './registry-tokens';
-import type { StatusListValues } from './settings';
+import { credentialsIn, type StatusListValues } from './settings';
 import { permutationKeyPlace, StatusLists } from './status-lists';
 import { type List, type ListContent, type Signing, UNPUBLISHED, type WithStatus } from './store';
 import { Uploader } from './uploader';
@@ -31,6 +30,10 @@ export interface RegistryAccess {
   /** The signer that the settings name. */
   signer: DidSigner;
   signerFor?: (signing: Signing) => DidSigner;
+  /** For the header of each token. */
+  profileVersion?: string;
+  /** Version 2 of the upload takes only tokens of the Swiss profile. */
+  uploadVersion?: 1 | 2;
 }
 
 type Context = Pick<
@@ -52,7 +55,7 @@ const FIRST_CHECK_MS = 3000;
 
 export const encryptedInStatusLists = (prefix: string): EncryptedField[] => [
   { collection: `${prefix}_status_lists`, path: 'permutationKey', placeOf: permutationKeyPlace },
-  { collection: `${prefix}_registry_tokens`, path: 'tokens', placeOf: tokensPlace },
+  encryptedTokensOf(prefix),
 ];
 
 /** Needs no registry to start: whatever is unpublished is sent once the registry answers. */
@@ -92,20 +95,19 @@ async function openRegistry(
   context: Context,
   db: Db,
   prefix: string,
-  { settings, signer, signerFor = () => signer }: RegistryAccess,
+  { settings, signer, signerFor = () => signer, profileVersion, uploadVersion = 1 }: RegistryAccess,
 ): Promise<RegistrySide> {
-  const storedTokens = await openCollection<StoredTokens>(db, `${prefix}_registry_tokens`);
   const fetch = context.outbound.fetchUnder(trustedPolicy);
-  const client = new RegistryClient(
-    settings,
-    new RegistryTokens(storedTokens, settings, context.cipher, fetch),
-    fetch,
-  );
+  const tokens = await RegistryTokens.open(db, prefix, credentialsIn(settings), context.cipher, fetch);
+  const client = new RegistryClient(settings, tokens, fetch, uploadVersion);
   const keys = new KeySuccession(await openCollection(db, `${prefix}_status_list_keys`), signer);
   await keys.announce();
   context.onStop(() => keys.leave());
   context.repeat('announcing the signing key', ANNOUNCE_KEY_PAUSE_MS, () => keys.announce());
-  return { uploader: new Uploader(client, signerFor, settings.STATUS_LIST_VALIDITY_SEC), keys };
+  return {
+    uploader: new Uploader(client, signerFor, settings.STATUS_LIST_VALIDITY_SEC, profileVersion),
+    keys,
+  };
 }
 
 /** The start waits a little for the first round, so that a restored list is closed before it hands out anything. */

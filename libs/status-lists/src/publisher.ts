@@ -3,6 +3,7 @@ import { pause } from '@svc-trust/service';
 import { Binary, type Collection } from 'mongodb';
 import type { KeySuccession } from './key-succession';
 import type { Reconciler } from './reconciler';
+import { isEtag } from './registry-client';
 import {
   entriesOf,
   NEVER,
@@ -21,6 +22,8 @@ const CHANGES_PER_UPLOAD = 2000;
 const MAX_ATTEMPTS = 20;
 const TOKENS_REMEMBERED = 32;
 const SECOND_LOOK_MS = 1500;
+const UPLOAD_LEASE_MS = 30_000;
+const LEASE_PAUSE_MS = 100;
 
 type Change = Required<Pick<WithStatus, '_id' | 'statusEntries' | 'unpublished'>> &
   Pick<WithStatus, 'furtherEntries'>;
@@ -46,6 +49,9 @@ function fold(content: ListContent, changes: readonly Change[]): StatusList {
  * changes are folded into the stored list only over the revision that was read before them, and the list is
  * uploaded only over the ETag that was known before it was read. So an older list never replaces a newer one.
  * A self-hosted list is published by the first of the two writes.
+ *
+ * A registry without ETags cannot refuse an older list. There, the first write also takes a lease, so that one replica
+ * uploads at a time.
  */
 export class Publisher {
   private readonly runs = new Map<string, { current: Promise<void>; next?: Promise<void> }>();
@@ -187,31 +193,48 @@ export class Publisher {
     if (changes.length === 0 && !isDue) return true;
     if (await keys.mustLeaveAlone(content))
       throw new Error(`the status list ${_id} is left to the replicas that have the newer key`);
-    // An upload whose outcome is unknown must be settled before further tokens push it out of `signed`.
-    if (content.published.revision !== content.revision && !(await this.reconciler.reconcile(_id)))
+    if (content.uploadingUntil && content.uploadingUntil > new Date()) {
+      await pause(LEASE_PAUSE_MS, this.stopping);
       return false;
+    }
+    // An upload whose outcome is unknown must be settled before further tokens push it out of `signed`.
+    const isUnsettled = content.published.revision !== content.revision;
+    if (isUnsettled && !(await this.reconciler.reconcile(_id))) return false;
 
     const list = fold(content, changes);
     const revision = content.revision + 1;
     const [token, signed] = await uploader.sign(list, content, revision);
+    const uploadingUntil = isEtag(content.published.etag)
+      ? undefined
+      : new Date(Date.now() + UPLOAD_LEASE_MS);
     const folded = await this.contents.updateOne(
       { _id, revision: content.revision },
       {
-        $set: { bytes: new Binary(list.bytes), revision },
+        $set: { bytes: new Binary(list.bytes), revision, uploadingUntil },
         $push: { signed: { $each: [signed], $slice: -TOKENS_REMEMBERED } },
       },
     );
     // Another replica folded first, so the changes that were read may be out of date.
     if (folded.matchedCount === 0) return false;
 
-    const publication = await uploader.upload(token, signed, content);
-    if (!publication) {
-      await this.reconciler.reconcile(_id);
-      return false;
+    try {
+      const publication = await uploader.upload(token, signed, content);
+      if (!publication) {
+        await this.reconciler.reconcile(_id);
+        return false;
+      }
+      // An earlier upload may still be on its way, and would land on this one. So it is followed by another.
+      if (uploadingUntil && isUnsettled) publication.signAgainAt = uploadingUntil;
+      // An upload in between does not take the place of that one.
+      else if (uploadingUntil && content.signAgainAt > new Date() && content.signAgainAt < uploadingUntil)
+        publication.signAgainAt = content.signAgainAt;
+      // If the list has changed in the meantime, it stays due for signing.
+      await this.contents.updateOne({ _id, revision, signing: content.signing }, { $set: publication });
+      return true;
+    } finally {
+      if (uploadingUntil)
+        await this.contents.updateOne({ _id, uploadingUntil }, { $unset: { uploadingUntil: true } });
     }
-    // If the list has changed in the meantime, it stays due for signing.
-    await this.contents.updateOne({ _id, revision, signing: content.signing }, { $set: publication });
-    return true;
   }
 
   /** A record that changed again in the meantime has another change id, and keeps its mark. */

@@ -54,12 +54,14 @@ export class Reconciler {
   /** True if the registry holds the copy that we know of. Otherwise we learn of its copy, and the list must be read again. */
   async reconcile(_id: string): Promise<boolean> {
     const { registry } = this;
-    if (!registry || (await this.contents.findOne({ _id, selfHosted: true }, { projection: { _id: 1 } })))
-      return true;
-    const { etag, iat } = await registry.readVersion(_id);
+    const known = await readContent(this.contents, _id);
+    if (!registry || known.selfHosted) return true;
+    const entry = { id: _id, url: known.url, etag: known.published.etag };
+    const copy = await registry.readCopy(entry);
+    const { etag, iat } = copy;
     const { url, published } = await readContent(this.contents, _id);
     if (etag === published.etag) return true;
-    const token = iat === 0 ? undefined : await registry.readToken(_id, url);
+    const token = iat === 0 ? undefined : await copy.token();
     const content = await readContent(this.contents, _id);
     const own = token && content.signed?.find(({ hash }) => hash === sha256(token));
     const unchanged = { _id, 'published.etag': published.etag };
@@ -74,7 +76,7 @@ export class Reconciler {
     const list = statusListIn(content);
     if (token && !own) {
       await sleep(LATE_NOTE_MS);
-      const [version, later] = [await registry.readVersion(_id), await readContent(this.contents, _id)];
+      const [version, later] = [await registry.readCopy(entry), await readContent(this.contents, _id)];
       if (version.etag !== etag || later.published.etag !== published.etag) return false;
       // The registry has checked the signature, whose key may have left the DID since. A forged mark could only deny.
       const lacksMarks = iat >= published.iat && merge(list, readStatusListToken(token, url).list());

@@ -1,13 +1,35 @@
-import { MAX_STATUS_LIST_TOKEN_BYTES, STATUS_LIST_MEDIA_TYPE } from '@svc-trust/credentials';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  MAX_STATUS_LIST_TOKEN_BYTES,
+  readStatusListToken,
+  STATUS_LIST_MEDIA_TYPE,
+} from '@svc-trust/credentials';
+import { sha256 } from '@svc-trust/crypto';
 import { type Fetch, type FetchAnswer, FetchError, type FetchRequest, textOf } from '@svc-trust/did';
-import { ApiError, objectIn, unavailable } from '@svc-trust/http';
+import {
+  ApiError,
+  describeRefusal,
+  MAX_REGISTRY_ANSWER_BYTES,
+  objectIn,
+  type RegistryTokens,
+  unavailable,
+} from '@svc-trust/http';
 import * as z from 'zod';
-import { describeRefusal, MAX_ANSWER_BYTES } from './registry-answers';
-import type { RegistryTokens } from './registry-tokens';
 import { statusEntriesUrl, type StatusListValues } from './settings';
 
 const createdEntry = z.object({ id: z.string().regex(/^[\w-]+$/), statusRegistryUrl: z.url() });
 const entryVersion = z.object({ iat: z.number().nullable() });
+
+const TOKEN_REQUEST = { headers: { accept: STATUS_LIST_MEDIA_TYPE }, maxBytes: MAX_STATUS_LIST_TOKEN_BYTES };
+const CONFLICT_PAUSES_MS = [100, 400];
+
+// The Swiss government's registry has no ETags, and no route for one entry. There, the token's hash stands for its version.
+const HASH_PREFIX = 'sha256:';
+const hashVersionOf = (token: string): string => HASH_PREFIX + sha256(token);
+
+/** Whether the registry that gave this version can refuse an upload over another. */
+export const isEtag = (version: string | undefined): version is string =>
+  version !== undefined && !version.startsWith(HASH_PREFIX);
 
 export interface RegistryEntry {
   id: string;
@@ -15,72 +37,76 @@ export interface RegistryEntry {
   etag: string | undefined;
 }
 
+/** The registry's copy of a list. `iat` is 0 before the first upload. */
+export interface RegistryCopy {
+  etag: string | undefined;
+  iat: number;
+  token: () => Promise<string>;
+}
+
 /** The status authoring API. Its failures are ApiErrors that a management route can pass on. */
 export class RegistryClient {
-  private readonly entriesUrl: string;
-  private nextRenewalOn403 = 0;
-
   constructor(
     private readonly settings: StatusListValues,
     private readonly tokens: RegistryTokens,
     private readonly fetch: Fetch,
-  ) {
-    this.entriesUrl = statusEntriesUrl(settings);
-  }
+    private readonly uploadVersion: 1 | 2,
+  ) {}
 
   async createEntry(): Promise<RegistryEntry> {
-    const answer = await this.call('', { method: 'POST', headers: { accept: 'application/json' } });
+    const request = { method: 'POST', headers: { accept: 'application/json' } } as const;
+    const answer = await this.call(statusEntriesUrl(this.settings), request);
     const { id, statusRegistryUrl } = read(answer, createdEntry);
     return { id, url: statusRegistryUrl, etag: answer.headers.etag };
   }
 
   /** Undefined if the registry has moved on from `etag`, or holds a token with a later iat. */
-  async upload(
-    id: string,
-    token: string,
-    etag: string | undefined,
-  ): Promise<{ etag: string | undefined } | undefined> {
-    const headers = { 'content-type': STATUS_LIST_MEDIA_TYPE, ...(etag && { 'if-match': etag }) };
-    const answer = await this.call(id, { method: 'PUT', headers, body: token });
+  async upload(id: string, token: string, etag: string | undefined): Promise<{ etag: string } | undefined> {
+    const headers = { 'content-type': STATUS_LIST_MEDIA_TYPE, ...(isEtag(etag) && { 'if-match': etag }) };
+    const url = statusEntriesUrl(this.settings, this.uploadVersion) + id;
+    const put = (): Promise<FetchAnswer> => this.call(url, { method: 'PUT', headers, body: token });
+    let answer = await put();
+    // Without a condition, a 409 may only mean that two writes met.
+    for (const ms of isEtag(etag) ? [] : CONFLICT_PAUSES_MS)
+      if (answer.status === 409) answer = await sleep(ms).then(put);
     if (answer.status === 409 || answer.status === 412) return undefined;
     read(answer, z.unknown());
-    return { etag: answer.headers.etag };
+    return { etag: answer.headers.etag ?? hashVersionOf(token) };
   }
 
-  async readVersion(id: string): Promise<{ etag: string | undefined; iat: number }> {
-    const answer = await this.call(id, { headers: { accept: 'application/json' } });
-    return { etag: answer.headers.etag, iat: read(answer, entryVersion).iat ?? 0 };
+  /** `entry.etag` is the version that was last known, and tells which kind of registry it is. */
+  async readCopy({ id, url, etag }: RegistryEntry): Promise<RegistryCopy> {
+    if (!isEtag(etag)) return this.readPublicCopy(url);
+    const request = { headers: { accept: 'application/json' } };
+    const answer = await this.call(statusEntriesUrl(this.settings) + id, request);
+    const iat = read(answer, entryVersion).iat ?? 0;
+    return { etag: answer.headers.etag, iat, token: () => this.readToken(id, url) };
+  }
+
+  private async readPublicCopy(url: string): Promise<RegistryCopy> {
+    const answer = await this.fetch(url, TOKEN_REQUEST);
+    if (answer.status === 425) return { etag: undefined, iat: 0, token: () => Promise.resolve('') };
+    const token = textOf(answer, url).trim();
+    const { iat } = readStatusListToken(token, url);
+    return { etag: hashVersionOf(token), iat, token: () => Promise.resolve(token) };
   }
 
   /** At the API's address if it is served there too: the public one may not be reachable from inside. */
-  async readToken(id: string, publicUrl: string): Promise<string> {
-    const request = { headers: { accept: STATUS_LIST_MEDIA_TYPE }, maxBytes: MAX_STATUS_LIST_TOKEN_BYTES };
-    const near = await this.fetch(
-      `${this.settings.SVC_STATUS_REGISTRY_API_URL}/api/v1/statuslist/${id}.jwt`,
-      request,
-    );
-    return textOf(near.status === 200 ? near : await this.fetch(publicUrl, request), publicUrl).trim();
+  private async readToken(id: string, publicUrl: string): Promise<string> {
+    const nearUrl = `${this.settings.SVC_STATUS_REGISTRY_API_URL}/api/v1/statuslist/${id}.jwt`;
+    const near = await this.fetch(nearUrl, TOKEN_REQUEST);
+    return textOf(near.status === 200 ? near : await this.fetch(publicUrl, TOKEN_REQUEST), publicUrl).trim();
   }
 
-  /** A token that is older than its subscription gets 403. So does a wrong partner id, which no token fixes. */
-  private isWorthANewToken({ status }: FetchAnswer): boolean {
-    if (status !== 403) return status === 401;
-    if (Date.now() < this.nextRenewalOn403) return false;
-    this.nextRenewalOn403 = Date.now() + 30_000;
-    return true;
-  }
-
-  private async call(path: string, request: Omit<FetchRequest, 'maxBytes'>): Promise<FetchAnswer> {
-    const send = (token: string): Promise<FetchAnswer> =>
-      this.fetch(this.entriesUrl + path, {
-        ...request,
-        headers: { ...request.headers, authorization: `Bearer ${token}` },
-        maxBytes: MAX_ANSWER_BYTES,
-      });
+  private async call(url: string, request: Omit<FetchRequest, 'maxBytes'>): Promise<FetchAnswer> {
     try {
-      const token = await this.tokens.accessToken();
-      const answer = await send(token);
-      return this.isWorthANewToken(answer) ? await send(await this.tokens.accessToken(token)) : answer;
+      return await this.tokens.authorize((token) =>
+        this.fetch(url, {
+          ...request,
+          headers: { ...request.headers, authorization: `Bearer ${token}` },
+          maxBytes: MAX_REGISTRY_ANSWER_BYTES,
+        }),
+      );
     } catch (error) {
       throw error instanceof FetchError
         ? unavailable(`the status registry is not available: ${error.message}`)

@@ -1,3 +1,4 @@
+import type { RegistryCredentials } from '@svc-trust/http';
 import { defaulted, optional, parse, required, secret, type ValuesOf } from '@svc-trust/settings';
 
 const partnerId = (text: string): string =>
@@ -12,7 +13,7 @@ export const statusListSettings = {
   ),
   SVC_STATUS_REGISTRY_TOKEN_URL: required(
     parse.baseUrl,
-    "The registry's token URL, which ends in /oauth/token.",
+    "The registry's token URL. That of ours ends in /oauth/token.",
   ),
   SVC_STATUS_REGISTRY_CUSTOMER_KEY: secret(
     required(parse.text, 'The customer key of an application with the status API.'),
@@ -39,5 +40,14 @@ export const statusListSettings = {
 
 export type StatusListValues = ValuesOf<typeof statusListSettings>;
 
-export const statusEntriesUrl = ({ SVC_STATUS_REGISTRY_API_URL, SVC_PARTNER_ID }: StatusListValues): string =>
-  `${SVC_STATUS_REGISTRY_API_URL}/api/v1/status/business-entities/${SVC_PARTNER_ID}/status-list-entries/`;
+export const statusEntriesUrl = (settings: StatusListValues, apiVersion: 1 | 2 = 1): string =>
+  `${settings.SVC_STATUS_REGISTRY_API_URL}/api/v${apiVersion}/status/business-entities/${settings.SVC_PARTNER_ID}/status-list-entries/`;
+
+export const credentialsIn = (settings: StatusListValues): RegistryCredentials => ({
+  settingPrefix: 'SVC_STATUS_REGISTRY',
+  tokenUrl: settings.SVC_STATUS_REGISTRY_TOKEN_URL,
+  customerKey: settings.SVC_STATUS_REGISTRY_CUSTOMER_KEY,
+  customerSecret: settings.SVC_STATUS_REGISTRY_CUSTOMER_SECRET,
+  accessToken: settings.SVC_STATUS_REGISTRY_ACCESS_TOKEN,
+  refreshToken: settings.SVC_STATUS_REGISTRY_BOOTSTRAP_REFRESH_TOKEN,
+});

@@ -135,8 +135,8 @@ export class StatusLists {
     }
   }
 
-  /** The list is signed again with this key in the background. */
-  async changeSigning(_id: string, signing: Signing): Promise<void> {
+  /** The list is signed again in the background, with this key or else with the one that it has. */
+  async changeSigning(_id: string, signing: Signing | undefined): Promise<void> {
     await this.contents.updateOne(
       { _id },
       { $set: { signing, signAgainAt: new Date() }, $inc: { revision: 1 } },

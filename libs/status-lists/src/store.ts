@@ -48,6 +48,8 @@ export interface ListContent extends StoredDocument {
   /** The latest tokens, each noted before its upload. One in the registry that is not here was made from other data. */
   signed?: SignedToken[];
   signAgainAt: Date;
+  /** In a registry without ETags: a replica is uploading the list until then. */
+  uploadingUntil?: Date;
   /** Its owner serves it straight from `bytes`, and no registry has a copy. */
   selfHosted?: true;
 }

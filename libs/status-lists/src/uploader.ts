@@ -17,6 +17,7 @@ export class Uploader {
     readonly registry: RegistryClient,
     readonly signerFor: (signing: Signing) => DidSigner,
     private readonly validitySec: number,
+    private readonly profileVersion: string | undefined,
   ) {}
 
   async sign(
@@ -31,6 +32,7 @@ export class Uploader {
       list,
       { sub: url, iat, exp: iat + this.validitySec, ttl: LIST_TTL_SEC },
       signer,
+      this.profileVersion,
     );
     return [token, { hash: sha256(token), iat, kid: signer.kid, keyHash: keyHashOf(signer), revision }];
   }

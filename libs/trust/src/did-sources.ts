@@ -1,7 +1,8 @@
 import { didIssuer, Refusal } from '@svc-trust/credentials';
 import type { DidResolver } from '@svc-trust/did';
 import { quote } from '@svc-trust/encoding';
-import type { AnchorChecker, TrustAnchor } from './anchor-checker';
+import type { AnchorChecker } from './anchor-checker';
+import type { TrustAnchor } from './trust-anchor';
 import type { TrustSource } from './trust-source';
 
 /** These DIDs may issue any type. */
@@ -23,8 +24,8 @@ export function vouchedDids(
 ): TrustSource {
   return {
     trusts: 'name',
-    async accept({ issuer, types }, askedAt) {
-      for (const vct of types()) await checker.check(anchors, { issuer, vct }, askedAt);
+    async accept({ issuer, types, claims }, askedAt) {
+      for (const vct of types()) await checker.check(anchors, { issuer, vct, ownVct: claims.vct }, askedAt);
       return didIssuer(issuer, resolver);
     },
   };

@@ -160,6 +160,19 @@ export const languageTag = z
   .string()
   .refine(isLanguageTag, 'must be a language tag (RFC 5646), such as de or de-CH');
 
+/** Texts by language tag, with one under "default". */
+export const translations = z
+  .record(
+    z
+      .string()
+      .refine(
+        (key) => key === 'default' || isLanguageTag(key),
+        'must be "default" or a language tag (RFC 5646)',
+      ),
+    z.string().regex(/\S/, 'must not be blank'),
+  )
+  .refine((texts) => 'default' in texts, 'needs a text under "default"');
+
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:[.,]\d{1,12})?)?(Z|[+-]\d\d(?::?\d\d)?)?$/i;
 
 const zonedTime = z.iso.datetime({ offset: true });

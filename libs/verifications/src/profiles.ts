@@ -1,4 +1,6 @@
-import { FORMAT_NAMES, type FormatName, MDOC_FORMAT } from '@svc-trust/credentials';
+import { FORMAT_NAMES, type FormatName, MDOC_FORMAT, SD_JWT_VC_FORMATS } from '@svc-trust/credentials';
+import { CONTENT_ENCRYPTIONS, type JweRecipient } from '@svc-trust/crypto';
+import { SWISS_PROFILE_VERSIONS } from '@svc-trust/trust';
 
 export const RESPONSE_MODES = ['direct_post', 'direct_post.jwt'] as const;
 export type ResponseMode = (typeof RESPONSE_MODES)[number];
@@ -28,9 +30,15 @@ export interface WireOptions {
   formats: readonly FormatName[];
   takesPresentationExchange: boolean;
   /** What a request holds of the client metadata. */
-  clientMetadata: 'whole file' | 'formats only';
-  /** Whether a request lists both content encryptions, whatever the client metadata says. */
-  listsEveryEncryption?: boolean;
+  clientMetadata: 'whole file' | 'formats only' | 'name and logo';
+  /** The content encryptions that a request lists and an answer may use, whatever the client metadata says. */
+  encryptions?: readonly JweRecipient['enc'][];
+  profileVersion?: string;
+  /** Whether a request carries the statements of Trust Protocol 2.0. */
+  carriesStatements?: boolean;
+  /** Its wallets fetch a request by GET, present one credential, and sign no transaction. They cannot read a port in a DID. */
+  hasSimpleWallets?: boolean;
+  declinesWithoutState?: boolean;
   refusesSelfSigned?: boolean;
   /** Whether a credential that is bound to a key needs its proof, even where the query waives it. */
   provesEveryBinding?: boolean;
@@ -38,7 +46,7 @@ export interface WireOptions {
   acknowledgement: 'empty' | 'JSON object';
 }
 
-export const PROFILE_NAMES = ['svc', 'oid4vp-1.0', 'haip', 'eu-age'] as const;
+export const PROFILE_NAMES = ['svc', 'oid4vp-1.0', 'swiss', 'haip', 'eu-age'] as const;
 export type Profile = (typeof PROFILE_NAMES)[number];
 
 const FINAL: WireOptions = {
@@ -65,13 +73,25 @@ export const PROFILES: Record<Profile, WireOptions> = {
     acknowledgement: 'empty',
   },
   'oid4vp-1.0': FINAL,
+  swiss: {
+    ...FINAL,
+    clientIdPrefixes: ['decentralized_identifier'],
+    responseModes: ['direct_post.jwt'],
+    formats: SD_JWT_VC_FORMATS,
+    clientMetadata: 'name and logo',
+    encryptions: ['A256GCM'],
+    profileVersion: SWISS_PROFILE_VERSIONS.verification,
+    carriesStatements: true,
+    hasSimpleWallets: true,
+    declinesWithoutState: true,
+  },
   haip: {
     ...FINAL,
     clientIdPrefixes: ['x509_hash'],
     deeplinkScheme: 'haip-vp',
     responseModes: ['direct_post.jwt'],
     formats: ['dc+sd-jwt', MDOC_FORMAT],
-    listsEveryEncryption: true,
+    encryptions: CONTENT_ENCRYPTIONS,
     refusesSelfSigned: true,
     provesEveryBinding: true,
   },

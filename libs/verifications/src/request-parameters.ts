@@ -1,12 +1,14 @@
 import type { DcqlQuery } from '@svc-trust/credentials';
 import type { JsonObject } from '@svc-trust/encoding';
-import type { ResponseMode } from './profiles';
+import { PROFILES, type ResponseMode } from './profiles';
 import { clientIdOf, responseUriOf, type VerificationRequest } from './verification';
 
 export interface CommonParameters {
   response_type: 'vp_token';
   nonce: string;
   dcql_query?: DcqlQuery;
+  scope?: string;
+  profile_version?: string;
   transaction_data?: string[];
   verifier_info?: JsonObject[];
   verification_purpose?: JsonObject;
@@ -17,7 +19,9 @@ export function commonParameters(request: VerificationRequest): CommonParameters
   return {
     response_type: 'vp_token',
     nonce: request.nonce,
-    dcql_query: request.dcqlQuery,
+    dcql_query: request.scope === undefined ? request.dcqlQuery : undefined,
+    scope: request.scope,
+    profile_version: PROFILES[request.profile].profileVersion,
     transaction_data: request.transactionData,
     verifier_info: request.verifierInfo,
     verification_purpose: request.purpose,

@@ -6,7 +6,7 @@ import {
   OUTBOX_INDEX,
   type WithOutbox,
 } from '@svc-trust/events';
-import type { Trace } from '@svc-trust/http';
+import { encryptedTokensOf, type Trace } from '@svc-trust/http';
 import {
   batched,
   batchedInserts,
@@ -17,7 +17,14 @@ import {
   type Room,
 } from '@svc-trust/stores';
 import type { Collection, Db, Filter } from 'mongodb';
+import { ENCRYPTED_IN_PARTS, type PartsOf, ResultParts } from './result-parts';
 import type { Evidence, Outcome, State, VerificationRequest, WalletResponse } from './verification';
+
+/** What of a large result is stored apart. */
+interface LargeResult {
+  claims?: PartsOf<WalletResponse['credential_subject_data']>;
+  evidence?: PartsOf<Evidence>;
+}
 
 export interface StoredVerification extends WithOutbox {
   state: State;
@@ -26,6 +33,7 @@ export interface StoredVerification extends WithOutbox {
   request?: Encrypted<{ request: VerificationRequest; decryptionKey?: DecryptionJwk }>;
   walletResponse?: Encrypted<WalletResponse>;
   evidence?: Encrypted<Evidence>;
+  large?: LargeResult;
   responseCodeHash?: string;
   /** These two are there only with a reference. */
   referenceHash?: string;
@@ -43,19 +51,23 @@ export interface Verification {
   decryptionKey?: DecryptionJwk;
   walletResponse?: WalletResponse;
   evidence?: Evidence;
+  /** Until `withLargeResult`, what it names is missing here. */
+  large?: LargeResult;
   responseCodeHash?: string;
 }
 
 export interface Completion extends Outcome {
   expiresAt: Date;
   responseCodeHash: string | undefined;
+  /** Whether it may be too much for one document. */
+  isLarge?: boolean;
 }
 
 const placeOf = (id: string, field: string): string => `verification ${id} ${field}`;
 
-export const ENCRYPTED_IN_VERIFICATIONS = ['request', 'walletResponse', 'evidence'].map(
-  (path): EncryptedField => ({ collection: 'verifications', path, placeOf: (id) => placeOf(id, path) }),
-);
+export const ENCRYPTED_IN_VERIFICATIONS = ['request', 'walletResponse', 'evidence']
+  .map((path): EncryptedField => ({ collection: 'verifications', path, placeOf: (id) => placeOf(id, path) }))
+  .concat(ENCRYPTED_IN_PARTS, encryptedTokensOf('verifier'));
 
 const unexpired = (): { expiresAt: { $gt: Date } } => ({ expiresAt: { $gt: new Date() } });
 
@@ -68,6 +80,7 @@ export class VerificationStore {
   private constructor(
     readonly collection: Collection<StoredVerification>,
     private readonly cipher: StorageCipher,
+    private readonly parts: ResultParts,
   ) {
     this.add = batchedInserts(collection);
     this.lookUp = boundedLookups(collection, '_id', { evidence: 0, outbox: 0 });
@@ -83,7 +96,7 @@ export class VerificationStore {
         partialFilterExpression: { referenceHash: { $exists: true } },
       },
     ]);
-    return new VerificationStore(collection, cipher);
+    return new VerificationStore(collection, cipher, await ResultParts.open(db, cipher));
   }
 
   async insert({ id, state, expiresAt, request, decryptionKey }: Verification): Promise<void> {
@@ -129,6 +142,7 @@ export class VerificationStore {
     request,
     walletResponse,
     evidence,
+    large,
     responseCodeHash,
   }: ReadableVerification): Verification {
     return {
@@ -138,7 +152,28 @@ export class VerificationStore {
       ...this.cipher.decrypt(request, placeOf(id, 'request')),
       walletResponse: walletResponse && this.cipher.decrypt(walletResponse, placeOf(id, 'walletResponse')),
       evidence: evidence && this.cipher.decrypt(evidence, placeOf(id, 'evidence')),
+      large,
       responseCodeHash,
+    };
+  }
+
+  /** Undefined if it has been erased in the meantime. */
+  async withLargeResult(
+    { large, ...verification }: Verification,
+    room: Room,
+    { withEvidence = false } = {},
+  ): Promise<Verification | undefined> {
+    const { walletResponse } = verification;
+    if (!large || !walletResponse) return verification;
+    const [claimParts, evidenceParts] = [large.claims, withEvidence ? large.evidence : undefined];
+    await room((claimParts?.length ?? 0) + (evidenceParts?.length ?? 0));
+    const claims = claimParts ? await this.parts.read(claimParts) : null;
+    const evidence = evidenceParts ? await this.parts.read(evidenceParts) : null;
+    if (claims === undefined || evidence === undefined) return undefined;
+    return {
+      ...verification,
+      walletResponse: { ...walletResponse, credential_subject_data: claims },
+      evidence: evidence ?? undefined,
     };
   }
 
@@ -154,9 +189,29 @@ export class VerificationStore {
   }
 
   /** Stores the result and its event in one write. Of any number of concurrent calls, one returns true. */
-  complete(
+  async complete(
+    verification: Verification,
+    completion: Completion,
+    outbox: Outbox<StoredVerification>,
+    trace: Trace,
+  ): Promise<boolean> {
+    if (!completion.isLarge) return this.decide(verification, completion, outbox, trace);
+    const { walletResponse, evidence, expiresAt, responseCodeHash } = completion;
+    const { credential_subject_data: claims } = walletResponse;
+    const large = {
+      ...(claims && { claims: await this.parts.write(verification.id, claims, expiresAt) }),
+      ...(evidence && { evidence: await this.parts.write(verification.id, evidence, expiresAt) }),
+    };
+    const rest = { ...walletResponse, credential_subject_data: null };
+    const small = { walletResponse: rest, expiresAt, responseCodeHash, large };
+    if (await this.decide(verification, small, outbox, trace)) return true;
+    await this.parts.discard(Object.values(large));
+    return false;
+  }
+
+  private decide(
     { id, request, decryptionKey }: Verification,
-    { walletResponse, evidence, expiresAt, responseCodeHash }: Completion,
+    { walletResponse, evidence, expiresAt, responseCodeHash, large }: Completion & { large?: LargeResult },
     outbox: Outbox<StoredVerification>,
     trace: Trace,
   ): Promise<boolean> {
@@ -165,6 +220,7 @@ export class VerificationStore {
       state,
       expiresAt,
       responseCodeHash,
+      large,
       walletResponse: this.cipher.encrypt(walletResponse, placeOf(id, 'walletResponse')),
       evidence: evidence && this.cipher.encrypt(evidence, placeOf(id, 'evidence')),
       // The ephemeral key has done its work, and must not open a recorded response later.
@@ -184,11 +240,13 @@ export class VerificationStore {
           request: true,
           walletResponse: true,
           evidence: true,
+          large: true,
           responseCodeHash: true,
           referenceHash: true,
         },
       },
     );
+    await this.parts.erase(id);
     await this.collection.deleteOne({ _id: id, ...NOTHING_TO_ANNOUNCE });
     return matchedCount === 1;
   }

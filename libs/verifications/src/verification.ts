@@ -47,6 +47,10 @@ export type VerificationRequest = VerifierName & {
   transactionData?: string[];
   requestUriMethod?: 'get' | 'post';
   verifierInfo?: JsonObject[];
+  /** That of the public query statement in `verifierInfo`, from which the wallet then takes the query. */
+  scope?: string;
+  /** Names and logos in place of those of the client metadata file. */
+  clientMetadata?: Record<string, string>;
   resultClaims?: 'disclosed' | 'requested';
   reference?: string;
   purpose?: JsonObject;

@@ -16,3 +16,4 @@ export * from './presentation/read-request';
 export * from './presentation/respond';
 export * from './presentation/select';
 export * from './samples';
+export type { TrustOptions, WalletTrust } from './trust';

@@ -18,12 +18,20 @@ import { collectCredential, collectDeferredCredential } from './credentials/coll
 import { notify } from './credentials/take-notification';
 import { grantToken } from './grants/grant-token';
 import type { Issuer } from './issuer';
+import * as documents from './metadata/document-routes';
 import * as metadata from './metadata/routes';
 import { grantNonce } from './nonces/grant-nonce';
 import { changeStatus, supplyClaims } from './offers/change-offer';
 import { createOffer } from './offers/create-offer';
+import { getOffer, getOfferStatus } from './offers/offer-routes';
 import { getCredential, getOfferByReference, getStatus } from './offers/read-offer';
-import { changeStatusListKey, createStatusList, listSigningKeys, revokeEntries } from './status-lists/routes';
+import {
+  changeStatusListKey,
+  createStatusList,
+  listSigningKeys,
+  republishStatusList,
+  revokeEntries,
+} from './status-lists/routes';
 import { serveStatusList } from './status-lists/serve-list';
 
 const BROWSER_ROUTES = [authorize, finishSignIn];
@@ -36,7 +44,9 @@ const WALLET_ROUTES = [
   collectDeferredCredential,
   notify,
   getOfferByReference,
-  metadata.getTypeMetadata,
+  documents.getTypeMetadata,
+  documents.getOcaBundle,
+  documents.getCredentialSchema,
   metadata.getIssuerMetadata,
   metadata.getAuthorizationServer,
   metadata.getOpenidConfiguration,
@@ -48,10 +58,13 @@ const MANAGEMENT_ROUTES = [
   supplyClaims,
   getStatus,
   changeStatus,
+  getOffer,
+  getOfferStatus,
   createStatusList,
   listStatusLists,
   getStatusList,
   changeStatusListKey,
+  republishStatusList,
   revokeEntries,
   listSigningKeys,
 ];

@@ -9,6 +9,7 @@ import { missingOf, parse, required, type Rule, type SettingFault } from '@svc-t
 import { statusListSettings } from '@svc-trust/status-lists';
 import { checkMaySign } from '@svc-trust/trust';
 import type { Config } from './config';
+import { fitsProfile } from './metadata/fit-to-profile';
 import { PROFILES } from './profiles';
 
 export const SIGNED_IN_PATH = '/oid4vci/api/signed-in';
@@ -83,23 +84,39 @@ export const callbackRule: Rule<Config> = (_values, isGiven) =>
       )
     : [];
 
-export const profileRule: Rule<Config> = ({ ISSUER_PROFILE: name, WALLET_ATTESTATION_REQUIRED }, isGiven) => {
-  if (name === 'haip')
-    return neededFor(
-      'ISSUER_PROFILE=haip needs it.',
-      isGiven,
-      'X509_CERTIFICATE_CHAIN',
-      'OIDC_ISSUER_URL',
-      'WALLET_ATTESTERS_FILE',
+export const profileRule: Rule<Config> = (values, isGiven, warn) => {
+  const profile = PROFILES[values.ISSUER_PROFILE ?? 'svc'];
+  const chosen = `ISSUER_PROFILE=${profile.name}`;
+  const overruled = {
+    DPOP_REQUIRED: profile.needsDpop && values.DPOP_REQUIRED === false,
+    ENCRYPTION_REQUIRED: profile.needsEncryption && values.ENCRYPTION_REQUIRED === false,
+    OFFER_BY_REFERENCE: profile.hasPlainOffersOnly && values.OFFER_BY_REFERENCE === true,
+    OIDC_ISSUER_URL: profile.hasPlainOffersOnly,
+  };
+  for (const [name, isOverruled] of Object.entries(overruled))
+    if (isOverruled && isGiven(name as Name)) warn(`${name}: it has no effect under ${chosen}`);
+  if (profile.needsIdentityStatement && !isGiven('TRUST_REGISTRY_URL'))
+    warn(
+      'TRUST_REGISTRY_URL: not set, so wallets are shown no identity statement, and may refuse the issuer',
     );
-  return WALLET_ATTESTATION_REQUIRED
-    ? neededFor('WALLET_ATTESTATION_REQUIRED needs it.', isGiven, 'WALLET_ATTESTERS_FILE')
-    : [];
+  const faults = neededFor(`${chosen} needs it.`, isGiven, ...profile.neededSettings);
+  if (isGiven('TRUST_REGISTRY_URL'))
+    faults.push(...neededFor('The statements at TRUST_REGISTRY_URL are about a DID.', isGiven, 'ISSUER_ID'));
+  if (values.WALLET_ATTESTATION_REQUIRED && !profile.needsWalletAttestation)
+    faults.push(...neededFor('WALLET_ATTESTATION_REQUIRED needs it.', isGiven, 'WALLET_ATTESTERS_FILE'));
+  return faults;
 };
 
 /** The issuer does not start with a type that it could not issue as the file describes it. */
-export const typesRule: Rule<Config> = ({ METADATA_CONFIG_FILE: file, ISSUER_PROFILE = 'svc' }, isGiven) =>
-  Object.entries(file?.credential_configurations_supported ?? {}).flatMap(([id, type]) => {
+export const typesRule: Rule<Config> = ({ METADATA_CONFIG_FILE: file, ISSUER_PROFILE = 'svc' }, isGiven) => {
+  const types = Object.entries(file?.credential_configurations_supported ?? {}).filter(([, type]) =>
+    fitsProfile(type, PROFILES[ISSUER_PROFILE]),
+  );
+  if (file && types.length === 0) {
+    const detail = `METADATA_CONFIG_FILE: ISSUER_PROFILE=${ISSUER_PROFILE} can issue none of its types`;
+    return [{ detail, remedy: 'Add an SD-JWT type that the DID signs.' }];
+  }
+  return types.flatMap(([id, type]) => {
     const { format, issuance: { signer, renewable } = {}, proof_types_supported: proofs } = type;
     const needs = (condition: unknown, name: Name, what: string): SettingFault[] =>
       condition
@@ -124,3 +141,4 @@ export const typesRule: Rule<Config> = ({ METADATA_CONFIG_FILE: file, ISSUER_PRO
       ),
     ];
   });
+};

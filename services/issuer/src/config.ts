@@ -17,9 +17,11 @@ import {
   parse,
   required,
   secret,
+  SWIYU_ISSUER_SETTINGS,
   type ValuesOf,
 } from '@svc-trust/settings';
 import { MAX_LIST_BITS, statusListSettings } from '@svc-trust/status-lists';
+import { trustRegistryRule, trustRegistrySettings } from '@svc-trust/trust-registry';
 import { refreshSettings } from '@svc-trust/trusted-lists';
 import { attestersFile } from './attestations/attesters-file';
 import { redirectUris } from './authorization/redirect-uri';
@@ -33,7 +35,8 @@ import {
   signInSettings,
   typesRule,
 } from './config-rules';
-import { metadataFile } from './metadata/metadata-file';
+import { metadataWithDocuments } from './metadata/mounted-documents';
+import { subjectDataKeys } from './offers/signed-claims';
 import { PROFILE_NAMES } from './profiles';
 
 const settings = {
@@ -56,14 +59,11 @@ const settings = {
     'The public https base at which wallets reach /oid4vci and /.well-known.',
   ),
   APPLICATION_NAME: optional(parse.text, 'The name that wallets show, if the metadata file has no display.'),
-  METADATA_CONFIG_FILE: required(
-    parse.jsonFile(metadataFile),
-    "The path of the issuer's OpenID4VCI metadata.",
-  ),
+  METADATA_CONFIG_FILE: required(metadataWithDocuments, "The path of the issuer's OpenID4VCI metadata."),
   ISSUER_PROFILE: defaulted(
     parse.oneOf(PROFILE_NAMES),
     'svc',
-    'Whose wallets to serve: svc, or haip for EU wallets, which turns on all that HAIP 1.0 demands.',
+    'Whose wallets to serve: svc, swiss for the swiyu wallets, or haip for EU wallets. It turns on all that they demand.',
   ),
   SDJWT_KEY: secret(
     optional(parse.signingKey, 'The P-256 private key that signs credentials, as PEM or JWK.'),
@@ -132,24 +132,34 @@ const settings = {
     parse.jsonFile(attestersFile),
     'The path of a JSON file that says whose key attestations count.',
   ),
+  SUBJECT_DATA_JWKS: optional(
+    subjectDataKeys,
+    "A JWK Set, as JSON. With it, an offer's credential_subject_data may be a JWT that one of these keys has signed.",
+  ),
+  ...trustRegistrySettings,
   ...refreshSettings,
   ...inflationSettings,
 };
 
 export type Config = ValuesOf<typeof settings>;
 
-export const schema = defineSettings(settings, [
-  managementRule,
-  outboxRule,
-  mustBeHttps('EXTERNAL_URL'),
-  mustBeHttps('OIDC_ISSUER_URL'),
-  didRule,
-  certificateRule,
-  signerRule,
-  methodBelongsTo('DID_SDJWT_VERIFICATION_METHOD', 'ISSUER_ID'),
-  methodBelongsTo('DID_STATUS_LIST_VERIFICATION_METHOD', 'ISSUER_ID'),
-  signInRule,
-  callbackRule,
-  profileRule,
-  typesRule,
-]);
+export const schema = defineSettings(
+  settings,
+  [
+    managementRule,
+    outboxRule,
+    mustBeHttps('EXTERNAL_URL'),
+    mustBeHttps('OIDC_ISSUER_URL'),
+    didRule,
+    certificateRule,
+    signerRule,
+    methodBelongsTo('DID_SDJWT_VERIFICATION_METHOD', 'ISSUER_ID'),
+    methodBelongsTo('DID_STATUS_LIST_VERIFICATION_METHOD', 'ISSUER_ID'),
+    signInRule,
+    callbackRule,
+    profileRule,
+    typesRule,
+    trustRegistryRule,
+  ],
+  SWIYU_ISSUER_SETTINGS,
+);

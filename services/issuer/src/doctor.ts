@@ -10,10 +10,11 @@ import {
   runCheck,
 } from '@svc-trust/service';
 import { checkRegistryAccess } from '@svc-trust/status-lists';
+import { checkOwnStatements } from '@svc-trust/trust-registry';
 import { checkTrustedLists } from '@svc-trust/trusted-lists';
 import { attesterLists } from './attestations/attesters';
 import type { Config } from './config';
-import { registrySettings } from './issuer';
+import { asCarrier, registrySettings } from './issuer';
 import { configuredKeys } from './signers';
 
 export async function checkIssuer(context: DoctorContext<Config>): Promise<Finding[]> {
@@ -42,6 +43,7 @@ export async function checkIssuer(context: DoctorContext<Config>): Promise<Findi
     chain ? checkCertificate(chain, async () => openCertifiedSigner(settings, await keyRing())) : [],
     provider ? checkProvider(provider, fetch) : [],
     callback ? checkCallback(callback, context) : [],
+    checkOwnStatements(context, asCarrier(settings)),
     checkTrustedLists(context, 'issuer', attesterLists(settings)),
   ]);
   return findings.flat();

@@ -1,9 +1,12 @@
 import assert from 'node:assert';
+import type { KeyObject } from 'node:crypto';
 import { Outbox } from '@svc-trust/events';
 import { type ManagementValues, trustedPolicy } from '@svc-trust/http';
 import { OpenIdProvider, type ProviderValues } from '@svc-trust/openid';
 import type { ServiceContext } from '@svc-trust/service';
 import { openStatusLists, type OpenStatusLists, type StatusListValues } from '@svc-trust/status-lists';
+import { ISSUANCE_RIGHT } from '@svc-trust/trust';
+import { type Carrier, openOwnStatements, type OwnStatements } from '@svc-trust/trust-registry';
 import type { Collection } from 'mongodb';
 import { type Attesters, openAttesters } from './attestations/attesters';
 import { type Authorization, openAuthorizations } from './authorization/store';
@@ -26,6 +29,7 @@ export interface IssuerIdentity {
   signers: Signers;
   profile: Profile;
   hasRegistry: boolean;
+  subjectDataKeys: readonly KeyObject[] | undefined;
 }
 
 type Policy = Pick<
@@ -56,11 +60,14 @@ export interface Issuer
   signIn: OpenIdProvider | undefined;
   authorizations: Collection<Authorization>;
   attesters: { wallets?: Attesters; keys?: Attesters };
+  ownStatements: OwnStatements | undefined;
 }
 
 export async function openIssuer(context: ServiceContext<Config>): Promise<Issuer> {
   assert(context.redis, 'REDIS_URL is a required setting');
   const { settings } = context;
+  const profile = profileOf(settings);
+  const profileVersion = profile.versions?.credential;
   const signers = await openSigners(context);
   const db = await context.openDatabase();
   const offers = await openOffers(db);
@@ -74,6 +81,8 @@ export async function openIssuer(context: ServiceContext<Config>): Promise<Issue
         settings: registry,
         signer: listSigner.configured,
         signerFor: (signing) => listSigner.signerFor(signing),
+        profileVersion,
+        uploadVersion: profile.statusUploadVersion,
       },
   });
   return {
@@ -82,8 +91,9 @@ export async function openIssuer(context: ServiceContext<Config>): Promise<Issue
       url: settings.EXTERNAL_URL,
       metadata: resolveMetadata(settings),
       signers,
-      profile: profileOf(settings),
+      profile,
       hasRegistry: registry !== undefined,
+      subjectDataKeys: settings.SUBJECT_DATA_JWKS,
     },
     offers,
     ...accessTo(offers),
@@ -92,12 +102,25 @@ export async function openIssuer(context: ServiceContext<Config>): Promise<Issue
     nonces: new Nonces(context.redis),
     encryptionKeys: await EncryptionKeys.open(db, context.cipher),
     ...lists,
-    servedLists: new ServedLists(lists.statusLists.contents, signers, settings.STATUS_LIST_VALIDITY_SEC),
-    signIn: openSignIn(context),
+    servedLists: new ServedLists(
+      lists.statusLists.contents,
+      signers,
+      settings.STATUS_LIST_VALIDITY_SEC,
+      profileVersion,
+    ),
+    signIn: profile.hasPlainOffersOnly ? undefined : openSignIn(context),
     authorizations: await openAuthorizations(db),
     attesters: await openAttesters(context, db),
+    ownStatements: await openOwnStatements(context, db, asCarrier(settings)),
   };
 }
+
+export const asCarrier = (settings: Config): Carrier => ({
+  owner: 'issuer',
+  did: settings.ISSUER_ID,
+  right: ISSUANCE_RIGHT,
+  needsIdentity: profileOf(settings).needsIdentityStatement,
+});
 
 // The settings' rules have made sure that each of these groups is whole or absent.
 

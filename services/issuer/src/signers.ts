@@ -21,13 +21,12 @@ import { fields, parsed } from '@svc-trust/validation';
 import * as z from 'zod';
 import type { Config } from './config';
 
-export const overrideFields = {
+export const configurationOverride = fields({
   issuer_did: parsed(parse.did).optional(),
   verification_method: parsed(parse.verificationMethod).optional(),
   key_id: z.string().min(1).optional(),
-};
-
-export const configurationOverride = fields(overrideFields).meta({ id: 'SigningOverride' });
+  key_pin: z.string().optional().describe('It has no effect: HSM_USER_PIN opens all keys.'),
+}).meta({ id: 'SigningOverride' });
 
 export const noOverride = (): ApiError =>
   invalidRequest("configuration_override: it chooses among a DID's keys, and here the certificate signs");

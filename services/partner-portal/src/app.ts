@@ -5,6 +5,7 @@ import { showDirectory, showParticipant } from './directory/routes';
 import * as invitations from './members/invitations';
 import * as members from './members/routes';
 import * as decisions from './operator/decisions';
+import * as lists from './operator/lists';
 import * as operator from './operator/routes';
 import { serveAssets } from './pages/assets';
 import { securePages, sendErrorPage } from './pages/layout';
@@ -62,6 +63,13 @@ export function createApp(portal: Portal): Express {
     app.post(`${REQUEST}/withdraw`, decisions.withdraw(portal));
     app.post(`${REQUEST}/grant`, decisions.grantType(portal));
     app.post(`${REQUEST}/ungrant`, decisions.withdrawType(portal));
+
+    app.get(lists.TYPES_PATH, lists.showTypes(portal));
+    app.post(lists.TYPES_PATH, lists.protectType(portal));
+    app.post(`${lists.TYPES_PATH}/remove`, lists.unprotectType(portal));
+    app.get(lists.FLAGS_PATH, lists.showFlags(portal));
+    app.post(lists.FLAGS_PATH, lists.flagActor(portal));
+    app.post(`${lists.FLAGS_PATH}/remove`, lists.unflagActor(portal));
   };
   return createHttpApp(portal, addRoutes, sendErrorPage);
 }

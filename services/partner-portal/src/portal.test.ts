@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import {
+  eventually,
   OPERATOR_TOKEN,
   PortalVisitor,
   publishDid,
@@ -8,6 +9,7 @@ import {
   times,
   useStack,
 } from '@svc-trust/testing';
+import { decodeJwt } from 'jose';
 import { personOf } from './sign-in/provider';
 
 const API_KEY = 'the-trust-list-api-key';
@@ -350,6 +352,78 @@ describe('trusted participants', () => {
       await listed(''),
       await admin.get(`${partner.path}/trust`),
     ]).toMatchObject([[], false, page(200, 'Dissolved')]);
+  });
+});
+
+describe('protocol 2.0', () => {
+  const RIGHT = 'protected-issuance-authorization-trust-statement';
+  const claimsAbout = async (did, type) =>
+    (await trustList.api.get(`/api/v2/${type}/?sub=${encodeURIComponent(did)}`)).body.content.map(decodeJwt);
+  const current = async (list) => decodeJwt(await (await fetch(`${trustList.url}/api/v2/${list}`)).text());
+
+  test('approvals, grants and withdrawals act on it too', async () => {
+    const { path, did } = await newRequest();
+    await operator.post(`${path}/approve`, { state_actor: 'state_actor' });
+    const long = `https://types.example/${'long/'.repeat(10)}boat`;
+    for (const vct of [long, long, 'pilot-v1']) await operator.post(`${path}/grant`, { vct });
+    await operator.post(`${path}/ungrant`, { vct: 'pilot-v1' });
+    expect([await claimsAbout(did, 'identity-trust-statement'), await claimsAbout(did, RIGHT)]).toMatchObject(
+      [
+        [{ entity_name: 'Boat Club', 'entity_name#de': 'Boat Club', is_state_actor: true }],
+        [{ can_issue: { vct: long, vct_name: long.slice(-40) } }],
+      ],
+    );
+    await operator.post(`${path}/withdraw`, { reason: 'Dissolved' });
+    expect([await claimsAbout(did, 'identity-trust-statement'), await claimsAbout(did, RIGHT)]).toEqual([
+      [],
+      [],
+    ]);
+  });
+
+  test('a participant that an earlier release approved gets its statements, but none for a withdrawn right', async () => {
+    const { id, did: subject } = await newRequest();
+    const manage = (method, path = '') =>
+      trustList.api[method](`/management/api/trust-statements${path}`).auth(API_KEY, { type: 'bearer' });
+    const state = async (type, claims) => (await manage('post').send({ type, subject, claims })).body.id;
+    const statementId = await state('TrustStatementMetadataV1', { orgName: { de: 'Boat Club' } });
+    await state('TrustStatementIssuanceV1', { canIssue: 'kept-v1' });
+    await manage('delete', `/${await state('TrustStatementIssuanceV1', { canIssue: 'withdrawn-v1' })}`);
+    const participations = stack.db.collection('portal_participations');
+    await participations.updateOne({ _id: id }, { $set: { state: 'APPROVED', statementId } });
+    await eventually(async () =>
+      expect((await participations.findOne({ _id: id })).hasV2Statements).toBe(true),
+    );
+    expect([
+      await claimsAbout(subject, 'identity-trust-statement'),
+      await claimsAbout(subject, RIGHT),
+    ]).toMatchObject([
+      [{ entity_name: 'Boat Club', is_state_actor: false }],
+      [{ can_issue: { vct: 'kept-v1' } }],
+    ]);
+  });
+
+  test('only an operator manages the two lists, and changes made at once are all kept', async () => {
+    const [types, flags] = ['/operator/protected-types', '/operator/non-compliance'];
+    for (const path of [types, flags]) {
+      const answers = [await admin.get(path), await admin.post(path), await admin.post(`${path}/remove`)];
+      expect(answers.map(({ status }) => status)).toEqual([403, 403, 403]);
+    }
+    await Promise.all(['a', 'b', 'b', '<c>'].map((vct) => operator.post(types, { vct })));
+    expect(await operator.post(`${types}/remove`, { vct: 'a' })).toMatchObject(page(200, '&#60;c&#62;'));
+    expect((await current('protected-issuance-trust-list')).vct_values.sort()).toEqual(['<c>', 'b']);
+
+    const { id, path, did: actor } = await newRequest();
+    await operator.post(`${path}/approve`);
+    expect(await operator.post(flags, { actor: `${actor}#key`, reason: 'Fraud' })).toMatchObject(
+      page(400, 'whole DID'),
+    );
+    await operator.post(flags, { actor, reason: 'Fraud' });
+    expect((await current('non-compliance-trust-list')).non_compliant_actors).toEqual([
+      { actor, reason: 'Fraud', flagged_at: expect.stringMatching(/:\d\dZ$/) },
+    ]);
+    expect(await admin.get(`/directory/${id}`)).toMatchObject(page(200, 'Non-compliant'));
+    await operator.post(`${flags}/remove`, { actor });
+    expect((await current('non-compliance-trust-list')).non_compliant_actors).toEqual([]);
   });
 });
 

@@ -5,7 +5,10 @@ import { checkPortal } from './doctor';
 import { openPortal } from './portal';
 import { ENCRYPTED_IN_TEAMS } from './members/store';
 import { ENCRYPTED_IN_PARTICIPATIONS } from './participation/store';
+import { addMissingCounterparts } from './participation/v2-statements';
 import { ENCRYPTED_SESSION } from './sign-in/sessions';
+
+const COUNTERPART_PAUSE_MS = 5000;
 
 export const service: Service<typeof schema.settings> = {
   name: 'partner-portal',
@@ -13,5 +16,11 @@ export const service: Service<typeof schema.settings> = {
   encrypted: [...ENCRYPTED_IN_TEAMS, ...ENCRYPTED_IN_PARTICIPATIONS, ENCRYPTED_SESSION],
   schema,
   doctor: checkPortal,
-  create: async (context) => createApp(await openPortal(context)),
+  create: async (context) => {
+    const portal = await openPortal(context);
+    context.repeat('adding the statements of protocol 2.0', COUNTERPART_PAUSE_MS, () =>
+      addMissingCounterparts(portal),
+    );
+    return createApp(portal);
+  },
 };

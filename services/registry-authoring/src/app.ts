@@ -31,6 +31,7 @@ const AUTHORING_ROUTES = [
   statusLists.listStatusListEntries,
   statusLists.getStatusListEntry,
   statusLists.uploadStatusList,
+  statusLists.uploadSwissStatusList,
 ];
 
 const MANAGEMENT_ROUTES = [

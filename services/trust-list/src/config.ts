@@ -2,6 +2,7 @@ import { managementRule, managementSettings } from '@svc-trust/http';
 import { methodBelongsTo, signingRule, signingSettings } from '@svc-trust/identities';
 import {
   commonSettings,
+  defaulted,
   defineSettings,
   optional,
   parse,
@@ -10,6 +11,7 @@ import {
   type ValuesOf,
 } from '@svc-trust/settings';
 import { statusListSettings } from '@svc-trust/status-lists';
+import { submissionKey } from './queries/submitters';
 
 export const schema = defineSettings(
   {
@@ -24,6 +26,17 @@ export const schema = defineSettings(
     ),
     SIGNING_KEY: secret(
       optional(parse.signingKey, 'The P-256 private key of DID_VERIFICATION_METHOD, as PEM or JWK.'),
+    ),
+    STATEMENT_VALIDITY_SEC: defaulted(
+      parse.integer(4),
+      '15552000',
+      'The lifetime of a 2.0 statement that has no valid_until. It is signed again after a quarter of that.',
+    ),
+    QUERY_SUBMISSION_KEYS: secret(
+      optional(
+        parse.list(submissionKey),
+        'The keys with which verifiers register their queries, separated by commas: <DID>=<key>, or a key alone for any DID.',
+      ),
     ),
   },
   [

@@ -3,7 +3,11 @@ import type { Service } from '@svc-trust/service';
 import { checkRegistryAccess, encryptedInStatusLists } from '@svc-trust/status-lists';
 import { api, createApp } from './app';
 import { schema } from './config';
+import { checkListsHold, revokeReplacedLists } from './statements/current-lists';
+import { signAgainWhereDue } from './statements/sign-statement';
 import { openKey, openTrustList } from './trust-list';
+
+const MAX_UPKEEP_PAUSE_MS = 30_000;
 
 export const service: Service<typeof schema.settings> = {
   name: 'trust-list',
@@ -21,5 +25,12 @@ export const service: Service<typeof schema.settings> = {
     ]);
     return findings.flat();
   },
-  create: async (context) => createApp(await openTrustList(context)),
+  create: async (context) => {
+    const [trustList, startedAt] = [await openTrustList(context), new Date()];
+    const pauseMs = Math.min(MAX_UPKEEP_PAUSE_MS, context.settings.STATEMENT_VALIDITY_SEC * 100);
+    context.repeat('signing statements again', pauseMs, () => signAgainWhereDue(trustList, startedAt));
+    context.repeat('revoking replaced lists', pauseMs, () => revokeReplacedLists(trustList));
+    context.repeat('checking the current lists', pauseMs, () => checkListsHold(trustList));
+    return createApp(trustList);
+  },
 };

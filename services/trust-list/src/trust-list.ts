@@ -8,6 +8,7 @@ import {
   type OpenStatusLists,
 } from '@svc-trust/status-lists';
 import { type BoundedLookup, boundedLookups } from '@svc-trust/stores';
+import { SWISS_PROFILE_VERSIONS } from '@svc-trust/trust';
 import type { Collection } from 'mongodb';
 import type { Config } from './config';
 import { openStatements, type Statement } from './statements/store';
@@ -18,6 +19,8 @@ export interface TrustList extends ServiceContext<Config>, OpenStatusLists<State
   statements: Collection<Statement>;
   statementById: BoundedLookup<Statement>;
   allocateEntry: () => Promise<ListEntries>;
+  /** By type, the lists that this replica is issuing unasked. */
+  listsUnderWay: Map<string, Promise<unknown>>;
 }
 
 export async function openKey(settings: Config, lifetime?: ServiceContext): Promise<ConfiguredKey> {
@@ -42,7 +45,8 @@ export async function openTrustList(context: ServiceContext<Config>): Promise<Tr
     db,
     prefix: 'trust',
     records: statements,
-    registry: { settings: context.settings, signer: anchor },
+    // Protocol 2.0 refers to lists of the Swiss profile, and readers of 1.0 pass over the header.
+    registry: { settings: context.settings, signer: anchor, profileVersion: SWISS_PROFILE_VERSIONS.vc },
   });
   const signing = { did: anchor.did };
   const list = { bits: 1, size: MAX_LIST_BITS, purpose: 'revocation', signing } as const;
@@ -53,5 +57,6 @@ export async function openTrustList(context: ServiceContext<Config>): Promise<Tr
     statementById: boundedLookups(statements, '_id'),
     ...lists,
     allocateEntry: () => lists.statusLists.allocateOrCreate(signing, 1, list),
+    listsUnderWay: new Map(),
   };
 }

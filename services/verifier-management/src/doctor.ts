@@ -1,18 +1,22 @@
 import { checkCertificate, checkDid } from '@svc-trust/identities';
 import { type DoctorContext, type Finding, runCheck } from '@svc-trust/service';
+import { checkOwnStatements } from '@svc-trust/trust-registry';
 import { checkWalletRoutes, namesOf, openCapabilities, openSigningKeys } from '@svc-trust/verifications';
 import type { Db } from 'mongodb';
 import type { Config } from './config';
+import { asCarrier } from './statements/open-statements';
 
-export function checkManagement(context: DoctorContext<Config>): Promise<Finding[]> {
+export async function checkManagement(context: DoctorContext<Config>): Promise<Finding[]> {
   const { settings, db } = context;
   const { VERIFIER_DID: did, X509_CERTIFICATE_CHAIN: chain } = settings;
-  return Promise.all([
+  const findings = await Promise.all([
     checkWalletRoutes(context, settings.EXTERNAL_URL, namesOf(settings)[0]),
     ...(did ? [checkDid(context, 'VERIFIER_DID', did)] : []),
     ...(chain ? [checkCertificate(chain)] : []),
     ...(db ? [checkSharedDatabase(db, settings)] : []),
+    checkOwnStatements(context, asCarrier(settings)),
   ]);
+  return findings.flat();
 }
 
 /** With two databases, both services run well and every wallet gets 404. */

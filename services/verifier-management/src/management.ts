@@ -3,6 +3,7 @@ import type { ServiceContext } from '@svc-trust/service';
 import type { SigningKeys, VerificationStore } from '@svc-trust/verifications';
 import type { Collection } from 'mongodb';
 import type { Config } from './config';
+import type { Statements } from './statements/open-statements';
 import type { CompletionWatch } from './verifications/completion-watch';
 import type { WalletSide } from './wallet-side';
 
@@ -14,4 +15,5 @@ export interface Management extends ServiceContext<Config> {
   store: VerificationStore;
   signingKeys: Collection<SigningKeys>;
   completions: CompletionWatch;
+  statements: Statements | undefined;
 }

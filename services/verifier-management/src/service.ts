@@ -10,6 +10,7 @@ import {
 import { api, createApp } from './app';
 import { schema } from './config';
 import { checkManagement } from './doctor';
+import { openStatements } from './statements/open-statements';
 import { CompletionWatch } from './verifications/completion-watch';
 import { WalletSide } from './wallet-side';
 
@@ -41,6 +42,7 @@ export const service: Service<typeof schema.settings> = {
       store,
       signingKeys: await openSigningKeys(db),
       completions: new CompletionWatch(store, context.stopping),
+      statements: await openStatements(context, db),
     });
   },
 };

@@ -15,6 +15,7 @@ import {
   parse,
   type Rule,
   secret,
+  SWIYU_VERIFIER_SETTINGS,
   type ValuesOf,
 } from '@svc-trust/settings';
 import { refreshSettings, trustedListsFile } from '@svc-trust/trusted-lists';
@@ -57,10 +58,9 @@ const settings = {
   ),
   VERIFICATION_RESULT_TTL_SEC: defaulted(parse.integer(1), '3600', 'How long a result can be read.'),
   MAX_SUBMISSION_BYTES: defaulted(
-    // With more, a submission and its claims would not fit into one MongoDB document.
-    parse.integer(1024, 6 * 1024 * 1024),
+    parse.integer(1024, 21 * 1024 * 1024),
     '4194304',
-    "The size limit of a wallet's answer, also once inflated. The default takes any credential of our issuer.",
+    "The size limit of a wallet's answer, also once inflated. The default takes any credential of our issuer. The Swiss profile recommends the most: 22020096.",
   ),
   STATUS_LIST_CACHE_TTL_MILLI: defaulted(
     parse.integer(0),
@@ -83,9 +83,8 @@ const didRule: Rule<Config> = (values, isGiven, warn) => {
   ];
 };
 
-export const schema = defineSettings(settings, [
-  outboxRule,
-  didRule,
-  certificateRule,
-  methodBelongsTo('DID_VERIFICATION_METHOD', 'VERIFIER_DID'),
-]);
+export const schema = defineSettings(
+  settings,
+  [outboxRule, didRule, certificateRule, methodBelongsTo('DID_VERIFICATION_METHOD', 'VERIFIER_DID')],
+  SWIYU_VERIFIER_SETTINGS,
+);

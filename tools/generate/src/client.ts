@@ -59,7 +59,7 @@ function methodOf(path: string, method: string, operation: OpenApiOperation): st
   );
   const [mediaType, body] = firstOf(requestBody?.content) ?? [];
   const [answerType, answer] = firstOf(Object.values(responses)[0]?.content) ?? [];
-  const publishes = '200' in responses && '202' in responses;
+  const publishes = ('200' in responses || '201' in responses) && '202' in responses;
   const result = `${answer ? typeOf(answer.schema) : 'void'}${publishes ? ' & Publication' : ''}`;
   const inputs = [
     ...parameters.filter((parameter) => parameter.in === 'path').map(({ name }) => `${name}: string`),

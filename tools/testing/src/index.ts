@@ -15,6 +15,8 @@ export * from './programs';
 export * from './requests';
 export * from './scripts';
 export * from './softhsm';
+export * from './statements';
+export * from './swiss-registry';
 export * from './tcp-proxy';
 export * from './test-run';
 export * from './test-stack';

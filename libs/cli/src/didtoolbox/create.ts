@@ -1,6 +1,8 @@
 import { ASSERTION_KEY_NAME, AUTHENTICATION_KEY_NAME } from '@svc-trust/client';
 import { createKeySigner, encodeEd25519Multikey } from '@svc-trust/crypto';
-import { createLog, type MethodVersion, TDW } from '@svc-trust/did';
+import { createLog, type MethodVersion, TDW, WEBVH } from '@svc-trust/did';
+import { FormatError } from '@svc-trust/encoding';
+import { SWISS_PROFILE_VERSIONS } from '@svc-trust/trust';
 import { note } from '../terminal';
 import {
   type KeyOptions,
@@ -14,11 +16,13 @@ import {
 interface CreateOptions extends KeyOptions {
   identifierRegistryUrl: string;
   methodVersion: MethodVersion;
+  profile?: 'swiss';
   signingKeyFile?: string;
 }
 
 export async function create(options: CreateOptions): Promise<string> {
-  const { methodVersion: method, signingKeyFile } = options;
+  const { methodVersion: method, signingKeyFile, profile } = options;
+  if (profile && method !== WEBVH) throw new FormatError(`--profile ${profile} needs the method ${WEBVH}`);
   const newKeys = new NewKeys();
   const signer = signingKeyFile
     ? readUpdateSigner(signingKeyFile)
@@ -41,6 +45,7 @@ export async function create(options: CreateOptions): Promise<string> {
     },
     signer,
     parameters: { updateKeys, ...prerotation },
+    heading: profile && { profile_version: SWISS_PROFILE_VERSIONS.anchor },
     now: new Date(),
   });
   newKeys.save(options.forceOverwrite);

@@ -46,6 +46,11 @@ export function createProgram(): Command {
       .addOption(
         new Option('-m, --method-version <version>', 'the DID method').choices([TDW, WEBVH]).default(TDW),
       )
+      .addOption(
+        new Option('--profile <name>', "write the log as the Swiss government's own toolbox does")
+          .choices(['swiss'])
+          .implies({ methodVersion: WEBVH }),
+      )
       .option('-s, --signing-key-file <file>', 'the private Ed25519 update key'),
   )
     .addHelpText(

@@ -47,12 +47,14 @@ export async function update(options: UpdateOptions): Promise<string> {
 
 export function deactivate({ didLogFile, signingKeyFile }: LogOptions): Promise<string> {
   const log = readActiveLog(didLogFile);
-  const { did, method, prerotation } = log.state;
+  const { did, method, prerotation, document } = log.state;
   const signer = readUpdateSigner(signingKeyFile);
   // Under pre-rotation in 1.0 an entry is signed by its own update key, so it has to name one.
   const updateKeys = prerotation && method === WEBVH ? [encodeEd25519Multikey(signer.publicKey)] : [];
   const parameters = { deactivated: true, updateKeys, ...(prerotation && { nextKeyHashes: [] }) };
-  return extend(log, { parameters, document: { '@context': DID_CONTEXT, id: did }, signer });
+  const { profile_version: version } = document;
+  const heading = version === undefined ? { '@context': DID_CONTEXT } : { profile_version: version };
+  return extend(log, { parameters, document: { ...heading, id: did }, signer });
 }
 
 async function extend(
@@ -102,11 +104,7 @@ function changeDocument(
   };
   const gone = [...namesOf(before)].filter((name) => !namesOf(after).has(name));
   if (gone.length > 0) note(`Removed: ${gone.join(', ')}. What these keys signed will no longer verify.`);
-  return {
-    ...document,
-    ...buildDocument(did, after),
-    ...('@context' in document && { '@context': document['@context'] }),
-  };
+  return { ...document, ...buildDocument(did, after) };
 }
 
 function changeUpdateKeys(

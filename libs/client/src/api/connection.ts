@@ -165,7 +165,7 @@ export function connect({ url: baseUrl, apiKey, oauth, transport = fetchTranspor
     const kind = typeof result === 'object' ? 'json' : result === undefined ? 'nothing' : 'text';
     if (kind === (input.answer ?? 'json') && !final.headers['content-type']?.includes('html'))
       return (
-        input.publishes ? { ...(result as object), published: final.status === 200 } : result
+        input.publishes ? { ...(result as object), published: final.status !== 202 } : result
       ) as Answer;
     throw new ApiUnreachable(
       url,

@@ -64,6 +64,8 @@ export interface KeySources {
 
 export interface NewCredential {
   format: FormatName;
+  /** For an SD-JWT's header. */
+  profileVersion?: string;
   /** The name that it gives its issuer, where the certificate alone does not. */
   issuer?: string;
   type: string;

@@ -19,6 +19,7 @@ export interface ListToken extends Signed {
 }
 
 export interface StatusListToken extends ListToken {
+  readonly profileVersion?: unknown;
   /** Inflates, so call it after the signature has been checked. */
   list(maxBytes?: number): StatusList;
 }
@@ -35,6 +36,7 @@ export function readStatusListToken(token: string, uri: string): StatusListToken
   return {
     ...signedJwt(jwt),
     encodedLength: token.length,
+    profileVersion: header.profile_version,
     iss: payload.iss,
     iat,
     nbf,
@@ -51,9 +53,14 @@ export interface ListClaims {
   ttl?: number;
 }
 
-export function signStatusListToken(list: StatusList, claims: ListClaims, by: AnySigner): Promise<string> {
+export function signStatusListToken(
+  list: StatusList,
+  claims: ListClaims,
+  by: AnySigner,
+  profileVersion?: string,
+): Promise<string> {
   const payload = { iss: 'did' in by ? by.did : undefined, ...claims, status_list: list.encode() };
-  return signJwt({ typ: TYP, ...keyHeader(by) }, payload, by.signer);
+  return signJwt({ typ: TYP, ...keyHeader(by), profile_version: profileVersion }, payload, by.signer);
 }
 
 export interface StatusEntry {

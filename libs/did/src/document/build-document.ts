@@ -14,6 +14,7 @@ export interface DocumentKeys {
 
 export const DID_CONTEXT = ['https://www.w3.org/ns/did/v1', 'https://w3id.org/security/jwk/v1'];
 
+/** The members that name the DID and its keys. */
 export function buildDocument(did: string, { authentication, assertionMethod }: DocumentKeys): JsonObject {
   const keys = new Map<string, KeyObject>();
   for (const { name, key } of [...authentication, ...assertionMethod]) {
@@ -27,7 +28,6 @@ export function buildDocument(did: string, { authentication, assertionMethod }: 
     ...new Set(named.map(({ name }) => `${did}#${name}`)),
   ];
   return {
-    '@context': DID_CONTEXT,
     id: did,
     authentication: idsOf(authentication),
     assertionMethod: idsOf(assertionMethod),

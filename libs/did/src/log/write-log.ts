@@ -1,7 +1,7 @@
 import { canonicalJson, encodeEd25519Multikey, isoSeconds, type Signer } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
 import { didAt } from '../did-url';
-import { buildDocument, type DocumentKeys } from '../document/build-document';
+import { buildDocument, DID_CONTEXT, type DocumentKeys } from '../document/build-document';
 import {
   computeVersionId,
   type EntryBody,
@@ -22,6 +22,8 @@ export interface NewLog {
   signer: Signer;
   /** Parameters beyond the defaults, which make the signer's key the only update key. */
   parameters?: JsonObject;
+  /** Members of the document in place of its `@context`. */
+  heading?: JsonObject;
   now: Date;
 }
 
@@ -46,7 +48,7 @@ export async function createLog(log: NewLog): Promise<{ did: string; line: strin
   const draftWith = (scid: string): Draft => ({
     versionTime: isoSeconds(now),
     parameters: { method, scid, updateKeys, portable: false, ...log.parameters },
-    document: buildDocument(didWith(scid), keys),
+    document: { ...(log.heading ?? { '@context': DID_CONTEXT }), ...buildDocument(didWith(scid), keys) },
   });
   const scid = multihash(canonicalJson(bodyOf(method, draftWith(SCID_PLACEHOLDER))));
   return { did: didWith(scid), line: await signEntry(method, draftWith(scid), 1, scid, signer) };

@@ -6,6 +6,7 @@
 // that cause. So it crowds out only those that wait for the same.
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { MAX_DENSE_BYTES } from '@svc-trust/encoding';
 import { type Room, SMALL_RECORD_BYTES } from '@svc-trust/stores';
 import { Counter, type Registry } from 'prom-client';
 import { ApiError, overloaded, unavailable } from '../errors';
@@ -77,6 +78,8 @@ export class Admission {
   /** Oldest first. */
   private readonly line = new RequestMap<Wait>();
   private waitingBytes = 0;
+  /** The one very large body that may wait beside the others. */
+  private oversized: IncomingMessage | undefined;
   /** The lanes in which someone waits for memory. Nobody overtakes there, or small bodies would starve a larger one. */
   private blocked = new Set<Lane>();
   private hasAccepted = false;
@@ -137,8 +140,10 @@ export class Admission {
   hold(req: IncomingMessage, bytes: number): void {
     const wait = this.line.get(req);
     if (!wait) return;
-    this.waitingBytes += bytes - wait.bytes;
-    wait.bytes = bytes;
+    if (bytes > MAX_DENSE_BYTES) this.oversized ??= req;
+    const counted = req === this.oversized ? 0 : bytes;
+    this.waitingBytes += counted - wait.bytes;
+    wait.bytes = counted;
     if (this.waitingBytes <= MAX_WAITING_BYTES) return;
     for (const [other, { bytes: held }] of this.line) {
       if (held > 0) this.shed(other);
@@ -149,6 +154,7 @@ export class Admission {
   leaveLine(req: IncomingMessage): void {
     this.waitingBytes -= this.line.get(req)?.bytes ?? 0;
     this.line.delete(req);
+    if (req === this.oversized) this.oversized = undefined;
   }
 
   waitForMemory(req: IncomingMessage, bytes: number): Promise<void> {
@@ -198,7 +204,8 @@ export class Admission {
   private chargeTo(party: string, req: IncomingMessage, { taken }: Ticket): boolean {
     const { accounts } = this;
     const bytes = LANES.reduce((sum, lane) => sum + (taken.get(lane) ?? 0), 0);
-    if (bytes === 0) return true;
+    // A very large one keeps its lane, because there is no memory for a second beside it.
+    if (bytes === 0 || bytes > MAX_DENSE_BYTES) return true;
     if (!accounts.hasRoom(taken, party, bytes, MAX_PARSED_BYTES)) return false;
     // Many parties may share one host that hangs. Those that have waited longest make room.
     for (const [other, { taken: held, partyWaits = [] }] of this.tickets) {

@@ -2,10 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createKeySigner, generatePrivateKey } from '@svc-trust/crypto';
 import * as z from 'zod';
 import { type HeldCredential, hold } from '../held-credential';
+import type { TrustOptions } from '../trust';
+import { checkCollected } from './check-issuer';
 import { IssuanceSession, type SessionOptions } from './issuance-session';
 import { readOffer } from './read-offer';
 
-export interface CollectOptions extends SessionOptions {
+export interface CollectOptions extends SessionOptions, TrustOptions {
   /** The size of the batch. */
   count?: number;
 }
@@ -20,7 +22,7 @@ export async function collect(
   deeplink: string,
   { count, ...options }: CollectOptions = {},
 ): Promise<HeldCredential[]> {
-  return collectAll(await IssuanceSession.start(await readOffer(deeplink), options), count);
+  return collectAll(await IssuanceSession.start(await readOffer(deeplink, options), options), count);
 }
 
 export async function collectAll(session: IssuanceSession, count = 1): Promise<HeldCredential[]> {
@@ -43,5 +45,7 @@ async function collectType(session: IssuanceSession, id: string, count: number):
       await session.request(metadata.deferred_credential_endpoint, { transaction_id: answer.transaction_id }),
     );
   }
-  return answer.credentials.map(({ credential }) => hold(credential, keys));
+  const held = answer.credentials.map(({ credential }) => hold(credential, keys));
+  for (const one of held) await checkCollected(session.offer, id, one);
+  return held;
 }

@@ -48,7 +48,7 @@ export class IssuanceSession {
   ) {}
 
   static async start(offer: Offer, options: SessionOptions = {}): Promise<IssuanceSession> {
-    const client = new OAuthClient(offer.server, options);
+    const client = new OAuthClient(offer.server, options, offer.metadata.nonce_endpoint);
     const answer = await client.postForm<{ access_token: string; refresh_token?: string }>(
       offer.server.token_endpoint,
       await tokenRequest(offer, client, options),
@@ -102,14 +102,10 @@ export class IssuanceSession {
       ...body,
       credential_response_encryption: { jwk: publishEncryptionKey(key), enc: strongestOf(responses) },
     };
-    return decryptJson(
-      await this.post(
-        url,
-        'application/jwt',
-        await encryptJson(request, { jwk, enc: strongestOf(requests) }),
-      ),
-      key,
-    );
+    // swiyu's issuer demands the compression that it offers.
+    const zip = requests?.zip_values_supported?.includes('DEF') ? 'DEF' : undefined;
+    const encrypted = await encryptJson(request, { jwk, enc: strongestOf(requests), zip });
+    return decryptJson(await this.post(url, 'application/jwt', encrypted), key);
   }
 
   private post<Answer>(url: string, mediaType: string, body: string): Promise<Answer> {

@@ -46,6 +46,7 @@ export class OAuthClient {
   constructor(
     private readonly server: Offer['server'],
     private readonly options: ClientOptions = {},
+    private readonly nonceEndpoint?: string,
   ) {
     this.key = options.walletKey ?? generatePrivateKey('ES256');
     this.signer = createKeySigner(this.key);
@@ -68,13 +69,22 @@ export class OAuthClient {
         ...(this.usesDpop && { dpop: await this.dpopProof(url, accessToken) }),
       };
       const answer = await send(url, { method: 'POST', headers, body });
-      this.dpopNonce = answer.headers.get('dpop-nonce') ?? this.dpopNonce;
+      this.dpopNonce = answer.headers.get('dpop-nonce') ?? undefined;
       return bodyOf(answer);
     };
+    if (this.usesDpop) this.dpopNonce ??= await this.newDpopNonce();
     return attempt().catch((error: unknown) => {
       if (error instanceof ApiRefusal && error.code === 'use_dpop_nonce') return attempt();
       throw error;
     });
+  }
+
+  /** Some issuers, swiyu's among them, give it only there, and take no proof without one. */
+  private async newDpopNonce(): Promise<string | undefined> {
+    if (!this.nonceEndpoint) return undefined;
+    const answer = await send(this.nonceEndpoint, { method: 'POST' });
+    await bodyOf(answer);
+    return answer.headers.get('dpop-nonce') ?? undefined;
   }
 
   private dpopProof(htu: string, accessToken: string | undefined): Promise<string> {

@@ -1,7 +1,10 @@
 import { bodyOf, send } from '@svc-trust/client';
 import type { EncryptionJwk } from '@svc-trust/crypto';
 import { FormatError, parseJson } from '@svc-trust/encoding';
+import type { StatementSources } from '@svc-trust/trust';
 import * as z from 'zod';
+import { sourcesFor, type TrustOptions } from '../trust';
+import { checkIssuer, readSignedMetadata } from './check-issuer';
 
 export const PRE_AUTHORIZED_GRANT = 'urn:ietf:params:oauth:grant-type:pre-authorized_code';
 
@@ -19,13 +22,15 @@ const credentialOffer = z.object({
 export interface EncryptionRules {
   encryption_required: boolean;
   enc_values_supported: string[];
+  zip_values_supported?: string[];
 }
 
 export interface IssuerMetadata {
   credential_endpoint: string;
   nonce_endpoint: string;
   deferred_credential_endpoint: string;
-  notification_endpoint: string;
+  notification_endpoint?: string;
+  credential_issuer_identity_trust_statement?: string;
   credential_request_encryption?: EncryptionRules & { jwks: { keys: [EncryptionJwk] } };
   credential_response_encryption?: EncryptionRules;
   credential_configurations_supported: Record<string, Configuration | undefined>;
@@ -33,6 +38,8 @@ export interface IssuerMetadata {
 
 export interface Configuration {
   scope?: string;
+  vct?: string;
+  protected_issuance_authorization_trust_statement?: string;
   proof_types_supported?: Partial<
     Record<'jwt' | 'attestation', { key_attestations_required?: Record<string, string[]> }>
   >;
@@ -55,15 +62,19 @@ export interface Offer {
   issuerState?: string;
   metadata: IssuerMetadata;
   server: ServerMetadata;
+  /** The DID that has passed the checks of Trust Protocol 2.0, if they were made. */
+  checked?: { did: string; sources: StatementSources };
 }
 
-async function readWellKnown<Document>(issuer: string, name: string): Promise<Document> {
+async function readWellKnown(issuer: string, name: string, accept: string): Promise<unknown> {
   const { origin, pathname } = new URL(issuer);
-  return bodyOf(await send(`${origin}/.well-known/${name}${pathname.replace(/\/$/, '')}`));
+  return bodyOf(
+    await send(`${origin}/.well-known/${name}${pathname.replace(/\/$/, '')}`, { headers: { accept } }),
+  );
 }
 
 /** Reads an offer's deeplink and its issuer's metadata. */
-export async function readOffer(deeplink: string): Promise<Offer> {
+export async function readOffer(deeplink: string, options?: TrustOptions): Promise<Offer> {
   const query = new URL(deeplink).searchParams;
   const [inline, uri] = [query.get('credential_offer'), query.get('credential_offer_uri')];
   if (!inline && !uri) throw new FormatError('the deeplink has no credential_offer or credential_offer_uri');
@@ -71,7 +82,7 @@ export async function readOffer(deeplink: string): Promise<Offer> {
     uri ? await bodyOf(await send(uri)) : parseJson(inline ?? '', 'the offer'),
   );
   return {
-    ...(await readIssuer(offer.credential_issuer, offer.credential_configuration_ids)),
+    ...(await readIssuer(offer.credential_issuer, offer.credential_configuration_ids, options)),
     code: offer.grants?.[PRE_AUTHORIZED_GRANT]?.['pre-authorized_code'],
     issuerState: offer.grants?.authorization_code?.issuer_state,
   };
@@ -81,10 +92,35 @@ export async function readOffer(deeplink: string): Promise<Offer> {
 export async function readIssuer(
   issuer: string,
   configurationIds: Offer['configurationIds'],
+  options: TrustOptions = {},
 ): Promise<Offer> {
+  const { trust } = options;
+  const read = (name: string): Promise<unknown> =>
+    readWellKnown(issuer, name, trust ? 'application/jwt' : 'application/json');
   const [metadata, server] = await Promise.all([
-    readWellKnown<IssuerMetadata>(issuer, 'openid-credential-issuer'),
-    readWellKnown<ServerMetadata>(issuer, 'oauth-authorization-server'),
+    read('openid-credential-issuer'),
+    read('oauth-authorization-server'),
   ]);
-  return { issuer, configurationIds, metadata, server };
+  if (!trust)
+    return {
+      issuer,
+      configurationIds,
+      metadata: metadata as IssuerMetadata,
+      server: server as ServerMetadata,
+    };
+
+  const sources = sourcesFor(options);
+  const { did, document } = await readSignedMetadata(metadata, issuer, sources);
+  const signedServer = await readSignedMetadata(server, issuer, sources);
+  if (signedServer.did !== did)
+    throw new FormatError("the issuer's two metadata documents have different signers");
+  const offer = {
+    issuer,
+    configurationIds,
+    metadata: document as unknown as IssuerMetadata,
+    server: signedServer.document as unknown as ServerMetadata,
+    checked: { did, sources },
+  };
+  await checkIssuer({ did, metadata: offer.metadata, ids: configurationIds }, trust, sources);
+  return offer;
 }

@@ -15,6 +15,8 @@ import {
 } from '@svc-trust/crypto';
 import { fetchDidDocument } from '@svc-trust/did';
 import { FormatError, type JsonObject, parseJson, quote } from '@svc-trust/encoding';
+import type { TrustOptions } from '../trust';
+import { checkVerifier } from './check-verifier';
 
 export interface AuthorizationRequest {
   client_id: string;
@@ -25,14 +27,18 @@ export interface AuthorizationRequest {
   dcql_query?: DcqlQuery;
   presentation_definition?: PresentationDefinition;
   transaction_data?: string[];
+  scope?: string;
+  profile_version?: string;
+  verifier_info?: { format: string; data: unknown }[];
+  /** The wallet's own finding: the protected claims that this verifier must not get. */
+  withheld?: readonly string[];
   client_metadata?: {
     jwks?: { keys: EncryptionJwk[] };
     encrypted_response_enc_values_supported?: JweRecipient['enc'][];
   };
 }
 
-export interface RequestOptions {
-  allowInsecureLoopback?: boolean;
+export interface RequestOptions extends TrustOptions {
   /** With them, a verifier that has a certificate must be under one of these. */
   trustedCertificates?: readonly Certificate[];
 }
@@ -63,7 +69,7 @@ export async function readRequest(
   const query = new URL(deeplink).searchParams;
   const [clientId, uri] = [query.get('client_id'), query.get('request_uri')];
   if (clientId && clientId === `redirect_uri:${String(query.get('response_uri'))}`)
-    return requestByValue(query) as unknown as AuthorizationRequest;
+    return checkVerifier(requestByValue(query) as unknown as AuthorizationRequest, undefined, options);
   if (!clientId || !uri) throw new FormatError('the deeplink needs client_id and request_uri');
   const nonce = query.get('request_uri_method') === 'post' ? randomToken() : undefined;
   const post =
@@ -80,16 +86,21 @@ export async function readRequest(
   }
   if (nonce && request.wallet_nonce !== nonce)
     throw new FormatError('the request does not repeat the wallet_nonce');
-  return request as unknown as AuthorizationRequest;
+  const signer = typeof body === 'string' && !clientId.startsWith('x509_') ? didIn(clientId) : undefined;
+  return checkVerifier(request as unknown as AuthorizationRequest, signer, options);
 }
+
+const didIn = (clientId: string): string => clientId.replace(/^decentralized_identifier:/, '');
 
 async function verify(jwt: Jwt, clientId: string, options: RequestOptions): Promise<JsonObject> {
   if (clientId.startsWith('x509_')) {
     await checkCertifiedRequest(jwt, options.trustedCertificates, new Date());
     return jwt.payload;
   }
-  const did = clientId.replace(/^decentralized_identifier:/, '');
-  const document = await fetchDidDocument(did, directAccess(options.allowInsecureLoopback ?? false));
+  const document = await fetchDidDocument(
+    didIn(clientId),
+    directAccess(options.allowInsecureLoopback ?? false),
+  );
   if (isSignedBy(jwt, document.key(String(jwt.header.kid), ['assertionMethod', 'authentication'])))
     return jwt.payload;
   throw new FormatError(`the request object is not signed by ${quote(jwt.header.kid)}`);

@@ -21,6 +21,7 @@ import { createKeySigner, randomToken, readX5c } from '@svc-trust/crypto';
 import { FormatError, type JsonObject, quote } from '@svc-trust/encoding';
 import { type HeldCredential, isMdoc } from '../held-credential';
 import type { AuthorizationRequest } from './read-request';
+import { holdsAny, without } from './withhold';
 
 /** A presentation that discloses the claims at these paths and nothing else. */
 export function disclose(
@@ -51,10 +52,26 @@ export function disclose(
 }
 
 /** The fields of an answer to the request, with the first credential that fits each of its queries. */
-export function selectPresentations(
+export async function selectPresentations(
   request: AuthorizationRequest,
   held: readonly HeldCredential[],
 ): Promise<JsonObject> {
+  const { withheld = [] } = request;
+  try {
+    return await answer(
+      request,
+      held.flatMap((one) => without(one, withheld)),
+    );
+  } catch (error) {
+    const isNoMatch = error instanceof Refusal || error instanceof FormatError;
+    if (!isNoMatch || !held.some((one) => holdsAny(one, withheld))) throw error;
+    throw new FormatError(
+      `${error.message}; the wallet withholds ${quote(withheld)}, because no statement that it trusts allows that to this verifier`,
+    );
+  }
+}
+
+function answer(request: AuthorizationRequest, held: readonly HeldCredential[]): Promise<JsonObject> {
   if (request.dcql_query) return answerDcql(request.dcql_query, request, held);
   if (request.presentation_definition)
     return answerDefinition(request.presentation_definition, request, held);

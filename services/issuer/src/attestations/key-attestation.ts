@@ -14,9 +14,12 @@ import type { ProofType } from '../metadata/proof-types';
 
 export interface KeyAttestation {
   keys: PublicJwk[];
-  nonce: string;
+  nonce: unknown;
   hasEnd: boolean;
 }
+
+export const attests = ({ keys }: KeyAttestation, key: PublicJwk): boolean =>
+  keys.some(({ x, y }) => x === key.x && y === key.y);
 
 export async function verifyKeyAttestation(
   { attesters, identity: { metadata } }: Issuer,
@@ -34,7 +37,6 @@ export async function verifyKeyAttestation(
   if (!isArray(keys) || keys.length === 0) throw new FormatError(`${what} has no attested_keys`);
   if (keys.length > metadata.batchSize)
     throw new FormatError(`${what} exceeds the limit (batch_size) of ${metadata.batchSize} attested_keys`);
-  if (typeof nonce !== 'string') throw new FormatError(`${what} has no nonce; get one at the nonce endpoint`);
   for (const [property, accepted = []] of Object.entries<string[] | undefined>(keyDemands)) {
     const levels = jwt.payload[property];
     if (!isArray(levels) || !accepted.some((level) => levels.includes(level)))

@@ -8,8 +8,6 @@ import { checkAudience, checkPossession, MAX_PROOF_AGE_SEC } from '../grants/pos
 import type { Issuer } from '../issuer';
 import type { Attesters } from './attesters';
 
-export const ATTESTATION_ALGORITHMS = ['ES256', 'EdDSA'];
-
 export const ATTESTATION_HEADERS = {
   'OAuth-Client-Attestation': z.string(),
   'OAuth-Client-Attestation-PoP': z.string(),
@@ -63,7 +61,7 @@ async function verify(
   checkPossession(proof, key, {
     what: whatProof,
     typ: 'oauth-client-attestation-pop+jwt',
-    algorithms: ATTESTATION_ALGORITHMS,
+    algorithms: identity.profile.clientAlgorithms,
     clockSkewSec: settings.CLOCK_SKEW_SEC,
     keyName: 'the key that the attestation names',
   });

@@ -59,6 +59,8 @@ async function attempt(
   const bytes = fromCallback?.bytes ?? offer.claimsBytes;
   if (!bytes) throw denied('the offer has no claims');
   const holderKeys = order.holderKeys.slice(0, batchSizeFor(bytes, order.holderKeys.length));
+  if (holderKeys.length < order.holderKeys.length && issuer.identity.profile.issuesWholeBatches)
+    throw denied(`only ${holderKeys.length} credentials of this size fit into one answer; send fewer proofs`);
   await call.makeRoom(bytes, holderKeys.length);
   const content = fromCallback?.content ?? (await contentOf(issuer, offer));
   const answer =

@@ -69,7 +69,15 @@ export async function issueCredentials(
     chain: 'chain' in signer ? signer.chain : undefined,
   };
   const validity = validityOf(terms, holderKeys.length, at);
-  const shared = { format: type.format, issuer: iss, type: type.name, ...claims, validity };
+  const { versions, takesNotifications } = issuer.identity.profile;
+  const shared = {
+    format: type.format,
+    profileVersion: versions?.credential,
+    issuer: iss,
+    type: type.name,
+    ...claims,
+    validity,
+  };
   const credentials = await Promise.all(
     holderKeys.map(async (jwk, index) => {
       const own = { holder: { jwk, kid: order.holderKids?.[index] }, status: entries?.statuses[index] };
@@ -94,5 +102,7 @@ export async function issueCredentials(
     { issuance, kid, endsAt, entries },
     call.trace,
   );
-  return isRecorded ? { credentials, notification_id: notificationId } : undefined;
+  return isRecorded
+    ? { credentials, notification_id: takesNotifications ? notificationId : undefined }
+    : undefined;
 }

@@ -3,7 +3,7 @@ import { exportPublicJwk, importPublicJwk, parseJwt, type PublicJwk } from '@svc
 import { type KeyDid, readKeyDid } from '@svc-trust/did';
 import { FormatError, isArray, isObject, isStringArray, type JsonObject, quote } from '@svc-trust/encoding';
 import { ApiError } from '@svc-trust/http';
-import { type KeyAttestation, verifyKeyAttestation } from '../attestations/key-attestation';
+import { attests, type KeyAttestation, verifyKeyAttestation } from '../attestations/key-attestation';
 import { checkAudience, checkPossession } from '../grants/possession';
 import type { Issuer } from '../issuer';
 import type { CredentialType } from '../metadata/credential-type';
@@ -59,8 +59,10 @@ export async function checkNonces(
   }
 }
 
-const keysIn = ({ keys, nonce }: KeyAttestation): ProvenKey[] =>
-  keys.map((key) => ({ key, kid: null, nonce }));
+function keysIn({ keys, nonce }: KeyAttestation, what: string): ProvenKey[] {
+  if (typeof nonce !== 'string') throw new FormatError(`${what} has no nonce; get one at the nonce endpoint`);
+  return keys.map((key) => ({ key, kid: null, nonce }));
+}
 
 async function keysOfAttestation(
   issuer: Issuer,
@@ -71,9 +73,8 @@ async function keysOfAttestation(
   if (jwt !== undefined) throw new FormatError('proofs: must have one proof type, not two');
   if (!isStringArray(tokens) || tokens.length !== 1)
     throw new FormatError('proofs.attestation: must be an array of exactly one key attestation');
-  return keysIn(
-    await verifyKeyAttestation(issuer, tokens[0], { what: 'proofs.attestation[0]', proofType }, call),
-  );
+  const what = 'proofs.attestation[0]';
+  return keysIn(await verifyKeyAttestation(issuer, tokens[0], { what, proofType }, call), what);
 }
 
 async function keysOfJwts(
@@ -83,12 +84,14 @@ async function keysOfJwts(
   proofType: ProofType,
   call: WalletCall,
 ): Promise<ProvenKey[]> {
-  const { batchSize } = issuer.identity.metadata;
+  const { metadata, profile } = issuer.identity;
+  const { batchSize } = metadata;
   const proofs = tokensOf(body, batchSize).map((token, index) =>
     readProof(issuer, token, `proofs.jwt[${index}]`, type, proofType),
   );
   if (!proofType.keyDemands) return proofs;
-  // Each attested key gets a credential, and several proofs may bring the same attestation.
+  // Several proofs may bring the same attestation.
+  const attested = new Map<string, ProvenKey>();
   const attestations = new Map<unknown, KeyAttestation>();
   for (const [index, { key, nonce, keyAttestation: token }] of proofs.entries()) {
     const what = `the key_attestation of proofs.jwt[${index}]`;
@@ -96,12 +99,15 @@ async function keysOfJwts(
       attestations.get(token) ?? (await verifyKeyAttestation(issuer, token, { what, proofType }, call));
     attestations.set(token, attestation);
     if (!attestation.hasEnd) throw new FormatError(`${what} has no exp`);
-    if (attestation.nonce !== nonce) throw new FormatError(`${what} has another nonce than the proof`);
-    if (!attestation.keys.some(({ x, y }) => x === key.x && y === key.y))
+    if (!profile.attestsKeysAhead) {
+      for (const proven of keysIn(attestation, what)) attested.set(proven.key.x, proven);
+      if (attestation.nonce !== nonce) throw new FormatError(`${what} has another nonce than the proof`);
+    }
+    if (!attests(attestation, key))
       throw new FormatError(`${what} does not attest the key that signed the proof`);
   }
-  const attested = [...attestations.values()].flatMap(keysIn);
-  return [...new Map(attested.map((proven) => [proven.key.x, proven])).values()].slice(0, batchSize);
+  // Each attested key gets a credential. But an attestation without a nonce shows nothing of who holds its keys now.
+  return profile.attestsKeysAhead ? proofs : [...attested.values()].slice(0, batchSize);
 }
 
 function tokensOf({ proofs, proof }: JsonObject, batchSize: number): string[] {

@@ -24,7 +24,7 @@ const nextNonce = z.string().optional().describe("For the key proofs of the offe
 export const credentialResponse = z
   .object({
     credentials: z.array(z.object({ credential: z.string() })),
-    notification_id: z.string(),
+    notification_id: z.string().optional().describe('Always there, but under ISSUER_PROFILE=swiss.'),
     c_nonce: nextNonce,
   })
   .meta({ id: 'CredentialResponse' });

@@ -7,8 +7,6 @@ import { endpointUrl } from '../metadata/metadata';
 import { failAs } from '../wallet-errors';
 import { checkPossession } from './possession';
 
-export const DPOP_ALGORITHMS = ['ES256', 'EdDSA'];
-
 export interface DpopUse {
   endpoint: string;
   /** Given at the endpoints that take an access token. */
@@ -24,7 +22,7 @@ export async function verifyDpop(issuer: Issuer, req: Request, res: Response, us
   const refuse = (code: string, detail: string): ApiError =>
     use.bound
       ? new ApiError(401, code, detail, {
-          'www-authenticate': `DPoP error="${code}", algs="${DPOP_ALGORITHMS.join(' ')}"`,
+          'www-authenticate': `DPoP error="${code}", algs="${issuer.identity.profile.clientAlgorithms.join(' ')}"`,
         })
       : new ApiError(400, code, detail);
 
@@ -59,7 +57,7 @@ function readProof(
   checkPossession(jwt, key, {
     what,
     typ: 'dpop+jwt',
-    algorithms: DPOP_ALGORITHMS,
+    algorithms: identity.profile.clientAlgorithms,
     clockSkewSec: settings.CLOCK_SKEW_SEC,
   });
 

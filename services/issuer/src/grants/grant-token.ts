@@ -1,6 +1,7 @@
 import { quote } from '@svc-trust/encoding';
 import { ApiError, FORM_MEDIA_TYPE, invalidRequest, readOAuthForm, route } from '@svc-trust/http';
 import * as z from 'zod';
+import { checkDpopAttestation } from '../attestations/dpop-attestation';
 import { ATTESTATION_HEADERS, authenticateClient } from '../attestations/wallet-attestation';
 import { DETAILS_TYPE } from '../authorization/requested-types';
 import { WalletCall } from '../credentials/wallet-call';
@@ -84,7 +85,8 @@ export const grantToken = route(
     const dpopThumbprint = usesDpop ? await verifyDpop(issuer, req, res, { endpoint: 'token' }) : undefined;
     const wallet = { ...(await authenticateClient(issuer, { req, res }, form.client_id)), dpopThumbprint };
 
-    const tokens = await trade(issuer, { grantType, secret, form }, wallet, new WalletCall({ req, res }));
+    const request = { grantType, secret, form, dpopProof: req.get('dpop') } as const;
+    const tokens = await trade(issuer, request, wallet, new WalletCall({ req, res }));
     return answer(200, {
       access_token: tokens.accessToken,
       // The type is case-insensitive by RFC 6749, but wallets in the field accept this spelling alone.
@@ -102,7 +104,12 @@ export const grantToken = route(
 
 async function trade(
   issuer: Issuer,
-  { grantType, secret, form }: { grantType: GrantType; secret: string; form: Form },
+  {
+    grantType,
+    secret,
+    form,
+    dpopProof,
+  }: { grantType: GrantType; secret: string; form: Form; dpopProof?: string },
   wallet: Wallet,
   call: WalletCall,
 ): Promise<Tokens> {
@@ -115,6 +122,7 @@ async function trade(
       call,
     );
   const offer = await offerForCode(issuer, secret, form.tx_code, call.trace);
+  await checkDpopAttestation(issuer, offer, dpopProof, call);
   call.checkStillWaiting();
   const tokens = await createGrant(issuer, offer, wallet, call.trace);
   if (!tokens) throw codeIsGone();

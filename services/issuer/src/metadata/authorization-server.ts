@@ -1,7 +1,5 @@
 import type { JsonObject } from '@svc-trust/encoding';
-import { ATTESTATION_ALGORITHMS } from '../attestations/wallet-attestation';
 import { DETAILS_TYPE } from '../authorization/requested-types';
-import { DPOP_ALGORITHMS } from '../grants/dpop';
 import { grantTypesOf } from '../grants/grant-token';
 import type { Issuer } from '../issuer';
 import { endpointUrl } from './metadata';
@@ -12,6 +10,7 @@ export function authorizationServer(issuer: Issuer): JsonObject {
   const { url, profile, metadata } = identity;
   return {
     issuer: url,
+    profile_version: profile.versions?.metadata,
     token_endpoint: endpointUrl(url, 'token'),
     token_endpoint_auth_methods_supported: [
       ...(attesters.wallets ? ['attest_jwt_client_auth'] : []),
@@ -20,10 +19,10 @@ export function authorizationServer(issuer: Issuer): JsonObject {
     grant_types_supported: grantTypesOf(issuer),
     response_types_supported: signIn ? ['code'] : [],
     'pre-authorized_grant_anonymous_access_supported': !profile.needsWalletAttestation,
-    dpop_signing_alg_values_supported: DPOP_ALGORITHMS,
+    dpop_signing_alg_values_supported: profile.clientAlgorithms,
     ...(attesters.wallets && {
-      client_attestation_signing_alg_values_supported: ATTESTATION_ALGORITHMS,
-      client_attestation_pop_signing_alg_values_supported: ATTESTATION_ALGORITHMS,
+      client_attestation_signing_alg_values_supported: profile.clientAlgorithms,
+      client_attestation_pop_signing_alg_values_supported: profile.clientAlgorithms,
     }),
     ...(signIn && {
       authorization_endpoint: endpointUrl(url, 'authorize'),

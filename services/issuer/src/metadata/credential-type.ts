@@ -31,6 +31,9 @@ export interface CredentialType {
   isRevocable: boolean;
   isRenewable: boolean;
   links: TypeLinks;
+  /** What the issuer serves about it, beside its type metadata. */
+  ocaBundle: JsonObject | undefined;
+  credentialSchema: JsonObject | undefined;
   otherTypes: string[] | undefined;
   /** Claims that each credential of the type has as disclosures. */
   versionClaims: JsonObject;
@@ -77,6 +80,7 @@ export function readCredentialType(
     claims: _olderClaims,
     credential_definition: definition,
     order: _order,
+    credential_refresh_disabled: isRefreshDisabled,
     ...others
   } = given;
   const isMdoc = format === MDOC_FORMAT;
@@ -95,7 +99,11 @@ export function readCredentialType(
   );
   noteUnused(otherMetadata, warnings.at('credential_metadata'));
   noteUnused(otherDefinition, warnings.at('credential_definition'));
-  const proofTypes = readProofTypes(givenProofTypes, warnings.at('proof_types_supported'));
+  const proofTypes = readProofTypes(
+    givenProofTypes,
+    profile.proofAlgorithms,
+    warnings.at('proof_types_supported'),
+  );
   reviewDisplay(
     display,
     given.credential_metadata?.display
@@ -142,6 +150,8 @@ export function readCredentialType(
     isRevocable: issuance.revocable ?? false,
     isRenewable: issuance.renewable ?? false,
     links,
+    ocaBundle: issuance.oca_bundle,
+    credentialSchema: issuance.credential_schema,
     otherTypes: otherTypes.length > 0 ? otherTypes : undefined,
     versionClaims,
     bindingMethods,
@@ -166,6 +176,8 @@ export function readCredentialType(
       },
       credential_definition: definition && otherDefinition,
       claims: undefined,
+      // The swiyu wallets would otherwise offer a renewal that is refused.
+      credential_refresh_disabled: isRefreshDisabled ?? (profile.versions && !issuance.renewable),
     },
   };
 }

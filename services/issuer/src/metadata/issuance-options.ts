@@ -1,5 +1,6 @@
 // Our own options for a credential type. They are never published.
-import { isArray } from '@svc-trust/encoding';
+import { FormatError, isArray, type JsonObject, parseJsonObject, quote } from '@svc-trust/encoding';
+import { readTextFile } from '@svc-trust/settings';
 import { anyObject, fields, parsedFrom } from '@svc-trust/validation';
 import * as z from 'zod';
 import { flag } from './claim-descriptions';
@@ -18,6 +19,18 @@ const claimsSchema = parsedFrom(anyObject, (schema) => {
   return { check: compileClaimsSchema(schema), topNames };
 });
 
+const objectOrFile = z.union([anyObject, z.string().min(1)], 'must be an object, or the path of a JSON file');
+
+const readDocument = (given: JsonObject | string): JsonObject =>
+  typeof given === 'string' ? parseJsonObject(readTextFile(given), `the file ${quote(given)}`) : given;
+
+const ocaBundle = parsedFrom(objectOrFile, (given) => {
+  const bundle = readDocument(given);
+  if (isArray(bundle.capture_bases) && bundle.capture_bases.length > 0 && isArray(bundle.overlays))
+    return bundle;
+  throw new FormatError('it is no OCA bundle: that has the arrays capture_bases and overlays');
+});
+
 export const issuanceOptions = fields({
   signer: z.enum(SIGNER_KINDS).optional(),
   schema: claimsSchema.optional(),
@@ -33,5 +46,7 @@ export const issuanceOptions = fields({
   validity_seconds: z.int().min(1).max(HUNDRED_YEARS_SEC).optional(),
   revocable: flag.optional(),
   renewable: flag.optional(),
+  oca_bundle: ocaBundle.optional(),
+  credential_schema: parsedFrom(objectOrFile, readDocument).optional(),
 });
 export type IssuanceOptions = z.infer<typeof issuanceOptions>;

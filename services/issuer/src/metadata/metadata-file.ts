@@ -64,6 +64,7 @@ const configuration = annotatedFields(
     claims: claimDescriptions.optional(),
     credential_definition: openFields({ credentialSubject: claimDescriptions.optional() }).optional(),
     order: names,
+    credential_refresh_disabled: flag.optional(),
   },
   [],
   SPELL_CHECKED_IN_TYPE,
@@ -72,6 +73,9 @@ const configuration = annotatedFields(
     context.addIssue({ code: 'custom', path, message });
   if (format === MDOC_FORMAT) {
     if (!doctype) refuse(['doctype'], 'is required');
+    for (const name of ['oca_bundle', 'credential_schema'] as const)
+      if (issuance?.[name])
+        refuse(['issuance', name], 'only an SD-JWT has type metadata that could point to it');
     if (issuance?.signer === 'did')
       refuse(['issuance', 'signer'], 'an mdoc is always signed under a certificate');
   } else {

@@ -17,6 +17,7 @@ import {
 import { collect, IssuanceSession, readOffer } from '@svc-trust/wallet';
 import { resolveMetadata } from './metadata';
 import { metadataFile } from './metadata-file';
+import { metadataWithDocuments } from './mounted-documents';
 
 const EXTERNAL_URL = 'https://issuer.example';
 const TYPE = { format: 'dc+sd-jwt', vct: 'pass-v1' };
@@ -27,6 +28,7 @@ const fileWith = (type, top) => ({
 });
 
 function load(location, environment = {}) {
+  const { ENCRYPTION_REQUIRED: _parsed, ...variables } = environment;
   const settings = {
     EXTERNAL_URL,
     ISSUER_ID: 'did:web:issuer.example',
@@ -36,7 +38,7 @@ function load(location, environment = {}) {
   };
   const metadata = resolveMetadata({
     ...settings,
-    METADATA_CONFIG_FILE: parse.jsonFile(metadataFile)(location, settings),
+    METADATA_CONFIG_FILE: metadataWithDocuments(location, { EXTERNAL_URL, ...variables }),
   });
   const document = JSON.parse(JSON.stringify(metadata.document));
   return { ...metadata, document, published: document.credential_configurations_supported['demo-id'] };

@@ -1,12 +1,15 @@
-import { CONTENT_ENCRYPTIONS, type JweRecipient, KEY_AGREEMENT } from '@svc-trust/crypto';
+import { type JweRecipient, KEY_AGREEMENT } from '@svc-trust/crypto';
 import { type JsonObject, quote } from '@svc-trust/encoding';
 import { Warnings } from '@svc-trust/validation';
 import type { Config } from '../config';
-import { profileOf } from '../profiles';
+import { type Profile, profileOf } from '../profiles';
 import { type CredentialType, readCredentialType } from './credential-type';
-import type { EncryptionInFile } from './metadata-file';
+import { Documents } from './documents';
+import { fitsProfile, fitToProfile, reviewLogos } from './fit-to-profile';
+import type { EncryptionInFile, MetadataFile } from './metadata-file';
+import { reviewMounted } from './mounted-documents';
 import { noteUnused, reviewDisplay } from './review-members';
-import { reviewOwnLinks } from './type-metadata';
+import { addTypeDocuments, reviewOwnLinks, withOwnLinks } from './type-metadata';
 
 const MAX_BATCH_SIZE = 100;
 
@@ -20,8 +23,9 @@ export interface Metadata {
   /** The published document, without its encryption key, which changes. */
   document: JsonObject;
   types: ReadonlyMap<string, CredentialType>;
-  /** A type's name is appended to it. */
-  typeMetadataUrl: string;
+  /** The ids of the file's types that the profile cannot issue. */
+  leftOut: string[];
+  documents: Documents;
   batchSize: number;
   requestEncryption: EncryptionRules;
   responseEncryption: EncryptionRules;
@@ -39,40 +43,39 @@ export function resolveMetadata(settings: Config): Metadata {
     batch_credential_issuance: batch,
     credential_request_encryption: requestRules,
     credential_response_encryption: responseRules,
-    credential_configurations_supported: _configurations,
+    credential_configurations_supported: configurations,
+    mounted,
     ...others
   } = file;
   const warnings = new Warnings();
-  const endpoints = ownEndpoints(EXTERNAL_URL, others, warnings);
+  const profile = profileOf(settings);
+  const own = ownMembers(EXTERNAL_URL, profile, others, warnings);
   reviewDisplay(display, warnings.at('display'));
+  if (profile.versions) reviewLogos(display, warnings.at('display'));
   const isOwnServer = servers?.every((url) => url.replace(/\/$/, '') === EXTERNAL_URL) ?? true;
   if (!isOwnServer)
     warnings
       .at('authorization_servers')
       .add('it is not published: only the issuer itself takes the codes of its offers');
-  const { batch_size: wantedSize = 1, ...otherBatchRules } = batch ?? {};
-  const batchSize = Math.min(wantedSize, MAX_BATCH_SIZE);
-  if (batchSize < wantedSize)
-    warnings
-      .at('batch_credential_issuance', 'batch_size')
-      .add(`it is lowered to the limit of ${MAX_BATCH_SIZE}`);
-  noteUnused(otherBatchRules, warnings.at('batch_credential_issuance'));
+  const batchSize = batch ? batchSizeOf(batch, profile, warnings.at('batch_credential_issuance')) : 1;
   const requestEncryption = encryptionRules(
-    settings,
+    profile,
     requestRules,
     warnings.at('credential_request_encryption'),
   );
   const responseEncryption = encryptionRules(
-    settings,
+    profile,
     responseRules,
     warnings.at('credential_response_encryption'),
   );
-  const typeMetadataUrl = `${EXTERNAL_URL}/oid4vci/vct/`;
-  const types = readTypes(settings, typeMetadataUrl, warnings.at('credential_configurations_supported'));
+  const documents = new Documents(EXTERNAL_URL);
+  for (const document of mounted) documents.add(document);
+  const types = readTypes(settings, documents, warnings.at('credential_configurations_supported'));
+  reviewMounted(mounted, documents, profile, warnings.all);
   return {
     document: {
       ...others,
-      ...endpoints,
+      ...own,
       display,
       batch_credential_issuance: batch && { ...batch, batch_size: batchSize },
       credential_response_encryption: { alg_values_supported: [KEY_AGREEMENT], ...responseEncryption },
@@ -81,7 +84,8 @@ export function resolveMetadata(settings: Config): Metadata {
       ),
     },
     types,
-    typeMetadataUrl,
+    leftOut: Object.keys(configurations).filter((id) => !types.has(id)),
+    documents,
     batchSize,
     requestEncryption,
     responseEncryption,
@@ -89,32 +93,45 @@ export function resolveMetadata(settings: Config): Metadata {
   };
 }
 
-/** The identifier and the endpoints are always the service's own, whatever the file says. */
-function ownEndpoints(url: string, members: JsonObject, warnings: Warnings): Record<string, string> {
-  const own: Record<string, string> = {
+function batchSizeOf(
+  { batch_size: wanted, ...others }: NonNullable<MetadataFile['batch_credential_issuance']>,
+  { minBatchSize, name }: Profile,
+  warnings: Warnings,
+): number {
+  if (wanted > MAX_BATCH_SIZE)
+    warnings.at('batch_size').add(`it is lowered to the limit of ${MAX_BATCH_SIZE}`);
+  if (wanted < minBatchSize)
+    warnings.at('batch_size').add(`it is raised to ${minBatchSize}, the least under ISSUER_PROFILE=${name}`);
+  noteUnused(others, warnings);
+  return Math.max(minBatchSize, Math.min(wanted, MAX_BATCH_SIZE));
+}
+
+/** The identifier, the endpoints and the profile are always the service's own, whatever the file says. */
+function ownMembers(url: string, profile: Profile, members: JsonObject, warnings: Warnings): JsonObject {
+  const own: Record<string, string | undefined> = {
     credential_issuer: url,
     credential_endpoint: endpointUrl(url, 'credential'),
     nonce_endpoint: endpointUrl(url, 'nonce'),
     deferred_credential_endpoint: endpointUrl(url, 'deferred_credential'),
-    notification_endpoint: endpointUrl(url, 'notification'),
+    notification_endpoint: profile.takesNotifications ? endpointUrl(url, 'notification') : undefined,
+    ...(profile.versions && { profile_version: profile.versions.metadata }),
   };
   for (const [name, value] of Object.entries(members)) {
-    const url = Object.hasOwn(own, name) ? own[name] : undefined;
-    if (url === undefined) {
+    const ours = own[name];
+    if (!Object.hasOwn(own, name)) {
       // Wallets of the drafts look for this version, and it asks nothing of the issuer.
       if (name !== 'version') noteUnused({ [name]: value }, warnings);
-    } else if (value !== url && value !== `${url}/`) {
-      warnings.at(name).add(`${quote(value)} is replaced by ${url}, which follows from EXTERNAL_URL`);
+    } else if (ours === undefined) {
+      warnings.at(name).add(`it is left out under ISSUER_PROFILE=${profile.name}`);
+    } else if (value !== ours && value !== `${ours}/`) {
+      const setting = name === 'profile_version' ? 'ISSUER_PROFILE' : 'EXTERNAL_URL';
+      warnings.at(name).add(`${quote(value)} is replaced by ${ours}, which follows from ${setting}`);
     }
   }
   return own;
 }
 
-function encryptionRules(
-  { ENCRYPTION_REQUIRED }: Config,
-  given: EncryptionInFile,
-  warnings: Warnings,
-): EncryptionRules {
+function encryptionRules(profile: Profile, given: EncryptionInFile, warnings: Warnings): EncryptionRules {
   const {
     encryption_required: isRequired,
     alg_values_supported: agreements,
@@ -122,16 +139,18 @@ function encryptionRules(
     zip_values_supported: compressions,
     ...others
   } = given ?? {};
-  if (ENCRYPTION_REQUIRED && isRequired === false)
-    warnings.at('encryption_required').add('it is published as true, because ENCRYPTION_REQUIRED is on');
+  if (profile.needsEncryption && isRequired === false)
+    warnings
+      .at('encryption_required')
+      .add('it is published as true, because ENCRYPTION_REQUIRED is on, or the profile demands it');
   for (const name of Object.keys(others))
     warnings
       .at(name)
       .add(name === 'jwks' ? "it is replaced by the issuer's own key of the day" : 'it is not published');
   warnings.at('alg_values_supported').keepSupported(agreements, [KEY_AGREEMENT]);
   return {
-    encryption_required: ENCRYPTION_REQUIRED || isRequired === true,
-    enc_values_supported: warnings.at('enc_values_supported').keepSupported(encryptions, CONTENT_ENCRYPTIONS),
+    encryption_required: profile.needsEncryption || isRequired === true,
+    enc_values_supported: warnings.at('enc_values_supported').keepSupported(encryptions, profile.encryptions),
     zip_values_supported:
       compressions?.length === 0
         ? undefined
@@ -139,19 +158,30 @@ function encryptionRules(
   };
 }
 
-function readTypes(settings: Config, typeMetadataUrl: string, warnings: Warnings): Metadata['types'] {
+function readTypes(settings: Config, documents: Documents, warnings: Warnings): Metadata['types'] {
   const { METADATA_CONFIG_FILE: file, ISSUER_ID, OIDC_ISSUER_URL } = settings;
+  const profile = profileOf(settings);
   const context = {
-    profile: profileOf(settings),
+    profile,
     hasDid: Boolean(ISSUER_ID),
-    hasSignIn: Boolean(OIDC_ISSUER_URL),
+    hasSignIn: Boolean(OIDC_ISSUER_URL) && !profile.hasPlainOffersOnly,
   };
-  const configurations = Object.entries(file.credential_configurations_supported);
+  const configurations = Object.entries(file.credential_configurations_supported).flatMap(([id, given]) => {
+    if (fitsProfile(given, profile)) return [[id, fitToProfile(given, profile, warnings.at(id))] as const];
+    warnings
+      .at(id)
+      .add(`it is left out, because ISSUER_PROFILE=${profile.name} issues only SD-JWTs under the DID`);
+    return [];
+  });
   const types = new Map(
     configurations.map(([id, given]) => [id, readCredentialType(id, given, context, warnings.at(id))]),
   );
-  for (const [id, { name, links }] of types)
-    reviewOwnLinks({ types, typeMetadataUrl }, name, links, warnings.at(id));
+  addTypeDocuments(documents, types, profile);
+  for (const [id, type] of types) {
+    const linked = withOwnLinks(id, type, documents, profile);
+    types.set(id, linked);
+    reviewOwnLinks(documents, linked.name, linked.links, warnings.at(id));
+  }
   for (const [
     id,
     { proof_types_supported: proofs, credential_signing_alg_values_supported: algorithms },

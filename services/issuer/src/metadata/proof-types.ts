@@ -1,4 +1,3 @@
-import { PROOF_ALGORITHMS } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
 import type { Warnings } from '@svc-trust/validation';
 import type { ConfigurationInFile, ProofTypeInFile } from './metadata-file';
@@ -18,11 +17,12 @@ export type ProofTypes = Partial<Record<'jwt' | 'attestation', ProofType>>;
 
 export function readProofTypes(
   { jwt, attestation, ...others }: ConfigurationInFile['proof_types_supported'] = {},
+  supported: readonly string[],
   warnings: Warnings,
 ): ProofTypes {
   const types = {
-    ...((jwt ?? !attestation) && { jwt: readProofType(jwt ?? {}, warnings.at('jwt')) }),
-    ...(attestation && { attestation: readProofType(attestation, warnings.at('attestation')) }),
+    ...((jwt ?? !attestation) && { jwt: readProofType(jwt ?? {}, supported, warnings.at('jwt')) }),
+    ...(attestation && { attestation: readProofType(attestation, supported, warnings.at('attestation')) }),
   };
   for (const name of Object.keys(others))
     warnings
@@ -33,7 +33,7 @@ export function readProofTypes(
   return types;
 }
 
-function readProofType(given: ProofTypeInFile, warnings: Warnings): ProofType {
+function readProofType(given: ProofTypeInFile, supported: readonly string[], warnings: Warnings): ProofType {
   const {
     proof_signing_alg_values_supported: named,
     key_attestations_required: keyDemands,
@@ -42,6 +42,6 @@ function readProofType(given: ProofTypeInFile, warnings: Warnings): ProofType {
   noteUnused(others, warnings);
   const algorithms = warnings
     .at('proof_signing_alg_values_supported')
-    .keepSupported(named, PROOF_ALGORITHMS, ['ES256']);
+    .keepSupported(named, supported, ['ES256']);
   return { algorithms, keyDemands, published: { ...given, proof_signing_alg_values_supported: algorithms } };
 }

@@ -10,7 +10,11 @@ export function noteUnused(members: object, warnings: Warnings): void {
     const isStatement = name.endsWith('_trust_statement');
     warnings
       .at(name)
-      .add(isStatement ? 'it is published as it is, and not renewed when it expires' : NO_EFFECT);
+      .add(
+        isStatement
+          ? 'it is published as it is, and not renewed when it expires; with TRUST_REGISTRY_URL, the current one takes its place'
+          : NO_EFFECT,
+      );
   }
 }
 

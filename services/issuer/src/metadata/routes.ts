@@ -1,19 +1,20 @@
 import { epochSeconds, keyHeader, publishEncryptionKey, signJwt } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
-import { notFound, route, type Route } from '@svc-trust/http';
+import { route, type Route } from '@svc-trust/http';
 import { anyObject } from '@svc-trust/validation';
+import type { Request } from 'express';
 import * as z from 'zod';
 import type { Issuer } from '../issuer';
 import { present } from '../signers';
 import { authorizationServer } from './authorization-server';
-import { findTypeMetadata } from './type-metadata';
+import { withTrustStatements } from './trust-statements';
 
 const SIGNED_METADATA_TTL_SEC = 86_400;
 
 /** Serves a document as JSON, or as a signed JWT to a wallet that prefers that. */
 function metadataRoute(
   { id, name, summary }: { id: string; name: string; summary: string },
-  read: (issuer: Issuer) => JsonObject | Promise<JsonObject>,
+  read: (issuer: Issuer, req: Request) => JsonObject | Promise<JsonObject>,
 ): Route<Issuer> {
   return route(
     {
@@ -29,7 +30,7 @@ function metadataRoute(
       },
     },
     async (issuer: Issuer, { req, res, answer, answerText }) => {
-      const document = await read(issuer);
+      const document = await read(issuer, req);
       res.vary('Accept');
       if (req.accepts(['application/json', 'application/jwt']) !== 'application/jwt')
         return answer(200, document);
@@ -39,7 +40,11 @@ function metadataRoute(
       const iat = epochSeconds(new Date());
       const claims = { ...document, iss: did?.did ?? url, sub: url, iat, exp: iat + SIGNED_METADATA_TTL_SEC };
       const jwt = await signJwt(
-        { typ: 'openidvci-issuer-metadata+jwt', ...keyHeader(by) },
+        {
+          typ: 'openidvci-issuer-metadata+jwt',
+          ...keyHeader(by),
+          profile_version: profile.versions?.metadata,
+        },
         claims,
         by.signer,
       );
@@ -50,11 +55,11 @@ function metadataRoute(
 
 export const getIssuerMetadata = metadataRoute(
   { id: 'getIssuerMetadata', name: 'openid-credential-issuer', summary: "Read the issuer's metadata" },
-  async ({ identity: { metadata }, encryptionKeys }) => ({
-    ...metadata.document,
+  async (issuer, req) => ({
+    ...(await withTrustStatements(issuer, req)),
     credential_request_encryption: {
-      jwks: { keys: [publishEncryptionKey(await encryptionKeys.current())] },
-      ...metadata.requestEncryption,
+      jwks: { keys: [publishEncryptionKey(await issuer.encryptionKeys.current())] },
+      ...issuer.identity.metadata.requestEncryption,
     },
   }),
 );
@@ -75,20 +80,4 @@ export const getOpenidConfiguration = metadataRoute(
     summary: 'Read the same under the name that older wallets use',
   },
   authorizationServer,
-);
-
-export const getTypeMetadata = route(
-  {
-    id: 'getTypeMetadata',
-    method: 'get',
-    path: '/oid4vci/vct/:name',
-    summary: "Read a credential type's SD-JWT VC metadata",
-    answers: { 200: { description: 'The type metadata', body: anyObject } },
-  },
-  ({ identity: { metadata } }: Issuer, { req, answer }) => {
-    const name = String(req.params.name);
-    const document = findTypeMetadata(metadata, name);
-    if (!document) throw notFound('credential type', name);
-    return answer(200, document);
-  },
 );

@@ -1,63 +1,103 @@
 // SD-JWT VC type metadata, which the issuer makes from a credential configuration.
-import { hash } from 'node:crypto';
-import { unescape } from 'node:querystring';
 import type { JsonObject } from '@svc-trust/encoding';
 import type { Warnings } from '@svc-trust/validation';
+import type { Profile } from '../profiles';
 import type { CredentialType } from './credential-type';
-import type { Metadata } from './metadata';
-import type { TypeLinks } from './type-claims';
+import type { DocumentKind, Documents } from './documents';
+import { presentMembers, type TypeLinks } from './type-claims';
 
-type Types = Pick<Metadata, 'types' | 'typeMetadataUrl'>;
-
-/** By the type's `vct`, by the end of a `vct` or `vct_metadata_uri` that is this route's URL, or by its id. */
-export function findTypeMetadata({ types, typeMetadataUrl }: Types, name: string): JsonObject | undefined {
-  const url = typeMetadataUrl + encodeURIComponent(name);
-  const all = [...types.values()].filter(({ layout }) => !layout);
-  const type =
-    all.find(({ name: vct }) => vct === name || vct === url) ??
-    types.get(name) ??
-    all.find(({ links }) => links.vct_metadata_uri === url);
-  return type && !type.layout ? typeMetadataOf(type) : undefined;
+/** A type's metadata is served under its `vct`, the end of a `vct` or `vct_metadata_uri` that is our URL, and its id. */
+export function addTypeDocuments(
+  documents: Documents,
+  types: ReadonlyMap<string, CredentialType>,
+  profile: Profile,
+): void {
+  const served = [...types]
+    .filter(([, { layout }]) => !layout)
+    .map(([id, type]) => ({ id, type, text: JSON.stringify(typeMetadataOf(id, type, documents, profile)) }));
+  const namings: ((one: (typeof served)[number]) => string | undefined)[] = [
+    ({ type }) => documents.nameIn(type.name, 'vct') ?? type.name,
+    ({ type }) => type.name,
+    ({ id }) => id,
+    ({ type }) => documents.nameIn(type.links.vct_metadata_uri, 'vct'),
+  ];
+  for (const nameOf of namings) {
+    for (const one of served) {
+      const name = nameOf(one);
+      if (name !== undefined) documents.add({ kind: 'vct', name, text: one.text });
+    }
+  }
 }
 
-function typeMetadataOf({ name: vct, display, claims }: CredentialType): JsonObject {
+/** It also adds the documents that the metadata points to. */
+function typeMetadataOf(
+  id: string,
+  type: CredentialType,
+  documents: Documents,
+  { versions }: Profile,
+): JsonObject {
+  const { name: vct, claims, ocaBundle, credentialSchema } = type;
+  const publish = (kind: DocumentKind, member: string, document: JsonObject): JsonObject => {
+    documents.add({ kind, name: id, text: JSON.stringify(document) });
+    const url = documents.urlOf(kind, id);
+    return { [member]: url, [`${member}#integrity`]: documents.integrityAt(url, kind) };
+  };
+  const rendering = ocaBundle && {
+    oca: publish('oca', 'uri', { profile_version: versions?.credential, ...ocaBundle }),
+  };
+  // Drafts of SD-JWT VC had `lang`, and the swiyu wallet for Android cannot do without it.
+  const language = (locale = 'und'): JsonObject => ({ locale, lang: versions && locale });
+  const display = type.display?.length || !rendering ? type.display : [{ name: vct }];
   return {
     vct,
     name: display?.[0]?.name,
-    display: display?.map(({ locale = 'und', name, description }) => ({ locale, name, description })),
+    display: display?.map(({ locale, name = versions && vct, description }) => ({
+      ...language(locale),
+      name,
+      description,
+      rendering,
+    })),
     claims: claims?.map(({ path, mandatory, display: labels }) => ({
       path,
       mandatory,
       sd: 'always',
-      display: labels?.map(({ locale = 'und', name }) => ({ locale, label: name })),
+      display: labels?.map(({ locale, name }) => ({ ...language(locale), label: name })),
     })),
+    ...(credentialSchema && publish('json-schema', 'schema_uri', credentialSchema)),
+    profile_version: versions?.credential,
   };
 }
 
-/** A link or hash that was made for another system's document does not fit the one that we serve. */
-export function reviewOwnLinks(metadata: Types, vct: string, links: TypeLinks, warnings: Warnings): void {
-  for (const [name, url] of [
-    ['vct', vct],
-    ['vct_metadata_uri', links.vct_metadata_uri],
-  ] as const) {
-    const integrity = links[`${name}#integrity`];
-    if (integrity !== undefined && url === undefined)
-      warnings.at(`${name}#integrity`).add(`there is no ${name} whose hash it could be`);
-    if (!url?.startsWith(metadata.typeMetadataUrl)) continue;
-    const served = findTypeMetadata(metadata, unescape(url.slice(metadata.typeMetadataUrl.length)));
-    if (!served) {
-      warnings.at(name).add(`the issuer serves nothing at ${url}`);
-      continue;
-    }
-    const hashes = ['sha256', 'sha384', 'sha512'].map(
-      (algorithm) => `${algorithm}-${hash(algorithm, JSON.stringify(served), 'base64')}`,
-    );
-    if (integrity !== undefined && !hashes.some((own) => integrity.includes(own))) {
-      warnings
-        .at(`${name}#integrity`)
-        .add(
-          `wallets that check it will refuse the credential: what the issuer serves at ${url} has ${String(hashes[0])}`,
-        );
-    }
-  }
+/** Lets a wallet find the type's documents from its credential, and check those that we serve. */
+export function withOwnLinks(
+  id: string,
+  type: CredentialType,
+  documents: Documents,
+  profile: Profile,
+): CredentialType {
+  const hasDocuments = Boolean(type.ocaBundle ?? type.credentialSchema);
+  if (!hasDocuments && !profile.versions) return type;
+  const vctIntegrity = documents.integrityAt(type.name, 'vct');
+  const { vct_metadata_uri: uri = hasDocuments && !vctIntegrity ? documents.urlOf('vct', id) : undefined } =
+    type.links;
+  const links = {
+    ...presentMembers({
+      'vct#integrity': vctIntegrity,
+      vct_metadata_uri: uri,
+      'vct_metadata_uri#integrity': documents.integrityAt(uri, 'vct'),
+    }),
+    ...type.links,
+  };
+  return { ...type, links, published: { ...type.published, ...links } };
+}
+
+export function reviewOwnLinks(
+  documents: Documents,
+  vct: string,
+  links: TypeLinks,
+  warnings: Warnings,
+): void {
+  documents.reviewLink('vct', ['vct', vct, links['vct#integrity']], warnings);
+  const { vct_metadata_uri: uri, 'vct_metadata_uri#integrity': integrity } = links;
+  documents.reviewLink('vct', ['vct_metadata_uri', uri, integrity], warnings);
 }

@@ -8,6 +8,7 @@ import type { Issuer } from '../issuer';
 import { checkClaims } from './claims';
 import { entryChangeFor, hasSameEntries } from './entry-change';
 import { isOpen, moveOffer, offerInPath, type OfferStatus, statusOf } from './phases';
+import { checkBatchFits } from './profile-rules';
 import { showStatus } from './read-offer';
 import { changedStatus, CREDENTIALS, credentialStatus } from './schemas';
 import { type Offer, type Phase, placeOf } from './store';
@@ -143,6 +144,7 @@ export const supplyClaims = route(
       );
       warnings = new Warnings();
       checkClaims(given, { types, links }, 'the body', warnings);
+      checkBatchFits(given, issuer.identity, 'the body');
       const claims = issuer.cipher.encrypt(given, placeOf(_id, 'claims'));
       if (phase === 'DEFERRED') return moveOffer(issuer, before, 'READY', traceOf(res), { claims });
       const { matchedCount } = await issuer.offers.updateOne({ _id, phase }, { $set: { claims } });

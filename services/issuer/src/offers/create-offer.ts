@@ -9,6 +9,7 @@ import type { Remember } from './idempotency';
 import { checkGrant, createInvitation } from './invitation';
 import { checkOfferRequest, type OfferRequest, offerRequest, termsIn } from './offer-request';
 import { collectableUntil } from './phases';
+import { checkPlainOffer } from './profile-rules';
 import { createdOffer, type CreatedOffer, CREDENTIALS } from './schemas';
 import { placeOf } from './store';
 
@@ -24,20 +25,26 @@ export const createOffer = route(
   },
   async (issuer: Issuer, { req, body, answer }) => {
     const request = await body();
-    return answer(
-      200,
-      await issuer.idempotency.once(req, request, (remember) => storeOffer(issuer, request, remember)),
+    const created = await issuer.idempotency.once(req, request, (remember) =>
+      storeOffer(issuer, request, remember),
     );
+    // An answer that an earlier release has remembered lacks it.
+    return answer(200, { ...created, offer_id: created.management_id });
   },
 );
 
 async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remember): Promise<CreatedOffer> {
   const { settings, cipher } = issuer;
   const warnings = new Warnings();
+  checkPlainOffer(request, issuer.identity.profile);
   checkGrant(issuer, request, warnings);
   if (!request.status_lists?.length) warnOfIrrevocable(issuer, request, warnings);
   const { types, claims } = checkOfferRequest(request, issuer.identity, warnings);
   const configurationIds = [...types.keys()];
+  if (issuer.identity.profile.hasPlainOffersOnly && types.size > 1)
+    warnings
+      .at('metadata_credential_supported_id')
+      .add('these wallets collect only the first type of an offer');
   const terms = await termsIn(request, types, issuer.identity);
   const entries = await reserveEntries(issuer, types, terms, warnings);
 
@@ -45,6 +52,7 @@ async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remem
   const { deeplink, txCode, secrets } = createInvitation(issuer, _id, configurationIds, request);
   const answer = {
     management_id: _id,
+    offer_id: _id,
     offer_deeplink: deeplink,
     tx_code: txCode,
     warnings: warnings.forAnswer(),

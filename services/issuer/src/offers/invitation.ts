@@ -80,7 +80,8 @@ export function createInvitation(
     credential_configuration_ids: configurationIds,
     grants,
   };
-  const reference = (request.offer_by_reference ?? settings.OFFER_BY_REFERENCE) ? randomToken(24) : undefined;
+  const byReference = request.offer_by_reference ?? settings.OFFER_BY_REFERENCE;
+  const reference = byReference && !identity.profile.hasPlainOffersOnly ? randomToken(24) : undefined;
   const query = reference
     ? `credential_offer_uri=${encodeURIComponent(endpointUrl(identity.url, `credential_offer/${reference}`))}`
     : `credential_offer=${encodeURIComponent(JSON.stringify(offer))}`;

@@ -23,7 +23,7 @@ const post = (changes) => issuer.api.post(OFFERS).send(offerBody({ status_lists:
 const BOAT = { credential_subject_data: { holder: { name: 'A' }, categories: ['A'] } };
 
 test('a sound offer has no warnings', async () => {
-  expect(Object.keys((await post()).body)).toEqual(['management_id', 'offer_deeplink']);
+  expect(Object.keys((await post()).body)).toEqual(['management_id', 'offer_id', 'offer_deeplink']);
 });
 
 test.each([

@@ -2,16 +2,18 @@ import { epochSeconds } from '@svc-trust/crypto';
 import { type JsonObject, quote } from '@svc-trust/encoding';
 import { invalidRequest } from '@svc-trust/http';
 import { X509 } from '@svc-trust/status-lists';
-import { anyObject, describedAs, fields, isoTime, type Warnings } from '@svc-trust/validation';
+import { anyObject, fields, isoTime, type Warnings } from '@svc-trust/validation';
 import * as z from 'zod';
 import type { IssuerIdentity } from '../issuer';
 import type { Metadata } from '../metadata/metadata';
 import { linksOf, reviewTypeLinks, type TypeLinks } from '../metadata/type-claims';
 import { reviewOwnLinks } from '../metadata/type-metadata';
-import { noOverride, overrideFields } from '../signers';
+import { configurationOverride, noOverride } from '../signers';
 import { checkClaims, type OfferedTypes } from './claims';
+import { checkBatchFits, checkOwnDid } from './profile-rules';
 import { reviewCertificate } from './review-certificate';
 import { typeLinkFields } from './schemas';
+import { readSignedClaims } from './signed-claims';
 import type { Offer } from './store';
 
 export const TX_CODE_LENGTH = 6;
@@ -21,16 +23,12 @@ const TEN_YEARS_SEC = 315_360_000;
 const seconds = z.int().min(0).max(TEN_YEARS_SEC).optional();
 
 const subjectData = z
-  .unknown()
-  .refine(
-    (data) => typeof data !== 'string',
-    'must be an object, not text; the issuer has no keys with which to check claims that come as a signed JWT',
-  )
-  .pipe(anyObject);
+  .union([anyObject, z.string()], 'must be an object')
+  .describe('The claims. With SUBJECT_DATA_JWKS, they may come as a signed JWT.');
 
 export const offerRequest = fields({
   metadata_credential_supported_id: z.array(z.string()).min(1).max(50),
-  credential_subject_data: describedAs(subjectData, anyObject).optional(),
+  credential_subject_data: subjectData.optional(),
   offer_validity_seconds: seconds.describe('0 counts as not given.'),
   deferred_offer_validity_seconds: seconds.describe(
     "How long a deferred offer lasts from the wallet's first request for it.",
@@ -66,10 +64,7 @@ export const offerRequest = fields({
     .optional()
     .describe('All but deferred go into the credential, in the clear.'),
   offer_by_reference: z.boolean().optional(),
-  configuration_override: fields({
-    ...overrideFields,
-    key_pin: z.string().optional().describe('It has no effect.'),
-  }).optional(),
+  configuration_override: configurationOverride.optional(),
 }).meta({
   id: 'NewOffer',
   examples: [
@@ -90,11 +85,12 @@ function typeLinksIn({ credential_metadata: given }: OfferRequest): TypeLinks | 
 /** Checks what the schema cannot, and returns the types and claims. A deferred offer may have no claims yet. */
 export function checkOfferRequest(
   request: OfferRequest,
-  { metadata, signers }: IssuerIdentity,
+  identity: IssuerIdentity,
   warnings: Warnings,
 ): { types: OfferedTypes['types']; claims: JsonObject | undefined } {
   const { credential_valid_from: from, credential_valid_until: until } = request;
-  const types = typesIn(request, metadata);
+  const { metadata, signers, subjectDataKeys } = identity;
+  const types = typesIn(request, identity);
   const offered = { types, links: typeLinksIn(request) };
   if (from && until && epochSeconds(until) <= epochSeconds(from))
     throw invalidRequest('credential_valid_until: must be after credential_valid_from');
@@ -102,7 +98,10 @@ export function checkOfferRequest(
   reviewOptions(request, warnings);
   reviewLinks(offered, metadata, warnings.at('credential_metadata'));
 
-  const claims = request.credential_subject_data ?? {};
+  const { credential_subject_data: given = {} } = request;
+  const claims = typeof given === 'string' ? readSignedClaims(given, subjectDataKeys) : given;
+  checkOwnDid(request, identity);
+  checkBatchFits(claims, identity, 'credential_subject_data');
   if (signers.certificate)
     reviewCertificate(
       { validFrom: from, validUntil: until, chain: signers.certificate.chain },
@@ -136,12 +135,16 @@ export async function termsIn(
 
 function typesIn(
   { metadata_credential_supported_id: ids }: OfferRequest,
-  { types }: Metadata,
+  { metadata: { types, leftOut }, profile }: IssuerIdentity,
 ): OfferedTypes['types'] {
   return new Map(
     ids.map((id) => {
       const type = types.get(id);
       if (type) return [id, type];
+      if (leftOut.includes(id))
+        throw invalidRequest(
+          `metadata_credential_supported_id: ISSUER_PROFILE=${profile.name} issues only SD-JWTs under the DID, and ${quote(id)} is none`,
+        );
       const [rightId, meant] = [...types].find(([, { name }]) => name === id) ?? [];
       const hint = rightId
         ? `that is the ${meant?.layout ? 'doctype' : 'vct'} of the type ${quote(rightId)}`
@@ -171,7 +174,8 @@ function reviewLinks({ types, links }: OfferedTypes, metadata: Metadata, warning
   if ([...types.values()].some(({ layout }) => layout))
     warnings.add(`an mdoc has no place for ${quote(Object.keys(links))}`);
   reviewTypeLinks(links, warnings);
-  for (const type of types.values()) reviewOwnLinks(metadata, type.name, linksOf(type, links), warnings);
+  for (const type of types.values())
+    reviewOwnLinks(metadata.documents, type.name, linksOf(type, links), warnings);
   if (new Set([...types.values()].map(({ name }) => name)).size > 1)
     warnings.add(
       `${quote(Object.keys(links))} goes into the credential of each type, but can describe only one`,

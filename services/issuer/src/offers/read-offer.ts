@@ -5,6 +5,7 @@ import { anyObject } from '@svc-trust/validation';
 import type * as z from 'zod';
 import type { Issuance } from '../credentials/issuance';
 import type { Issuer } from '../issuer';
+import { showOffer } from './offer-routes';
 import { findOffer, offerInPath, statusOf } from './phases';
 import {
   type changedStatus,
@@ -69,6 +70,7 @@ export const getCredential = route(
       issued: issued ? showIssuance(issued) : null,
       issuances: withOthers(issued).map(showIssuance),
       notification: notification ?? null,
+      credential_offers: [showOffer(issuer, offer)],
     });
   },
 );

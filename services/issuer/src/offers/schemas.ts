@@ -26,6 +26,7 @@ export const typeLinkFields = {
 export const createdOffer = z
   .object({
     management_id: uuid,
+    offer_id: uuid.describe('The same, for clients of swiyu 4.x.'),
     offer_deeplink: z.string(),
     tx_code: z.string().optional(),
     warnings: warningList.optional(),
@@ -51,6 +52,21 @@ const listEntries = z.object({
   published: z.boolean().describe('Whether the published lists have the present status.'),
 });
 
+export const offerState = z.object({ status: credentialPhase }).meta({ id: 'OfferState' });
+
+export const offerRecord = z
+  .object({
+    ...offerState.shape,
+    metadata_credential_supported_id: z.array(z.string()),
+    credential_metadata: z.object({ deferred: z.boolean(), ...typeLinkFields }),
+    holder_jwks: z.array(z.string()).describe('As JSON text. They are kept only while an order is deferred.'),
+    offer_expiration_timestamp: z.int(),
+    deferred_offer_expiration_seconds: z.int().nullable(),
+    credential_valid_from: time.nullable(),
+    credential_valid_until: time.nullable(),
+  })
+  .meta({ id: 'OfferRecord', description: 'An offer as swiyu 4.x shows it. Its status is our phase.' });
+
 export const credentialRecord = z
   .object({
     id: uuid,
@@ -69,5 +85,6 @@ export const credentialRecord = z
       .array(shownIssuance)
       .describe('One for each type that was collected, and one for each renewal.'),
     notification: z.object({ event: walletEvent, at: time }).nullable(),
+    credential_offers: z.array(offerRecord).describe('The one offer, for clients of swiyu 4.x.'),
   })
   .meta({ id: 'CredentialRecord' });

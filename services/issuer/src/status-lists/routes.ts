@@ -1,6 +1,7 @@
 import { invalidRequest, route } from '@svc-trust/http';
 import {
   KEY_USES,
+  type List,
   listInPath,
   LISTS,
   MAX_LIST_BITS,
@@ -8,14 +9,16 @@ import {
   setClosed,
   showList,
   shownList,
+  type Signing,
   X509,
 } from '@svc-trust/status-lists';
+import type * as z from 'zod';
 import type { Issuer } from '../issuer';
 import { OPEN_PHASES, revokeOpenOffers } from '../offers/phases';
 import { WAS_ISSUED } from '../offers/store';
-import { noOverride, present } from '../signers';
+import { type configurationOverride, noOverride, present } from '../signers';
 import { hostingFor } from './new-lists';
-import { listChange, newList } from './schemas';
+import { listChange, newList, republication } from './schemas';
 
 export const createStatusList = route(
   {
@@ -48,6 +51,20 @@ export const createStatusList = route(
   },
 );
 
+function signingFor(
+  issuer: Issuer,
+  { did }: List,
+  override: z.output<typeof configurationOverride>,
+): Promise<Signing> {
+  if (did === X509) throw noOverride();
+  if ((override.issuer_did ?? did) !== did)
+    throw invalidRequest(`configuration_override.issuer_did: the list belongs to ${did} for good`);
+  return present(issuer.identity.signers.did, 'ISSUER_ID').statusList.choose({
+    ...override,
+    issuer_did: did,
+  });
+}
+
 export const changeStatusListKey = route(
   {
     id: 'changeStatusListKey',
@@ -65,19 +82,31 @@ export const changeStatusListKey = route(
     if (!override && closed === undefined)
       throw invalidRequest('configuration_override, closed: one of them is required');
     const list = await listInPath(issuer, req);
-    if (override && list.did === X509) throw noOverride();
-    if ((override?.issuer_did ?? list.did) !== list.did) {
-      throw invalidRequest(`configuration_override.issuer_did: the list belongs to ${list.did} for good`);
-    }
-    const signing =
-      override &&
-      (await present(issuer.identity.signers.did, 'ISSUER_ID').statusList.choose({
-        ...override,
-        issuer_did: list.did,
-      }));
+    const signing = override && (await signingFor(issuer, list, override));
     if (closed !== undefined) await setClosed(issuer, list, closed);
     if (signing) await issuer.statusLists.changeSigning(list._id, signing);
     return answer(signing ? 202 : 200, showList(await listInPath(issuer, req)));
+  },
+);
+
+export const republishStatusList = route(
+  {
+    id: 'republishStatusList',
+    method: 'post',
+    path: `${LISTS}/:id`,
+    summary: 'Sign and publish a list again now, perhaps with another key of its DID',
+    body: republication,
+    answers: {
+      200: { description: 'Published', body: shownList },
+      202: { description: 'Publishing goes on until it succeeds', body: shownList },
+    },
+  },
+  async (issuer: Issuer, { req, body, answer }) => {
+    const { key_pin: _pin, ...override } = (await body()).configuration_override ?? {};
+    const list = await listInPath(issuer, req);
+    const signing = Object.keys(override).length > 0 ? await signingFor(issuer, list, override) : undefined;
+    await issuer.statusLists.changeSigning(list._id, signing);
+    return answer((await issuer.publisher.publishListInTime(list._id)) ? 200 : 202, showList(list));
   },
 );
 

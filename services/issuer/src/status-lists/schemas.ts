@@ -28,3 +28,7 @@ export const listChange = fields({
     .describe('Another key of its DID. An empty one hands the list back to the settings.'),
   closed: closedField.optional(),
 }).meta({ id: 'StatusListKeyChange' });
+
+export const republication = fields({
+  configuration_override: configurationOverride.optional().describe('Without one, the list keeps its key.'),
+}).meta({ id: 'StatusListRepublication' });

@@ -47,6 +47,7 @@ export class ServedLists {
     contents: Collection<ListContent>,
     private readonly signers: Signers,
     private readonly validitySec: number,
+    private readonly profileVersion: string | undefined,
   ) {
     this.find = batchedLookups(contents, '_id');
     this.tokens = new LRUCache({
@@ -69,7 +70,7 @@ export class ServedLists {
     const claims = { sub: content.url, iat, exp: iat + this.validitySec, ttl: LIST_TTL_SEC };
     const body = await (mediaType === STATUS_LIST_CWT_MEDIA_TYPE && 'chain' in signer
       ? signStatusListCwt(list, claims, signer)
-      : signStatusListToken(list, claims, signer));
+      : signStatusListToken(list, claims, signer, this.profileVersion));
     return { body, etag: `"${sha256(body)}"` };
   }
 }

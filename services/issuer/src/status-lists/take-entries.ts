@@ -30,7 +30,7 @@ const isReservedFor = ({ reservedFor }: Offer, id: string): boolean => reservedF
 const statusesIn = (uri: string, indexes: readonly number[]): StatusEntry[] =>
   indexes.map((idx) => ({ uri, idx }));
 
-/** Undefined if the credentials have no status. A batch is smaller if the lists that its offer names run out. */
+/** Undefined if the credentials have no status. If the lists that its offer names run out, a batch is smaller or takes automatic ones. */
 export async function takeEntries(
   issuer: Issuer,
   offer: Offer,
@@ -46,10 +46,14 @@ export async function takeEntries(
   const statuses = reserved ? statusesIn(reserved.used.url, reserved.indexes) : [];
   const further: ListEntries[] = [];
   const [usesAutomatic, hasList] = [type.isRevocable && !urls, Boolean(urls ?? hasReserved)];
-  const mayTakeMore = usesAutomatic || (hasList && !reserved);
+  const { issuesWholeBatches } = issuer.identity.profile;
+  const topsUp = usesAutomatic || (hasList && issuesWholeBatches);
+  const mayTakeMore = topsUp || (hasList && !reserved);
   const asked = order.holderKeys.length;
   const isBatch = mayTakeMore && asked > Math.max(1, statuses.length);
   const count = isBatch && !(await countBatchAttempt(issuer, offer)) ? 1 : asked;
+  if (count < asked && issuesWholeBatches)
+    throw denied('too many attempts at a batch have failed; ask for one credential');
   const lacking = (): number => count - statuses.length;
   const add = async (entries: ListEntries | undefined): Promise<void> => {
     if (!entries) return;
@@ -61,7 +65,7 @@ export async function takeEntries(
   for (const url of reserved ? [] : (urls ?? []))
     if (lacking() > 0) await add(await issuer.statusLists.allocate({ url, did }, lacking()));
   // A wallet that holds a token is not turned away for a full list, and what could be revoked once always can.
-  const isAutomatic = usesAutomatic || (hasList && statuses.length === 0);
+  const isAutomatic = topsUp || (hasList && statuses.length === 0);
   while (isAutomatic && lacking() > 0)
     await add(await allocateAutomatically(issuer, { did, bits: automaticBitsFor(type) }, lacking()));
   return statuses.length > 0 ? { statuses, reserved, further } : undefined;

@@ -16,7 +16,7 @@ export function transportOver(fetch: Fetch): Transport {
 export function answerOf(name: string): <Answer>(call: Promise<Answer>) => Promise<Answer> {
   return (call) =>
     call.catch((error: unknown) => {
-      if (error instanceof ApiRefusal && error.detail && (error.status === 400 || error.status === 404))
+      if (error instanceof ApiRefusal && error.detail && [400, 404, 409].includes(error.status))
         throw new ApiError(error.status, 'refused', error.detail);
       const isTheirs = [ApiRefusal, ApiUnreachable, FetchError].some((kind) => error instanceof kind);
       throw isTheirs ? unavailable(`${name} is not available`, error) : error;

@@ -10,7 +10,8 @@ import {
 } from '@svc-trust/http';
 import type { RequestHandler } from 'express';
 import * as z from 'zod';
-import { codeList, date, emptyState, facts, pager, table } from '../pages/components';
+import { flaggedActors } from '../operator/lists';
+import { badge, codeList, date, emptyState, facts, pager, table } from '../pages/components';
 import { sendPage } from '../pages/layout';
 import { nameOf, type Participation, searchable } from '../participation/store';
 import { identityFacts, STATE_BADGES } from '../participation/views';
@@ -70,15 +71,18 @@ export function showDirectory({ participations }: Portal): RequestHandler {
   };
 }
 
-export function showParticipant({ participations, trustList }: Portal): RequestHandler {
+export function showParticipant(portal: Portal): RequestHandler {
+  const { participations, trustList } = portal;
   return async (req, res) => {
     const participant = await participations.findOne({ _id: pathId(req), state: 'APPROVED' });
     if (!participant) throw notFound('participant', pathId(req));
+    const flags = (await flaggedActors(portal)).filter(({ actor }) => actor === participant.did);
     sendPage(res, {
       title: nameOf(participant),
       context: html`<p><a href="/directory">All trusted participants</a></p>`,
       body: facts([
         ['State', html`${STATE_BADGES.APPROVED} since ${trustedSince(participant)}`],
+        ...flags.map(({ reason }) => ['Flag', html`${badge('Non-compliant', 'bad')} ${reason}`] as const),
         ...identityFacts(participant),
         ['May issue', codeList(await trustList.grantedTypes(participant.did), 'No credential type')],
       ]),

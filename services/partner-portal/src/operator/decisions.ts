@@ -1,17 +1,20 @@
+import type { Statement } from '@svc-trust/client';
 import { sha256 } from '@svc-trust/crypto';
 import { ApiError } from '@svc-trust/http';
+import { IDENTITY, ISSUANCE_STATEMENT, VERIFICATION_RIGHT } from '@svc-trust/trust';
 import type { RequestHandler, Response } from 'express';
-import { type Grant, ignoreStatus } from '../backends/trust-list-api';
+import { ignoreStatus } from '../backends/trust-list-api';
 import { Form, requiredText } from '../pages/forms';
 import { redirectTo } from '../pages/notices';
 import { decisionPlace, type Participation, type ParticipationState } from '../participation/store';
+import { stateCounterpart } from '../participation/v2-statements';
 import type { Portal } from '../portal';
 import { signedInOperator } from '../sign-in/guards';
+import { vctField } from './lists';
 import { requestPath, sendRequestPage } from './request-page';
 import { requestInPath } from './routes';
 
 const reasonField = requiredText('reason', 'Give the partner a reason.', 1000);
-const vctField = requiredText('vct', 'Enter the credential type.', 500);
 
 const overtaken = (): ApiError =>
   new ApiError(409, 'conflict', 'the request has been decided otherwise in the meantime; open it again');
@@ -48,21 +51,23 @@ async function checkDidIsActive({ registry }: Portal, { partnerId, did }: Partic
   );
 }
 
-const unrevokedIds = (grants: Grant[]): string[] =>
-  grants.filter((grant) => grant.revoked_at === null).map(({ id }) => id);
+const unrevokedIds = (statements: Statement[]): string[] =>
+  statements.filter((statement) => statement.revoked_at === null).map(({ id }) => id);
 
 export function approve(portal: Portal): RequestHandler {
   return async (req, res) => {
     const request = await requestInPath(portal, req, res);
     const { _id, did, names, preferredLanguage, state } = request;
     if (state === 'PENDING') await checkDidIsActive(portal, request);
+    const isStateActor = (await Form.read(req, [])).get('state_actor') !== '';
     // A second click finds the request further on, and only repeats what is safe to repeat.
     await portal.participations.updateOne(
       { _id, state: 'PENDING' },
-      { $set: { state: 'APPROVING', ...decided(portal, res, request) } },
+      { $set: { state: 'APPROVING', isStateActor, ...decided(portal, res, request) } },
     );
-    if (!['APPROVING', 'APPROVED'].includes((await requestInPath(portal, req, res)).state)) throw overtaken();
-    const statementId = await portal.trustList
+    const approving = await requestInPath(portal, req, res);
+    if (!['APPROVING', 'APPROVED'].includes(approving.state)) throw overtaken();
+    const statement = await portal.trustList
       .stateIdentity(did, { orgName: names, prefLang: preferredLanguage }, `participation ${_id}`)
       .catch(async (error: unknown) => {
         // A refusal is certain, so the request can be decided anew. After an outage the statement may exist.
@@ -70,7 +75,8 @@ export function approve(portal: Portal): RequestHandler {
           await move(portal, request, ['APPROVING'], { state: 'PENDING' });
         throw error;
       });
-    await move(portal, request, ['APPROVING', 'APPROVED'], { state: 'APPROVED', statementId });
+    await stateCounterpart(portal, statement, approving);
+    await move(portal, request, ['APPROVING', 'APPROVED'], { state: 'APPROVED', statementId: statement.id });
     redirectTo(res, requestPath(request), 'approved');
   };
 }
@@ -105,7 +111,11 @@ export function withdraw(portal: Portal): RequestHandler {
     // A grant that is still under way is completed here, so that it is revoked and cannot appear later.
     const { grantsUnderWay = [] } = await requestInPath(portal, req, res);
     for (const { vct, key } of grantsUnderWay) await trustList.grant(did, vct, key).catch(ignoreStatus(400));
-    await trustList.revoke([statementId, ...unrevokedIds(await trustList.grants(did))]);
+    const others = [
+      ...(await trustList.grants(did)),
+      ...(await trustList.statements(did, IDENTITY, VERIFICATION_RIGHT)),
+    ];
+    await trustList.revoke([statementId, ...unrevokedIds(others)]);
     await move(portal, request, ['WITHDRAWING', 'WITHDRAWN'], { state: 'WITHDRAWN' });
     redirectTo(res, requestPath(request), 'withdrawn');
   };
@@ -121,7 +131,7 @@ export function grantType(portal: Portal): RequestHandler {
 
     const [{ _id, did }, vct] = [request, form.get('vct')];
     const withdrawals = (await trustList.grants(did)).filter(
-      (grant) => grant.claims.canIssue === vct && grant.revoked_at !== null,
+      (grant) => grant.type === ISSUANCE_STATEMENT && grant.vct === vct && grant.revoked_at !== null,
     );
     // Repeated clicks have one key. Granting again after a withdrawal has another.
     const grant = { vct, key: `grant ${_id} ${sha256(vct)} ${withdrawals.length}` };
@@ -130,7 +140,12 @@ export function grantType(portal: Portal): RequestHandler {
       { $addToSet: { grantsUnderWay: grant } },
     );
     if (matchedCount === 0) throw overtaken();
-    await trustList.grant(did, vct, grant.key);
+    try {
+      await stateCounterpart(portal, await trustList.grant(did, vct, grant.key), request);
+    } catch (error) {
+      await participations.updateOne({ _id }, { $set: { hasV2Statements: false } });
+      throw error;
+    }
     await participations.updateOne({ _id }, { $pull: { grantsUnderWay: grant } });
     redirectTo(res, requestPath(request), 'granted');
   };
@@ -144,7 +159,7 @@ export function withdrawType(portal: Portal): RequestHandler {
     if (request.state !== 'APPROVED') throw overtaken();
     const vct = (await Form.read(req, [])).get('vct');
     await trustList.revoke(
-      unrevokedIds((await trustList.grants(request.did)).filter(({ claims }) => claims.canIssue === vct)),
+      unrevokedIds((await trustList.grants(request.did)).filter((grant) => grant.vct === vct)),
     );
     redirectTo(res, requestPath(request), 'ungranted');
   };

@@ -1,7 +1,7 @@
 import { type Markup, type Html, html } from '@svc-trust/http';
 import type { Response } from 'express';
 import { confirmation, date, emptyState, facts, table } from '../pages/components';
-import { type Form, postForm, textField } from '../pages/forms';
+import { choiceField, type Form, postForm, textField } from '../pages/forms';
 import { sendPage } from '../pages/layout';
 import { applicantPlace, decisionPlace, nameOf, type Participation } from '../participation/store';
 import { identityFacts, STATE_BADGES } from '../participation/views';
@@ -18,6 +18,9 @@ async function actions(
   const post = (action: string, content: Markup): Html =>
     postForm(res, `${requestPath(request)}/${action}`, content);
   const reason = textField(form, { name: 'reason', label: 'Reason', hint: 'The partner sees it.' });
+  const stateActor = choiceField(form, { name: 'kind', label: 'Kind of organisation' }, 'checkbox', [
+    { value: 'state_actor', label: 'A state body', hint: 'Wallets show it as one.' },
+  ]);
   const hasError = form.errors.has('reason');
   const cutShort = html`<p class="notice waiting">
     The trust list has not confirmed this decision. Repeating it is safe.
@@ -29,7 +32,7 @@ async function actions(
           Approving publishes these names for this DID. Make sure first that the applicant is who it says it
           is.
         </p>
-        ${post('approve', html`<p><button>Approve</button></p>`)}
+        ${post('approve', [stateActor, html`<p><button>Approve</button></p>`])}
         ${confirmation('Reject the request', 'The partner can send a new one.', post('reject', [reason, html`<button class="danger">Reject</button>`]), hasError)}`;
     case 'APPROVING':
       return [cutShort, post('approve', html`<button>Finish approving</button>`)];
@@ -52,10 +55,10 @@ async function actions(
       });
       const withdraw = post('withdraw', [reason, html`<button class="danger">Withdraw</button>`]);
       return html`<h2>Rights to issue</h2>
-        ${rows.length > 0 ? table(['Granted type', 'Action'], rows) : emptyState('No rights yet', 'Being known is no licence to issue. Grant each type by itself.')}
+        ${rows.length > 0 ? table(['Granted type', 'Action'], rows) : emptyState('No rights yet', 'Grant each type by itself. Verifiers that use protocol 2.0 ask for a right only if the type is protected.')}
         ${post('grant', [vct, html`<button>Grant the right</button>`])}
         <h2>Withdrawal</h2>
-        ${confirmation('Withdraw the participant', 'Its identity statement and all its rights to issue are revoked at once.', withdraw, hasError)}`;
+        ${confirmation('Withdraw the participant', 'Its identity statements and all its rights are revoked at once.', withdraw, hasError)}`;
     }
     default:
       return undefined;

@@ -33,13 +33,19 @@ export function securePages({ settings }: Portal): RequestHandler {
   };
 }
 
+const OPERATOR_LINKS = [
+  { href: '/operator', label: 'Requests' },
+  { href: '/operator/protected-types', label: 'Protected types' },
+  { href: '/operator/non-compliance', label: 'Non-compliance' },
+];
+
 function header(res: Response, portalName: string): Html {
   const person = sessionOf(res)?.person;
   const { path } = res.req;
   const links = [
     { href: '/', label: person ? 'Your partners' : 'Home' },
     { href: '/directory', label: 'Directory' },
-    ...(person?.isOperator ? [{ href: '/operator', label: 'Requests' }] : []),
+    ...(person?.isOperator ? OPERATOR_LINKS : []),
   ];
   return html`<header class="site">
     <div class="wrap">

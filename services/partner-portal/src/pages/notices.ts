@@ -13,11 +13,16 @@ const NOTICES = {
     'The subscriptions are saved. A new subscription works once the application has renewed its token.',
   'application-deleted': 'The application is deleted.',
   applied: 'Your request is sent. Its outcome will appear on this page.',
-  approved: 'The request is approved, and the trust statement is issued.',
+  approved: 'The request is approved, and the trust statements are issued.',
   rejected: 'The request is rejected.',
   withdrawn: 'The participant is withdrawn, with all its rights to issue.',
   granted: 'The right to issue is granted.',
   ungranted: 'The right to issue is withdrawn.',
+  protected: 'The type is protected.',
+  unprotected: 'The type is no longer protected.',
+  flagged: 'The actor is flagged.',
+  unflagged: 'The flag is removed.',
+  publishing: 'The change is saved. The registry is slow to answer, so verifiers may see it only in a while.',
 };
 
 export function redirectTo(res: Response, path: string, notice: keyof typeof NOTICES): void {

@@ -22,6 +22,10 @@ export interface Participation extends StoredDocument {
   applicant: Encrypted<{ partnerName: string; contactEmail: string }>;
   state: ParticipationState;
   statementId?: string;
+  /** The operator's word at the approval. */
+  isStateActor?: boolean;
+  /** Whether each of its statements has its counterpart in protocol 2.0. */
+  hasV2Statements?: boolean;
   /** Rights to issue that have been asked of the trust list, under these keys, and that it has not confirmed. */
   grantsUnderWay?: { vct: string; key: string }[];
   /** The latest one. `by` is the operator's subject at the sign-in provider. */

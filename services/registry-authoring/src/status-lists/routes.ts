@@ -1,5 +1,5 @@
 import { STATUS_LIST_MEDIA_TYPE } from '@svc-trust/credentials';
-import { pageOf, PAGING, route, time, uuid } from '@svc-trust/http';
+import { pageOf, PAGING, type Route, route, time, uuid } from '@svc-trust/http';
 import * as z from 'zod';
 import { createEntry, findEntries, readEntry } from '../entries/manage-entries';
 import { IF_NONE_MATCH, UNCHANGED } from '../entries/serve-file';
@@ -117,19 +117,32 @@ export const getStatusListEntry = route(
     call.answer(200, showEntry(registry, await readEntry(registry, registry.statusLists, call))),
 );
 
-export const uploadStatusList = route(
-  {
-    id: 'uploadStatusList',
-    method: 'put',
-    path: `${ENTRIES}/:id`,
-    summary: 'Publish a status list token. One with an older iat gets 409',
-    security: 'application',
-    headers: IF_MATCH,
-    body: token,
-    answers: { 200: PUBLISHED },
-  },
-  async (registry: Registry, call) => {
-    await publishUpload(registry, statusListUpload(registry), call);
-    return call.answerText(200, 'text/plain; charset=utf-8', 'OK');
-  },
+const uploadRoute = (id: string, apiVersion: 1 | 2, summary: string): Route<Registry> =>
+  route(
+    {
+      id,
+      method: 'put',
+      path: `${ENTRIES.replace('/v1/', `/v${apiVersion}/`)}/:id`,
+      summary,
+      security: 'application',
+      headers: IF_MATCH,
+      body: token,
+      answers: { 200: PUBLISHED },
+    },
+    async (registry: Registry, call) => {
+      await publishUpload(registry, statusListUpload(registry, apiVersion), call);
+      return call.answerText(200, 'text/plain; charset=utf-8', 'OK');
+    },
+  );
+
+export const uploadStatusList = uploadRoute(
+  'uploadStatusList',
+  1,
+  'Publish a status list token. One with an older iat gets 409',
+);
+
+export const uploadSwissStatusList = uploadRoute(
+  'uploadSwissStatusList',
+  2,
+  'The same, for a token of the Swiss profile only: it needs profile_version and exp',
 );

@@ -9,12 +9,13 @@ import { DidDocument, didOfKid } from '@svc-trust/did';
 import { FormatError, quote } from '@svc-trust/encoding';
 import { ApiError, invalidRequest } from '@svc-trust/http';
 import type { Room } from '@svc-trust/stores';
+import { SWISS_PROFILE_VERSIONS } from '@svc-trust/trust';
 import { type Upload, type VerifiedUpload } from '../entries/upload';
 import { logStateOf } from '../identifiers/store';
 import type { Registry } from '../registry';
 import { type StatusListEntry, statusListUrl } from './store';
 
-export function statusListUpload(registry: Registry): Upload<StatusListEntry> {
+export function statusListUpload(registry: Registry, apiVersion: 1 | 2): Upload<StatusListEntry> {
   return {
     entries: registry.statusLists,
     field: 'file',
@@ -25,7 +26,7 @@ export function statusListUpload(registry: Registry): Upload<StatusListEntry> {
       what: 'the status list token',
     },
     verify: (text, entry, room) =>
-      verifyUpload(registry, text.trim(), entry, room).catch((error: unknown) => {
+      verifyUpload(registry, text.trim(), entry, room, apiVersion).catch((error: unknown) => {
         throw error instanceof FormatError
           ? invalidRequest(`the status list token is refused: ${error.message}`)
           : error;
@@ -38,8 +39,10 @@ async function verifyUpload(
   content: string,
   entry: StatusListEntry,
   room: Room,
+  apiVersion: 1 | 2,
 ): Promise<VerifiedUpload<StatusListEntry>> {
   const token = readStatusListToken(content, statusListUrl(registry.settings.EXTERNAL_URL, entry._id));
+  if (apiVersion === 2) checkSwissProfile(token);
   const did = await checkSignature(registry, token, entry, room);
   token.list(registry.settings.MAX_INFLATED_STATUS_LIST_BYTES);
   const { iat } = token;
@@ -55,6 +58,14 @@ async function verifyUpload(
     );
   }
   return { content, fields: { did, iat }, details: { did, iat } };
+}
+
+function checkSwissProfile({ profileVersion, exp }: StatusListToken): void {
+  if (profileVersion !== SWISS_PROFILE_VERSIONS.vc)
+    throw new FormatError(
+      `its header has the profile_version ${quote(profileVersion)}, not "${SWISS_PROFILE_VERSIONS.vc}"`,
+    );
+  if (exp === undefined) throw new FormatError('it has no exp');
 }
 
 /** The key is read from this registry's own store, never fetched. Returns the DID that signed. */

@@ -1,97 +1,76 @@
-import { randomUUID } from 'node:crypto';
-import {
-  checkSameRequest,
-  IDEMPOTENCY_HEADER,
-  identifyRequest,
-  invalidRequest,
-  route,
-} from '@svc-trust/http';
-import { isDuplicateKey } from '@svc-trust/stores';
-import { MAX_STATEMENT_LIST_BYTES, signTrustStatement } from '@svc-trust/trust';
+import { quote } from '@svc-trust/encoding';
+import { IDEMPOTENCY_HEADER, identifyRequest, invalidRequest, route } from '@svc-trust/http';
+import { isListType, isV2Type } from '@svc-trust/trust';
+import type * as z from 'zod';
 import type { TrustList } from '../trust-list';
 import { readClaims } from './claims';
+import { replaceList, revokeEarlierLists } from './current-lists';
 import { formatOf } from './formats';
+import { type Draft, issueOnce } from './issue-statement';
+import { arePublished, storeRevocation } from './revoke';
 import { newStatement, shownStatement, STATEMENTS } from './schemas';
-import { activeAt, showStatement, type Statement } from './store';
+import { showStatement, type Statement } from './store';
 
 export const createStatement = route(
   {
     id: 'createStatement',
     method: 'post',
     path: STATEMENTS,
-    summary: 'Sign and publish a statement',
+    summary: 'Sign and publish a statement. A list replaces the current one of its type',
     headers: IDEMPOTENCY_HEADER,
     body: newStatement,
-    answers: { 201: { description: 'The statement', body: shownStatement } },
+    answers: {
+      201: { description: 'The statement', body: shownStatement },
+      202: {
+        description: 'The new list. Verifiers may use the one before it until its revocation is published',
+        body: shownStatement,
+      },
+    },
   },
   async (trustList: TrustList, { req, body: readBody, answer }) => {
     const body = await readBody();
-    const { type, subject, valid_from: validFrom, valid_until: validUntil } = body;
-    const claims = readClaims(type, body.claims);
-    if (validFrom && validUntil && validUntil <= validFrom)
-      throw invalidRequest('valid_until: must be after valid_from');
-
+    const draft = draftOf(body);
     const idempotency = identifyRequest(req, body);
-    const earlier = await madeEarlier(trustList, idempotency);
-    if (earlier) return answer(201, showStatement(earlier));
-
-    const statusEntries = await trustList.allocateEntry();
-    const status = { uri: statusEntries.url, idx: statusEntries.indexes[0] };
-    const format = formatOf(body.format ?? 'vc+sd-jwt');
-    const issuedAt = new Date();
-    const signed = await signTrustStatement(
-      { format, type, subject, claims, issuedAt, validFrom, validUntil, status },
-      trustList.anchor,
-    );
-    const statement: Statement = {
-      _id: randomUUID(),
-      formatVersion: 1,
-      type,
-      subject,
-      format,
-      claims: JSON.stringify(claims),
-      signed: JSON.stringify(signed),
-      statusEntries,
-      signedWith: [trustList.anchor.kid],
-      validFrom: validFrom ?? null,
-      validUntil: validUntil ?? null,
-      revokedAt: null,
-      createdAt: issuedAt,
-      idempotency,
-    };
-    await checkListSize(trustList, statement);
-    const stored = await trustList.statements.insertOne(statement).then(
-      () => statement,
-      async (error: unknown) => {
-        // A retry overtook this request. What was signed here has reached no one.
-        const winner = isDuplicateKey(error) && (await madeEarlier(trustList, idempotency));
-        if (!winner) throw error;
-        return winner;
-      },
-    );
-    return answer(201, showStatement(stored));
+    if (isListType(draft.type)) {
+      const list = await replaceList(trustList, draft, body.replaces, idempotency);
+      const isPublished = await arePublished(trustList, await revokeEarlierLists(trustList, list));
+      return answer(isPublished ? 201 : 202, showStatement(list));
+    }
+    await findFollowed(trustList, draft);
+    const statement = await issueOnce(trustList, draft, idempotency);
+    // Read again after the write: a revocation in between has not seen this statement.
+    const isRevoked = (await findFollowed(trustList, draft))?.revokedAt;
+    return answer(201, showStatement(isRevoked ? await storeRevocation(trustList, statement) : statement));
   },
 );
 
-async function madeEarlier(
-  { statements }: TrustList,
-  idempotency: Statement['idempotency'],
-): Promise<Statement | null> {
-  if (!idempotency) return null;
-  const earlier = await statements.findOne({ 'idempotency.keyHash': idempotency.keyHash });
-  if (earlier) checkSameRequest(earlier.idempotency?.requestHash, idempotency.requestHash);
-  return earlier;
+function draftOf(body: z.output<typeof newStatement>): Draft {
+  const { type, subject = '', follows, valid_from: validFrom, valid_until: validUntil } = body;
+  const [isV2, isList] = [isV2Type(type), isListType(type)];
+  if (!isList && !subject) throw invalidRequest('subject: is required');
+  const misplaced = (isList ? (['subject', 'valid_from', 'follows'] as const) : (['replaces'] as const)).find(
+    (name) => body[name] !== undefined,
+  );
+  if (misplaced) throw invalidRequest(`${misplaced}: a statement of the type ${type} has none`);
+  const { format = isV2 ? 'jwt' : 'vc+sd-jwt' } = body;
+  if (isV2 !== (format === 'jwt'))
+    throw invalidRequest('format: the statements of protocol 2.0 are jwt, and only those');
+  const claims = readClaims(type, body.claims);
+  if (validFrom && validUntil && validUntil <= validFrom)
+    throw invalidRequest('valid_until: must be after valid_from');
+  if (isList && validUntil && validUntil <= new Date()) throw invalidRequest('valid_until: is in the past');
+  return { type, subject, format: isV2 ? 'jwt' : formatOf(format), claims, validFrom, validUntil, follows };
 }
 
-/** A list that verifiers refuse to read would void all of the subject's statements. */
-async function checkListSize({ statements }: TrustList, { subject, signed }: Statement): Promise<void> {
-  const { validFrom, ...notEnded } = activeAt(new Date());
-  const sizes = await statements
-    .find<{ bytes: number }>({ subject, ...notEnded }, { projection: { bytes: { $binarySize: '$signed' } } })
-    .toArray();
-  const bytes = sizes.reduce((sum, other) => sum + other.bytes + 1, Buffer.byteLength(signed) + 2);
-  if (bytes <= MAX_STATEMENT_LIST_BYTES) return;
+async function findFollowed(
+  { statements }: TrustList,
+  { follows, subject }: Draft,
+): Promise<Pick<Statement, 'revokedAt'> | undefined> {
+  if (follows === undefined) return undefined;
+  const filter = { _id: follows, subject, follows: { $exists: false } };
+  const followed = await statements.findOne(filter, { projection: { revokedAt: 1 } });
+  if (followed) return followed;
   throw invalidRequest(
-    "claims: the subject's statements would exceed the limit of 1 MiB together; revoke one first",
+    `follows: ${quote(follows)} must be the id of a statement about this subject that follows no other`,
   );
 }

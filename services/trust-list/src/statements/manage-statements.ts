@@ -1,4 +1,3 @@
-import { Status } from '@svc-trust/credentials';
 import {
   booleanQuery,
   findPageInParts,
@@ -10,10 +9,13 @@ import {
   roomFor,
   route,
 } from '@svc-trust/http';
-import { KEY_USES, statusChange } from '@svc-trust/status-lists';
+import { KEY_USES } from '@svc-trust/status-lists';
+import { isListType, LIST_TYPES } from '@svc-trust/trust';
 import type { Request } from 'express';
 import * as z from 'zod';
 import type { TrustList } from '../trust-list';
+import { currentList } from './current-lists';
+import { arePublished, revokeWithFollowers } from './revoke';
 import { shownStatement, STATEMENTS } from './schemas';
 import { activeAt, inactiveAt, showStatement, type Statement } from './store';
 
@@ -28,7 +30,7 @@ export const listStatements = route(
     id: 'listStatements',
     method: 'get',
     path: STATEMENTS,
-    summary: 'List the statements',
+    summary: 'List the statements. The two lists of protocol 2.0 show only if type names them',
     query: {
       subject: optionalQuery(z.string()),
       type: optionalQuery(z.string()),
@@ -37,12 +39,17 @@ export const listStatements = route(
     },
     answers: { 200: pageOf(shownStatement) },
   },
-  async ({ statements }: TrustList, { req, query, answerInParts }) => {
-    const { page, size, active, ...equal } = await query();
-    const filter = { ...equal, ...(active !== undefined && (active ? activeAt : inactiveAt)(new Date())) };
+  async (trustList: TrustList, { req, query, answerInParts }) => {
+    const { page, size, active, subject, type } = await query();
+    if (type && isListType(type)) await currentList(trustList, type);
+    const filter = {
+      ...(subject !== undefined && { subject }),
+      type: type ?? { $nin: LIST_TYPES },
+      ...(active !== undefined && (active ? activeAt : inactiveAt)(new Date())),
+    };
     return answerInParts(
       200,
-      await findPageInParts({ page, size }, statements, filter, showStatement, roomFor(req)),
+      await findPageInParts({ page, size }, trustList.statements, filter, showStatement, roomFor(req)),
     );
   },
 );
@@ -72,18 +79,8 @@ export const revokeStatement = route(
   },
   async (trustList: TrustList, { req, answer }) => {
     // Read first: once the change is stored, the request must not be shed.
-    const before = await statementInPath(trustList, req);
-    const { _id, revokedAt, statusEntries, unpublished } = before;
-    const isDone =
-      revokedAt &&
-      (unpublished ??
-        !(statusEntries && (await trustList.publisher.needsRepeating(statusEntries, Status.revoked))));
-    const change = isDone
-      ? undefined
-      : { revokedAt: revokedAt ?? new Date(), ...statusChange(Status.revoked) };
-    if (change) await trustList.statements.updateOne({ _id }, { $set: change });
-    const statement = { ...before, ...change };
-    return answer((await trustList.publisher.publishInTime(statement)) ? 200 : 202, showStatement(statement));
+    const revoked = await revokeWithFollowers(trustList, await statementInPath(trustList, req));
+    return answer((await arePublished(trustList, revoked)) ? 200 : 202, showStatement(revoked[0]));
   },
 );
 

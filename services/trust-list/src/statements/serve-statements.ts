@@ -4,14 +4,14 @@ import * as z from 'zod';
 import type { TrustList } from '../trust-list';
 import { formatOf } from './formats';
 import { formatName, signedStatement } from './schemas';
-import { activeAt } from './store';
+import { activeAt, IS_V1 } from './store';
 
 export const statementsAbout = route(
   {
     id: 'statementsAbout',
     method: 'get',
     path: '/api/v1/truststatements/:subject',
-    summary: 'Read the signed statements about a DID or another URI, newest first',
+    summary: 'Read the statements of protocol 1.0 about a DID or another URI, newest first',
     query: {
       filter_active: booleanQuery({ default: true }),
       // A "+" that is typed as it is arrives as a space.
@@ -29,7 +29,7 @@ export const statementsAbout = route(
     const filter = {
       subject: String(req.params.subject),
       ...(onlyActive && activeAt(new Date())),
-      ...(format && { format: formatOf(format) }),
+      ...(format ? { format: formatOf(format) } : IS_V1),
     };
     const options = { projection: { signed: 1 }, sort: { createdAt: -1, _id: 1 } } as const;
     return answerInParts(

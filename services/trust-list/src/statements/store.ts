@@ -6,10 +6,17 @@ import type { Collection, Db, Filter } from 'mongodb';
 import type * as z from 'zod';
 import type { shownStatement, signedStatement } from './schemas';
 
+export interface Idempotency {
+  keyHash: string;
+  requestHash: string;
+}
+
 export interface Statement extends WithStatus {
   type: string;
+  /** Empty for a list. */
   subject: string;
-  format: StatementFormat;
+  /** Those of Trust Protocol 2.0 are `jwt`. */
+  format: StatementFormat | 'jwt';
   /** JSON, like `signed`: member names in claims are not all fit for MongoDB. */
   claims: string;
   signed: string;
@@ -18,8 +25,17 @@ export interface Statement extends WithStatus {
   validUntil: Date | null;
   revokedAt: Date | null;
   createdAt: Date;
-  idempotency?: { keyHash: string; requestHash: string };
+  idempotency?: Idempotency;
+  /** The id of the statement with which it is revoked. */
+  follows?: string;
+  /** For a list: its place among those of its type. The highest is the current one. */
+  sequence?: number;
+  /** For a 2.0 statement without an end: when its present token was signed. */
+  signedAt?: Date;
 }
+
+export const IS_LIST = { sequence: { $exists: true } };
+export const IS_V1 = { format: { $ne: 'jwt' } } as const;
 
 export function openStatements(db: Db): Promise<Collection<Statement>> {
   return openCollection(db, 'trust_statements', [
@@ -30,6 +46,9 @@ export function openStatements(db: Db): Promise<Collection<Statement>> {
     { key: { validFrom: 1 } },
     { key: { validUntil: 1 } },
     { key: { 'idempotency.keyHash': 1 }, sparse: true, unique: true },
+    { key: { follows: 1 }, sparse: true },
+    { key: { signedAt: 1 }, sparse: true },
+    { key: { type: 1, sequence: -1 }, unique: true, partialFilterExpression: IS_LIST },
     UNPUBLISHED_INDEX,
   ]);
 }
@@ -64,5 +83,6 @@ export function showStatement(statement: Statement): z.output<typeof shownStatem
     valid_until: statement.validUntil,
     revoked_at: statement.revokedAt,
     created_at: statement.createdAt,
+    follows: statement.follows,
   };
 }

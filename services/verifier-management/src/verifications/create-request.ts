@@ -1,7 +1,15 @@
 import { TRANSACTION_HASHES } from '@svc-trust/credentials';
 import { FormatError } from '@svc-trust/encoding';
 import { parse } from '@svc-trust/settings';
-import { anyObject, didText, fields, isLanguageTag, openFields, parsed } from '@svc-trust/validation';
+import {
+  anyObject,
+  didText,
+  fields,
+  isLanguageTag,
+  openFields,
+  parsed,
+  translations,
+} from '@svc-trust/validation';
 import { CLIENT_ID_PREFIXES, PROFILE_NAMES, RESPONSE_MODES } from '@svc-trust/verifications';
 import * as z from 'zod';
 import { dcqlQuery } from '../queries/dcql-query';
@@ -11,17 +19,10 @@ import { trustFields } from './trust-fields';
 const MAX_ATTACHMENTS = 20;
 const UNSAFE_SCHEMES = ['javascript:', 'data:', 'vbscript:', 'file:', 'blob:', 'about:'];
 
-const translations = z
-  .record(
-    z
-      .string()
-      .refine(
-        (key) => key === 'default' || isLanguageTag(key),
-        'must be "default" or a language tag (RFC 5646)',
-      ),
-    z.string().regex(/\S/, 'must not be blank'),
-  )
-  .refine((texts) => 'default' in texts, 'needs a text under "default"');
+const nameOrLogo = z.string().refine((name) => {
+  const [, tag = 'en'] = /^(?:client_name|logo_uri)(?:#(.*))?$/s.exec(name) ?? [undefined, ''];
+  return isLanguageTag(tag);
+}, 'must be client_name or logo_uri, perhaps with "#" and a language tag');
 
 /** An app's own scheme is fine: the wallet opens the URI, we never do. */
 function redirectUri(text: string): string {
@@ -61,7 +62,8 @@ export const verificationPurpose = fields({
   purpose_description: translations.optional(),
 }).meta({
   id: 'VerificationPurpose',
-  description: 'Names and descriptions are by language tag, and need a text under "default".',
+  description:
+    'Names and descriptions are by language tag, and need a text under "default". Under swiss they are published, with the query.',
 });
 
 export const createRequest = fields({
@@ -69,7 +71,7 @@ export const createRequest = fields({
   profile: z
     .enum(PROFILE_NAMES)
     .optional()
-    .describe('Strict OpenID4VP 1.0 wallets need oid4vp-1.0, and EU wallets haip.'),
+    .describe('Strict OpenID4VP 1.0 wallets need oid4vp-1.0, the swiyu wallets swiss, and EU wallets haip.'),
   client_id_prefix: z.enum(CLIENT_ID_PREFIXES).optional().describe('Only oid4vp-1.0 has a choice.'),
   request_uri_method: z.enum(['get', 'post']).optional(),
   jwt_secured_authorization_request: z.boolean().optional(),
@@ -81,6 +83,11 @@ export const createRequest = fields({
     verifier_did: didText.optional(),
     verification_method: parsed(parse.verificationMethod).optional(),
     key_id: z.string().min(1).optional(),
+    key_pin: z.string().optional().describe('It has no effect: HSM_USER_PIN opens all keys.'),
+    client_metadata: z
+      .record(nameOrLogo, z.string().min(1))
+      .optional()
+      .describe('client_name and logo_uri, also with a language tag, for this request.'),
   }).optional(),
   verification_purpose: verificationPurpose.optional(),
   redirect_uri: parsed(redirectUri)

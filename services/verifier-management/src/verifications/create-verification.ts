@@ -1,16 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { generateDecryptionKey, randomToken } from '@svc-trust/crypto';
 import { encodeBase64urlJson } from '@svc-trust/encoding';
-import { route } from '@svc-trust/http';
+import { admissionOf, route } from '@svc-trust/http';
 import {
   isEncrypted,
   offersIsoProtocol,
+  PROFILES,
   responseUriOf,
   type Verification,
   type VerificationRequest,
 } from '@svc-trust/verifications';
 import type { Management } from '../management';
 import { Review } from '../queries/review';
+import { carryStatements } from '../statements/carry-statements';
 import { checkFields } from './check-fields';
 import { checkUrls } from './check-urls';
 import { createRequest } from './create-request';
@@ -29,7 +31,7 @@ export const createVerification = route(
     body: createRequest,
     answers: { 200: { description: 'The pending verification', body: shownVerification } },
   },
-  async (management: Management, { body: readBody, answer }) => {
+  async (management: Management, { req, body: readBody, answer }) => {
     const { settings, identity, store } = management;
     const body = await readBody();
     checkUrls(body, settings);
@@ -42,8 +44,19 @@ export const createVerification = route(
     const override = body.configuration_override ?? {};
     const externalUrl = override.external_url ?? identity.url;
     const naming = { ...options, override, responseUri: responseUriOf(id, { externalUrl }) };
+    const name = await chooseName(management, naming, review);
+    const expiresAt = new Date(Date.now() + settings.VERIFICATION_TTL_SEC * 1000);
+    const { verifierDid: did } = name;
+    const carried =
+      did !== undefined && PROFILES[options.profile].carriesStatements
+        ? await admissionOf(req).dependingOn(req, 'the trust registry', () =>
+            carryStatements(management.statements, body, { did, until: expiresAt }, review),
+          )
+        : { verifierInfo: body.verifier_info };
     const request: VerificationRequest = {
-      ...(await chooseName(management, naming, review)),
+      ...name,
+      ...carried,
+      clientMetadata: override.client_metadata,
       profile: options.profile,
       externalUrl,
       responseMode: options.responseMode,
@@ -59,7 +72,6 @@ export const createVerification = route(
       origin: body.origin,
       transactionData: body.transaction_data?.map(encodeBase64urlJson),
       requestUriMethod: body.request_uri_method,
-      verifierInfo: body.verifier_info,
       resultClaims: body.result_claims,
       reference: body.reference,
       purpose: body.verification_purpose,
@@ -69,7 +81,7 @@ export const createVerification = route(
     const verification: Verification = {
       id,
       state: 'PENDING',
-      expiresAt: new Date(Date.now() + settings.VERIFICATION_TTL_SEC * 1000),
+      expiresAt,
       request,
       decryptionKey: isEncrypted(request) || offersIsoProtocol(request) ? generateDecryptionKey() : undefined,
     };

@@ -20,6 +20,8 @@ import { reference } from './create-request';
 import { shownVerification, showVerification, VERIFICATIONS } from './show-verification';
 
 const MAX_WAIT_SEC = 30;
+const TOO_LARGE_TO_LIST =
+  'credential_subject_data: it is too large for a listing; read the verification by its id';
 
 const wait = optionalQuery(
   z
@@ -74,7 +76,9 @@ export const getVerification = route(
         completions.waitFor(id, seconds * 1000, () => req.socket.destroyed),
       );
     }
-    const verification = await store.find(id, roomFor(req), { withEvidence: options.include === 'evidence' });
+    const wanted = { withEvidence: options.include === 'evidence' };
+    const found = await store.find(id, roomFor(req), wanted);
+    const verification = found && (await store.withLargeResult(found, roomFor(req), wanted));
     if (!verification) throw notFound(id);
     return answer(200, showVerification(releaseTo(options.response_code, verification), settings));
   },
@@ -104,7 +108,10 @@ export const listVerifications = route(
     const { reference: wanted, ...paging } = await query();
     const show = (stored: StoredVerification): z.output<typeof shownVerification> => {
       const verification = store.decrypt({ ...stored, evidence: undefined } as ReadableVerification);
-      return showVerification(releaseTo(undefined, verification), settings);
+      const shown = showVerification(releaseTo(undefined, verification), settings);
+      return stored.large?.claims
+        ? { ...shown, warnings: [...(shown.warnings ?? []), TOO_LARGE_TO_LIST] }
+        : shown;
     };
     return answerInParts(
       200,

@@ -18,6 +18,7 @@ export async function reviewRequest(
 ): Promise<void> {
   const { dcql_query: query, presentation_definition: definition } = body;
   reviewWireOptions(body, options, review);
+  if (PROFILES[options.profile].hasSimpleWallets) reviewForSimpleWallets(body, management, review);
   reviewTransactions(body, review);
   const trusted = await reviewTrust(body, management, review);
   // The wallet answers one of the two.
@@ -41,10 +42,29 @@ function reviewWireOptions(body: CreateRequest, { profile, isSigned }: ChosenOpt
         review.at('configuration_override', name).doubt('it has no effect, because the request is unsigned');
     }
   }
+  if (body.configuration_override?.key_pin !== undefined)
+    review
+      .at('configuration_override', 'key_pin')
+      .doubt('it has no effect and is not stored; HSM_USER_PIN opens all keys');
+  for (const [index, { protocol }] of body.trust_anchors?.entries() ?? []) {
+    if (!protocol && PROFILES[profile].carriesStatements)
+      review
+        .at('trust_anchors', index, 'protocol')
+        .doubt(
+          'it is 1.0 by default, which the Swiss government\'s registry does not serve to us; give "2.0" or "1.0"',
+        );
+  }
   if (body.dcql_query && body.presentation_definition)
     review
       .at('presentation_definition')
       .doubt('strict wallets refuse a request that has a dcql_query too; send one of them');
+}
+
+function reviewForSimpleWallets(body: CreateRequest, { identity }: Management, review: Review): void {
+  if (body.dcql_query && body.dcql_query.credentials.length > 1)
+    review.at('dcql_query', 'credentials').doubt('the swiyu wallets answer only one credential query');
+  if ((body.configuration_override?.verifier_did ?? identity.did)?.includes('%'))
+    review.at('profile').doubt("the verifier's DID has a port, which the swiyu wallet for Android refuses");
 }
 
 function reviewTransactions(

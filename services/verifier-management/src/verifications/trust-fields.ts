@@ -13,7 +13,13 @@ const baseUrl = parsed((text) => parse.baseUrl(text.trim()));
 const trustAnchor = fields({
   did: didText,
   trust_registry_uri: baseUrl,
-  require: z.enum(['issuance', 'identity']).optional().meta({ default: 'issuance' }),
+  require: z
+    .enum(['issuance', 'identity'])
+    .optional()
+    .describe(
+      'By default issuance under 1.0, and identity under 2.0, where a protected type always needs its right.',
+    ),
+  protocol: z.enum(['1.0', '2.0'], 'must be the text "1.0" or "2.0"').optional().meta({ default: '1.0' }),
 }).meta({ id: 'TrustAnchor' });
 
 /** Of a pasted chain, nobody could tell which certificate was meant, and its root trusts far more than its leaf. */

@@ -34,6 +34,15 @@ export function chooseWireOptions(body: CreateRequest, profile: Profile): Chosen
     );
   if (body.request_uri_method && passedBy === 'value')
     throw contradiction('request_uri_method', 'has no request_uri');
+  if (PROFILES[profile].hasSimpleWallets) {
+    const repeated = body.dcql_query?.credentials.findIndex(({ multiple }) => multiple) ?? -1;
+    const narrowed = body.verifier_info?.findIndex(({ credential_ids: ids }) => ids) ?? -1;
+    if (body.transaction_data) throw contradiction('transaction_data', 'has none');
+    if (repeated >= 0)
+      throw contradiction(`dcql_query.credentials[${repeated}].multiple`, 'takes one credential');
+    if (narrowed >= 0) throw contradiction(`verifier_info[${narrowed}].credential_ids`, 'has none');
+    checkAmong('request_uri_method', body.request_uri_method ?? 'get', ['get']);
+  }
   checkAmong('client_id_prefix', prefix, clientIdPrefixes);
   checkAmong('response_mode', responseMode, responseModes);
   for (const [index, { format }] of body.dcql_query?.credentials.entries() ?? [])

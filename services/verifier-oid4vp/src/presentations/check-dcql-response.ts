@@ -59,7 +59,10 @@ export async function checkDcqlResponse(
   const bindings = results.flat().flatMap(([id, all]) => all.map(({ binding }) => [id, binding] as const));
   if (transactionData) checkTransactionData(transactionData, bindings);
   const claimsById = results.flat().map(([id, all]) => [id, all.map(({ claims }) => claims)] as const);
-  checkResultSize(claimsById.flatMap(([, claims]) => claims));
+  checkResultSize(
+    claimsById.flatMap(([, claims]) => claims),
+    context,
+  );
   return Object.fromEntries(claimsById);
 }
 

@@ -42,7 +42,10 @@ export async function checkExchangeResponse(
   };
   const matches = (await passAll([checkCompleteness, ...checks])).flat();
   // A presentation's claims stand once under each of its descriptors.
-  checkResultSize(matches.map(([, claims]) => claims));
+  checkResultSize(
+    matches.map(([, claims]) => claims),
+    context,
+  );
   return Object.fromEntries(
     definition.input_descriptors.map(({ id }) => [
       id,

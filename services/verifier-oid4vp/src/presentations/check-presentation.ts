@@ -27,6 +27,8 @@ export interface SubmissionContext {
   verification: Verification;
   channel: Channel;
   arrivedAt: Instant;
+  /** Whether its result is stored in parts. */
+  isLarge: boolean;
   /** Runs a step that may have to wait for that party's hosts, without holding up the holders of others. */
   dependingOn: <Result>(party: string, step: () => Promise<Result>) => Promise<Result>;
 }

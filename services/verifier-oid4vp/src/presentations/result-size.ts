@@ -1,17 +1,22 @@
 import { Refusal } from '@svc-trust/credentials';
-import type { JsonObject } from '@svc-trust/encoding';
+import { type JsonObject, showBytes } from '@svc-trust/encoding';
+import type { SubmissionContext } from './check-presentation';
 
-const MAX_RESULT_BYTES = 4 * 1024 * 1024;
+export const MAX_RESULT_BYTES = 4 * 1024 * 1024;
 
-/** The result and the evidence must fit into one MongoDB document. */
-export function checkResultSize(results: readonly JsonObject[]): void {
+/** Unless they are stored in parts, the result and the evidence must fit into one MongoDB document. */
+export function checkResultSize(
+  results: readonly JsonObject[],
+  { isLarge, verifier }: SubmissionContext,
+): void {
+  const maxBytes = isLarge ? verifier.settings.MAX_SUBMISSION_BYTES : MAX_RESULT_BYTES;
   let bytes = 0;
   for (const claims of results) {
     bytes += Buffer.byteLength(JSON.stringify(claims));
-    if (bytes <= MAX_RESULT_BYTES) continue;
+    if (bytes <= maxBytes) continue;
     throw new Refusal(
       'invalid_presentation_submission',
-      'the claims, counted for each query or input descriptor, exceed the limit of 4 MiB',
+      `the claims, counted for each query or input descriptor, exceed the limit of ${showBytes(maxBytes)}`,
     );
   }
 }

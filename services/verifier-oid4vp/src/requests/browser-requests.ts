@@ -11,6 +11,7 @@ import {
   commonParameters,
   isEncrypted,
   offersIsoProtocol,
+  PROFILES,
   type Verification,
   type VerificationRequest,
 } from '@svc-trust/verifications';
@@ -80,10 +81,11 @@ async function openIdRequest(
 ): Promise<BrowserRequest> {
   const { request } = verification;
   const protocol = openIdProtocolOf(request);
+  const form = PROFILES[request.profile].clientMetadata;
   const parameters = {
     ...commonParameters(request),
     response_mode: isEncrypted(request) ? 'dc_api.jwt' : 'dc_api',
-    client_metadata: clientMetadata.inlineFor(verification, 'formats only'),
+    client_metadata: clientMetadata.inlineFor(verification, form === 'whole file' ? 'formats only' : form),
   };
   if (!request.signing) return { protocol, data: parameters };
   // The protocol is that of OpenID4VP 1.0 under every profile, so a DID has its prefix.

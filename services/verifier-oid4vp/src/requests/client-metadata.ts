@@ -20,6 +20,9 @@ const PLACEHOLDER = new RegExp(`\\$\\{(${DID_PLACEHOLDERS.join('|')})\\}`, 'g');
 
 type MdocLists = typeof DEFAULT_MDOC_LISTS;
 
+const nameAndLogoIn = (document: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(document).filter(([name]) => /^(client_name|logo_uri)(#|$)/.test(name)));
+
 export class ClientMetadata {
   /** A MAC is no evidence for a third party, so it is asked for only if the file lists it. Without a list it is still taken. */
   readonly acceptsDeviceMac: boolean;
@@ -62,16 +65,17 @@ export class ClientMetadata {
   ): JsonObject {
     const { profile, verifierDid = this.ownName } = request;
     const key = isEncrypted(request) ? decryptionKey : undefined;
-    const listed =
-      !PROFILES[profile].listsEveryEncryption && this.file.encrypted_response_enc_values_supported;
+    const listed = PROFILES[profile].encryptions ?? this.file.encrypted_response_enc_values_supported;
     return {
       ...(form === 'whole file' ? this.documentFor(verifierDid) : { vp_formats_supported: this.supported }),
+      ...(form === 'name and logo' && nameAndLogoIn(this.documentFor(verifierDid))),
+      ...request.clientMetadata,
       ...(asksForMdoc(request) && {
         vp_formats_supported: { ...this.supported, [MDOC_FORMAT]: this.shownMdocLists(key !== undefined) },
       }),
       ...(key && {
         jwks: { keys: [publishEncryptionKey(key)] },
-        encrypted_response_enc_values_supported: listed || CONTENT_ENCRYPTIONS,
+        encrypted_response_enc_values_supported: listed ?? CONTENT_ENCRYPTIONS,
       }),
     };
   }

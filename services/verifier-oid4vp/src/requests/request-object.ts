@@ -14,6 +14,11 @@ export const requestObject = z
     nonce: z.string(),
     state: z.string(),
     version: z.string().optional().describe('There whenever the verifier is named by its DID.'),
+    profile_version: z.string().optional(),
+    scope: z
+      .string()
+      .optional()
+      .describe('In place of dcql_query, which is then in a statement in verifier_info.'),
     wallet_nonce: z.string().optional(),
     transaction_data: z.array(z.string()).optional(),
     verifier_info: z.array(anyObject).optional(),

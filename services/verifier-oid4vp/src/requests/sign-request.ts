@@ -9,7 +9,7 @@ import {
 import { type JsonObject, quote } from '@svc-trust/encoding';
 import { unavailable } from '@svc-trust/http';
 import { overrideIdentity } from '@svc-trust/identities';
-import type { Verification } from '@svc-trust/verifications';
+import { PROFILES, type Verification } from '@svc-trust/verifications';
 import type { Identity } from '../identity';
 
 const typ = 'oauth-authz-req+jwt';
@@ -34,8 +34,9 @@ export function signRequest(
   const signer = signing?.keyId === undefined ? did.signer : keyRing.signers.get(signing.keyId);
   if (!signer) throw unavailable(`the key ${quote(signing?.keyId)} is not in this replica's key ring`);
   const { kid } = overrideIdentity(did, { did: verifierDid, kid: signing?.kid });
+  const header = { typ, kid, profile_version: PROFILES[request.profile].profileVersion };
   // The bare DID in every profile: wallet libraries compare it with the DID in the kid.
-  return signJwt({ typ, kid }, { ...claims, iss: verifierDid }, signer);
+  return signJwt(header, { ...claims, iss: verifierDid }, signer);
 }
 
 /** A verification keeps the certificate that its deeplink names. Across a renewal, the key may be one of the ring. */

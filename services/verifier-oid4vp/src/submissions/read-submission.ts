@@ -1,9 +1,10 @@
 import type { DcqlQuery, PresentationDefinition } from '@svc-trust/credentials';
-import { type DecryptionOptions, decryptJson, matchesHash, sha256 } from '@svc-trust/crypto';
+import { type DecryptionOptions, decryptJson, matchesHash, readJweHeader, sha256 } from '@svc-trust/crypto';
 import { FormatError, isArray, isObject, type JsonObject, parseJson, quote } from '@svc-trust/encoding';
 import {
   isEncrypted,
   MAX_PRESENTATIONS,
+  PROFILES,
   type Verification,
   type VerificationRequest,
 } from '@svc-trust/verifications';
@@ -57,7 +58,7 @@ export function readSubmission(
   if (repeated) throw new FormatError(`${repeated}: is given more than once`);
   const outer = fieldsOf((name) => form.get(name));
   const fields = openResponse(outer, verification, decryption);
-  checkState([outer.state, fields.state], verification.request);
+  checkState([outer.state, fields.state], verification.request, fields.error !== undefined);
   return readFields(fields, fields !== outer, verification.request, version);
 }
 
@@ -120,12 +121,21 @@ function openResponse(
   if (!decryptionKey || !isEncrypted(request))
     throw new FormatError('response: the response_mode is direct_post, so there is no key to decrypt it');
   const content = decryptJson(response.trim(), decryptionKey, decryption);
+  const [{ enc }, { encryptions }] = [readJweHeader(response.trim()), PROFILES[request.profile]];
+  if (encryptions?.every((allowed) => allowed !== enc))
+    throw new FormatError(
+      `response: its enc is ${quote(enc)}, and the request lists ${encryptions.join(' and ')}`,
+    );
   const fields = fieldsOf((name) => content[name]);
   if (fields.response !== undefined) throw new FormatError('response: a JWE must not hold another response');
   return fields;
 }
 
-function checkState(candidates: unknown[], { state, dcqlQuery }: VerificationRequest): void {
+function checkState(
+  candidates: unknown[],
+  { state, dcqlQuery, profile }: VerificationRequest,
+  isDeclining: boolean,
+): void {
   const sent = candidates.filter((candidate) => candidate !== undefined);
   if (!sent.every((candidate) => typeof candidate === 'string' && matchesHash(candidate, sha256(state)))) {
     throw new FormatError("state: it is not this request's state");
@@ -133,6 +143,7 @@ function checkState(candidates: unknown[], { state, dcqlQuery }: VerificationReq
   // Without key binding there is no nonce, and state alone ties the answer to the request.
   if (
     sent.length === 0 &&
+    !(isDeclining && PROFILES[profile].declinesWithoutState) &&
     dcqlQuery?.credentials.some((query) => query.require_cryptographic_holder_binding === false)
   ) {
     throw new FormatError('state: is required, because a credential query waives holder binding');

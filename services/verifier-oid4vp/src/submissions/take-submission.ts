@@ -1,6 +1,6 @@
 import { Refusal } from '@svc-trust/credentials';
 import { type DecryptionOptions, randomToken, sha256 } from '@svc-trust/crypto';
-import { FormatError, quote } from '@svc-trust/encoding';
+import { FormatError, MAX_DENSE_BYTES, quote } from '@svc-trust/encoding';
 import { admissionOf, ApiError, type Exchange, pathId, roomFor, tooLarge, traceOf } from '@svc-trust/http';
 import { asksForMdoc, type Outcome, PROFILES, type Verification } from '@svc-trust/verifications';
 import type { Request } from 'express';
@@ -8,8 +8,10 @@ import * as z from 'zod';
 import { checkDcqlResponse } from '../presentations/check-dcql-response';
 import { checkExchangeResponse } from '../presentations/check-exchange-response';
 import type { SubmissionContext } from '../presentations/check-presentation';
+import { MAX_RESULT_BYTES } from '../presentations/result-size';
 import type { Verifier } from '../verifier';
 import type { Channel } from './channel';
+import { checkLargeSubmission } from './large-submission';
 import type { Submission } from './read-submission';
 import { rejectionOutcome } from './rejection';
 
@@ -41,7 +43,8 @@ export async function takeSubmission(
   );
   const dependingOn: SubmissionContext['dependingOn'] = (party, step) =>
     admissionOf(req).dependingOn(req, party, step);
-  const outcome = await decide(submission, { verifier, verification, channel, arrivedAt, dependingOn });
+  const context = { verifier, verification, channel, arrivedAt, dependingOn };
+  const outcome = await decide(submission, context);
   if (verification.request.resultClaims === 'requested') outcome.evidence = undefined;
 
   const { error_code: code, error_description: description } = outcome.walletResponse;
@@ -82,20 +85,26 @@ export async function asFields<Result>(read: () => Result | Promise<Result>): Pr
   }
 }
 
-async function decide(submission: Submission, context: SubmissionContext): Promise<Outcome> {
+async function decide(
+  submission: Submission,
+  given: Omit<SubmissionContext, 'isLarge'>,
+): Promise<Outcome & { isLarge?: boolean }> {
   if (submission.kind === 'rejection') return rejectionOutcome(submission.error, submission.description);
   const isDcql = submission.kind === 'dcql';
   const evidence = {
     vp_token: submission.vpToken,
     presentation_submission: isDcql ? undefined : submission.presentationSubmission,
-    session_transcript: asksForMdoc(context.verification.request)
-      ? context.channel.sessionTranscript().toString('hex')
+    session_transcript: asksForMdoc(given.verification.request)
+      ? given.channel.sessionTranscript().toString('hex')
       : undefined,
   };
   // Written as JSON, a body of odd numbers or control characters grows several times, beyond what can be stored.
-  const { MAX_SUBMISSION_BYTES: maxBytes } = context.verifier.settings;
-  if (Buffer.byteLength(JSON.stringify(evidence)) > maxBytes + EVIDENCE_SLACK_BYTES)
-    throw tooLarge('the submission, written as JSON,', maxBytes);
+  const { MAX_SUBMISSION_BYTES: maxBytes } = given.verifier.settings;
+  const bytes = Buffer.byteLength(JSON.stringify(evidence)) - EVIDENCE_SLACK_BYTES;
+  if (bytes > maxBytes) throw tooLarge('the submission, written as JSON,', maxBytes);
+  const isLarge = bytes > MAX_RESULT_BYTES && maxBytes > MAX_DENSE_BYTES;
+  if (bytes > MAX_DENSE_BYTES) await asFields(() => checkLargeSubmission(submission));
+  const context = { ...given, isLarge };
   try {
     const data = await (isDcql
       ? checkDcqlResponse(submission, context)
@@ -103,6 +112,7 @@ async function decide(submission: Submission, context: SubmissionContext): Promi
     return {
       walletResponse: { error_code: null, error_description: null, credential_subject_data: data },
       evidence,
+      isLarge,
     };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -113,6 +123,7 @@ async function decide(submission: Submission, context: SubmissionContext): Promi
         credential_subject_data: null,
       },
       evidence,
+      isLarge,
     };
   }
 }

@@ -4,10 +4,13 @@ import { pipeline } from 'node:stream';
 import { LOOPBACK } from '../ports';
 import type { ServiceName } from '../services/launch';
 
-const ROUTES: [prefix: string, service: ServiceName][] = [
+const ROUTES: [prefix: string, service: ServiceName | undefined][] = [
   ['/api/v1/did/', 'registry-authoring'],
   ['/api/v1/statuslist/', 'registry-authoring'],
   ['/api/v1/truststatements/', 'trust-list'],
+  // The registry's upload, which is not public.
+  ['/api/v2/status/', undefined],
+  ['/api/v2/', 'trust-list'],
   ['/oid4vci/', 'issuer'],
   ['/.well-known/openid-credential-issuer/', 'issuer'],
   ['/.well-known/oauth-authorization-server/', 'issuer'],

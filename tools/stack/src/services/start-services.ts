@@ -19,7 +19,7 @@ import type { Identities, Installation } from '../state';
 import { allOrFirstError } from '../stores/start-stores';
 import type { StoreUrls } from '../stores/store';
 import { demoIssuerSettings } from './demo-issuer';
-import { environmentWith } from './environment';
+import { environmentWith, isGiven } from './environment';
 import { launchService, localUrl, type ServiceName, SERVICES } from './launch';
 
 export interface RunningServices {
@@ -82,6 +82,10 @@ export async function startServices(
   const [portalUrl, providerPort] = [urls['partner-portal'], await ports.take('identity-provider')];
   const verifier = verifierSettings(identities.verifier, externalUrlOf('verifier-oid4vp'));
   const issuerUrl = externalUrlOf('issuer');
+  const trustRegistry = !isGiven('TRUST_REGISTRY_URL') && {
+    TRUST_REGISTRY_URL: urls['trust-list'],
+    TRUST_ANCHOR_DIDS: identities.anchor.did,
+  };
   const provider = launchIdentityProvider(supervisor, providerPort, { portalUrl, issuerUrl });
   await withProgress('Starting the other services', () =>
     allOrFirstError([
@@ -89,10 +93,11 @@ export async function startServices(
         launch('issuer', {
           ...issuerSettings(identities.issuer, registryUrl, issuerUrl),
           ...demoIssuerSettings(pki, settings, publicUrl !== undefined),
+          ...trustRegistry,
         }),
       ),
       launch('trust-list', trustListSettings(identities.anchor, registryUrl)),
-      launch('verifier-management', verifier.management),
+      launch('verifier-management', { ...verifier.management, ...trustRegistry }),
       launch('verifier-oid4vp', { ...verifier.wallet, ...readerSettings(pki) }),
       launch('webhook-dispatcher', {}),
       provider.then(({ portal }) =>

@@ -13,11 +13,12 @@ import {
   type SignIn,
 } from '@svc-trust/wallet';
 import { Option } from 'commander';
-import { readFile } from '../../terminal';
+import { loopbackOption, readFile } from '../../terminal';
 import { list, type Listed } from './listing';
+import { type TrustFlags, trustIn, trustOptions } from './trust-options';
 import { addCredentials, changeWallet, load, readWallet, type Renewal, toKeyPem } from './wallet-file';
 
-interface Options {
+interface Options extends TrustFlags {
   file: string;
   count: string;
   txCode?: string;
@@ -33,6 +34,8 @@ export const collectingOptions = (): Option[] => [
     "a wallet provider's certificate, under which the wallet attests itself and its keys",
   ),
   new Option('--attester-key <file>', "that certificate's private key"),
+  ...trustOptions(),
+  loopbackOption(),
 ];
 
 export const accountOption = (): Option =>
@@ -84,10 +87,10 @@ async function collectInto(options: Options, offer: Offer, earlier?: Renewal): P
 }
 
 export const accept = async (deeplink: string, options: Options): Promise<Listed[]> =>
-  collectInto(options, await readOffer(unquote(deeplink)));
+  collectInto(options, await readOffer(unquote(deeplink), trustIn(options)));
 
 export const request = async (issuer: string, type: string, options: Options): Promise<Listed[]> =>
-  collectInto(options, await readIssuer(parse.baseUrl(issuer), [type]));
+  collectInto(options, await readIssuer(parse.baseUrl(issuer), [type], trustIn(options)));
 
 export async function renew(type: string, options: Options): Promise<Listed[]> {
   const { renewals } = readWallet(options.file);
@@ -98,5 +101,5 @@ export async function renew(type: string, options: Options): Promise<Listed[]> {
       `the wallet has no refresh token for the type "${type}"; it has one for ${quote([...ids])}`,
     );
   }
-  return collectInto(options, await readIssuer(renewal.issuer, [type]), renewal);
+  return collectInto(options, await readIssuer(renewal.issuer, [type], trustIn(options)), renewal);
 }

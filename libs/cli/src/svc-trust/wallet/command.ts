@@ -14,11 +14,11 @@ import { Argument, Command, Option } from 'commander';
 import { examples, jsonOption, loopbackOption, reporting, trustedCertificateOption } from '../../terminal';
 import { accept, accountOption, collectingOptions, renew, request } from './collecting';
 import { describe, list, type Listed } from './listing';
+import { type TrustFlags, trustIn, trustOptions } from './trust-options';
 import { addCredentials, load } from './wallet-file';
 
-interface Options {
+interface Options extends TrustFlags {
   file: string;
-  allowInsecureLoopback: boolean;
   trustedCertificate?: Certificate[];
   pki: string;
 }
@@ -45,11 +45,11 @@ async function addSample(kind: SampleKind, { file, pki }: Options): Promise<List
   return list(sample);
 }
 
-const requestOf = (
-  deeplink: string,
-  { allowInsecureLoopback, trustedCertificate }: Options,
-): ReturnType<typeof readRequest> =>
-  readRequest(unquote(deeplink), { allowInsecureLoopback, trustedCertificates: trustedCertificate });
+const requestOf = (deeplink: string, options: Options): ReturnType<typeof readRequest> =>
+  readRequest(unquote(deeplink), { ...trustIn(options), trustedCertificates: options.trustedCertificate });
+
+const withOptions = (command: Command, options: Option[]): Command =>
+  options.reduce((extended, option) => extended.addOption(option), command);
 
 export function walletCommand(): Command {
   const wallet = new Command('wallet').description('a wallet for trying things out; it asks for no consent');
@@ -63,10 +63,7 @@ export function walletCommand(): Command {
     new Option('--file <file>', 'where credentials and their keys are kept').default('.svc-wallet.json');
 
   const collecting = (...words: Parameters<typeof subcommand>): Command =>
-    [file(), ...collectingOptions()].reduce(
-      (command, option) => command.addOption(option),
-      subcommand(...words),
-    );
+    withOptions(subcommand(...words), [file(), ...collectingOptions()]);
 
   collecting(
     'accept <deeplink>',
@@ -101,13 +98,14 @@ export function walletCommand(): Command {
         (all) => all.map(describe).join('\n') || 'The wallet is empty.',
       ),
     );
-  subcommand(
-    'present <deeplink>',
-    'answer a verification with the newest credentials that fit',
-    'present "svc-verify://?client_id=…&request_uri=…"',
+  withOptions(
+    subcommand(
+      'present <deeplink>',
+      'answer a verification with the newest credentials that fit',
+      'present "svc-verify://?client_id=…&request_uri=…"',
+    ),
+    [file(), loopbackOption(), ...trustOptions()],
   )
-    .addOption(file())
-    .addOption(loopbackOption())
     .addOption(trustedCertificateOption("the verifier's certificate must lead to it"))
     .action(
       reporting(

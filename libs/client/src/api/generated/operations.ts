@@ -44,6 +44,12 @@ export const issuerOperations = (call: Call) => ({
     options?: CallOptions,
   ): Promise<Types.StatusChange & Publication> =>
     call('PATCH', path`/management/api/credentials/${id}/status`, { query, publishes: true, options }),
+  /** Read a credential's offer, as swiyu 4.x shows it. */
+  getOffer: (id: string, offerId: string, options?: CallOptions): Promise<Types.OfferRecord> =>
+    call('GET', path`/management/api/credentials/${id}/offers/${offerId}`, { options }),
+  /** Read that offer's status, which is the credential's phase. */
+  getOfferStatus: (id: string, offerId: string, options?: CallOptions): Promise<Types.OfferState> =>
+    call('GET', path`/management/api/credentials/${id}/offers/${offerId}/status`, { options }),
   /** Create a status list and publish it, in the registry or at the issuer. */
   createStatusList: (body: Types.NewStatusList, options?: CallOptions): Promise<Types.StatusList> =>
     call('POST', path`/management/api/status-list`, { body, options }),
@@ -62,6 +68,13 @@ export const issuerOperations = (call: Call) => ({
     options?: CallOptions,
   ): Promise<Types.StatusList & Publication> =>
     call('PATCH', path`/management/api/status-list/${id}`, { body, publishes: true, options }),
+  /** Sign and publish a list again now, perhaps with another key of its DID. */
+  republishStatusList: (
+    id: string,
+    body: Types.StatusListRepublication,
+    options?: CallOptions,
+  ): Promise<Types.StatusList & Publication> =>
+    call('POST', path`/management/api/status-list/${id}`, { body, publishes: true, options }),
   /** Revoke entries of a list, for credentials whose records are lost. */
   revokeEntries: (
     id: string,
@@ -75,17 +88,38 @@ export const issuerOperations = (call: Call) => ({
 });
 
 export const trustListOperations = (call: Call) => ({
-  /** Read the signed statements about a DID or another URI, newest first. */
+  /** Read the statements of protocol 1.0 about a DID or another URI, newest first. */
   statementsAbout: (
     subject: string,
     query?: { filter_active?: boolean; filter_format?: Types.StatementFormat },
     options?: CallOptions,
   ): Promise<Types.SignedStatements> =>
     call('GET', path`/api/v1/truststatements/${subject}`, { query, options }),
-  /** Sign and publish a statement. */
-  createStatement: (body: Types.NewStatement, options?: CallOptions): Promise<Types.Statement> =>
-    call('POST', path`/management/api/trust-statements`, { body, options }),
-  /** List the statements. */
+  /** Read which types only authorised issuers may issue. */
+  getProtectedTypes: (options?: CallOptions): Promise<Types.StatementToken> =>
+    call('GET', path`/api/v2/protected-issuance-trust-list`, { answer: 'text', options }),
+  /** Read who is flagged as non-compliant. */
+  getNonCompliantActors: (options?: CallOptions): Promise<Types.StatementToken> =>
+    call('GET', path`/api/v2/non-compliance-trust-list`, { answer: 'text', options }),
+  /** List the statements of a type of protocol 2.0. */
+  listV2Statements: (
+    type: string,
+    query?: { sub?: string; filterActive?: boolean; page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.StatementTokenPage> => call('GET', path`/api/v2/${type}`, { query, options }),
+  /** Read a statement by its jti, even an inactive one, or a DID's newest active identity statement. */
+  getV2Statement: (type: string, key: string, options?: CallOptions): Promise<Types.StatementToken> =>
+    call('GET', path`/api/v2/${type}/${key}`, { answer: 'text', options }),
+  /** Publish a verifier's query and its purpose. The same again gives the same statement. */
+  submitQuery: (body: Types.NewQuerySubmission, options?: CallOptions): Promise<Types.QuerySubmission> =>
+    call('POST', path`/api/v1/trust/vqps-submissions`, { body, options }),
+  /** Sign and publish a statement. A list replaces the current one of its type. */
+  createStatement: (
+    body: Types.NewStatement,
+    options?: CallOptions,
+  ): Promise<Types.Statement & Publication> =>
+    call('POST', path`/management/api/trust-statements`, { body, publishes: true, options }),
+  /** List the statements. The two lists of protocol 2.0 show only if type names them. */
   listStatements: (
     query?: { subject?: string; type?: string; active?: boolean; page?: number; size?: number },
     options?: CallOptions,
@@ -296,6 +330,19 @@ export const authoringOperations = (call: Call) => ({
   /** Publish a status list token. One with an older iat gets 409. */
   uploadStatusList: (partner: string, id: string, body: string, options?: CallOptions): Promise<string> =>
     call('PUT', path`/api/v1/status/business-entities/${partner}/status-list-entries/${id}`, {
+      body,
+      mediaType: 'application/statuslist+jwt',
+      answer: 'text',
+      options,
+    }),
+  /** The same, for a token of the Swiss profile only: it needs profile_version and exp. */
+  uploadSwissStatusList: (
+    partner: string,
+    id: string,
+    body: string,
+    options?: CallOptions,
+  ): Promise<string> =>
+    call('PUT', path`/api/v2/status/business-entities/${partner}/status-list-entries/${id}`, {
       body,
       mediaType: 'application/statuslist+jwt',
       answer: 'text',

@@ -15,10 +15,13 @@ export type CredentialPhase =
   | 'EXPIRED';
 export type CredentialStatus = 'OFFERED' | 'CANCELLED' | 'READY' | 'ISSUED' | 'SUSPENDED' | 'REVOKED';
 export type WalletEvent = 'credential_accepted' | 'credential_failure' | 'credential_deleted';
-export type StatementFormat = 'vc+sd-jwt' | 'dc+sd-jwt' | 'ldp_vc';
-/** An SD-JWT VC, or a W3C credential with a Data Integrity proof. */
+export type AnyStatementFormat = 'vc+sd-jwt' | 'dc+sd-jwt' | 'ldp_vc' | 'jwt';
+/** An SD-JWT VC, a W3C credential with a Data Integrity proof, or for protocol 2.0 a JWT. */
 export type SignedStatement = string | JsonObject;
 export type SignedStatements = SignedStatement[];
+export type StatementFormat = 'vc+sd-jwt' | 'dc+sd-jwt' | 'ldp_vc';
+/** A compact JWT. */
+export type StatementToken = string;
 export type WebhookEvent =
   | {
       type: 'verification.completed';
@@ -111,8 +114,8 @@ export interface NewVerification {
   trusted_certificates?: TrustedCertificate[];
   /** Names from TRUSTED_LISTS_FILE. */
   trusted_lists?: string[];
-  /** Strict OpenID4VP 1.0 wallets need oid4vp-1.0, and EU wallets haip. */
-  profile?: 'svc' | 'oid4vp-1.0' | 'haip' | 'eu-age';
+  /** Strict OpenID4VP 1.0 wallets need oid4vp-1.0, the swiyu wallets swiss, and EU wallets haip. */
+  profile?: 'svc' | 'oid4vp-1.0' | 'swiss' | 'haip' | 'eu-age';
   /** Only oid4vp-1.0 has a choice. */
   client_id_prefix?: 'decentralized_identifier' | 'x509_hash' | 'x509_san_dns' | 'redirect_uri';
   request_uri_method?: 'get' | 'post';
@@ -125,6 +128,12 @@ export interface NewVerification {
     verifier_did?: string;
     verification_method?: string;
     key_id?: string;
+    /** It has no effect: HSM_USER_PIN opens all keys. */
+    key_pin?: string;
+    /** client_name and logo_uri, also with a language tag, for this request. */
+    client_metadata?: {
+      [k: string]: string;
+    };
   };
   verification_purpose?: VerificationPurpose;
   /** Where the wallet sends the browser, with a response_code added. */
@@ -143,7 +152,9 @@ export interface NewVerification {
 export interface TrustAnchor {
   did: string;
   trust_registry_uri: string;
+  /** By default issuance under 1.0, and identity under 2.0, where a protected type always needs its right. */
   require?: 'issuance' | 'identity';
+  protocol?: '1.0' | '2.0';
 }
 export interface TrustedCertificate {
   /** PEM: a root, an intermediate or the signer itself. */
@@ -162,7 +173,7 @@ export interface PresentationDefinition {
   format?: JsonObject;
   input_descriptors: InputDescriptor[];
 }
-/** Names and descriptions are by language tag, and need a text under "default". */
+/** Names and descriptions are by language tag, and need a text under "default". Under swiss they are published, with the query. */
 export interface VerificationPurpose {
   scope?: string;
   purpose_name?: {
@@ -261,11 +272,30 @@ export interface CredentialRecord {
     event: WalletEvent;
     at: string;
   } | null;
+  /** The one offer, for clients of swiyu 4.x. */
+  credential_offers: OfferRecord[];
 }
 export interface Issuance {
   at: string;
   credential_configuration_id: string;
   count: number;
+}
+/** An offer as swiyu 4.x shows it. Its status is our phase. */
+export interface OfferRecord {
+  status: CredentialPhase;
+  metadata_credential_supported_id: string[];
+  credential_metadata: {
+    deferred: boolean;
+    'vct#integrity'?: string;
+    vct_metadata_uri?: string;
+    'vct_metadata_uri#integrity'?: string;
+  };
+  /** As JSON text. They are kept only while an order is deferred. */
+  holder_jwks: string[];
+  offer_expiration_timestamp: number;
+  deferred_offer_expiration_seconds: number | null;
+  credential_valid_from: string | null;
+  credential_valid_until: string | null;
 }
 export interface CredentialRequest {
   credential_configuration_id?: string;
@@ -281,7 +311,8 @@ export interface CredentialResponse {
   credentials: {
     credential: string;
   }[];
-  notification_id: string;
+  /** Always there, but under ISSUER_PROFILE=swiss. */
+  notification_id?: string;
   /** For the key proofs of the offer's next type. */
   c_nonce?: string;
 }
@@ -307,7 +338,8 @@ export interface KeyUses {
 }
 export interface NewOffer {
   metadata_credential_supported_id: string[];
-  credential_subject_data?: JsonObject;
+  /** The claims. With SUBJECT_DATA_JWKS, they may come as a signed JWT. */
+  credential_subject_data?: JsonObject | string;
   /** 0 counts as not given. */
   offer_validity_seconds?: number;
   /** How long a deferred offer lasts from the wallet's first request for it. */
@@ -333,13 +365,14 @@ export interface NewOffer {
     'vct_metadata_uri#integrity'?: string;
   };
   offer_by_reference?: boolean;
-  configuration_override?: {
-    issuer_did?: string;
-    verification_method?: string;
-    key_id?: string;
-    /** It has no effect. */
-    key_pin?: string;
-  };
+  configuration_override?: SigningOverride;
+}
+export interface SigningOverride {
+  issuer_did?: string;
+  verification_method?: string;
+  key_id?: string;
+  /** It has no effect: HSM_USER_PIN opens all keys. */
+  key_pin?: string;
 }
 /** maxLength × bits is at most 200,000. Suspension needs 2 bits. */
 export interface NewStatusList {
@@ -353,11 +386,6 @@ export interface NewStatusList {
   signer?: 'did' | 'x509';
   configuration_override?: SigningOverride;
 }
-export interface SigningOverride {
-  issuer_did?: string;
-  verification_method?: string;
-  key_id?: string;
-}
 export interface Nonce {
   c_nonce: string;
 }
@@ -367,9 +395,14 @@ export interface Notification {
 }
 export interface Offer {
   management_id: string;
+  /** The same, for clients of swiyu 4.x. */
+  offer_id: string;
   offer_deeplink: string;
   tx_code?: string;
   warnings?: Warnings;
+}
+export interface OfferState {
+  status: CredentialPhase;
 }
 export interface PushedRequest {
   request_uri: string;
@@ -411,10 +444,23 @@ export interface SigningOverride1 {
   issuer_did?: string;
   verification_method?: string;
   key_id?: string;
+  /** It has no effect: HSM_USER_PIN opens all keys. */
+  key_pin?: string;
 }
 export interface StatusListPage {
   content: StatusList[];
   page: PageInfo;
+}
+export interface StatusListRepublication {
+  configuration_override?: SigningOverride2;
+}
+/** Without one, the list keeps its key. */
+export interface SigningOverride2 {
+  issuer_did?: string;
+  verification_method?: string;
+  key_id?: string;
+  /** It has no effect: HSM_USER_PIN opens all keys. */
+  key_pin?: string;
 }
 export interface WalletToken {
   access_token: string;
@@ -428,30 +474,63 @@ export interface WalletToken {
     credential_identifiers: string[];
   }[];
 }
+export interface NewQuerySubmission {
+  sub: string;
+  purpose_name: {
+    [k: string]: string;
+  };
+  purpose_description: {
+    [k: string]: string;
+  };
+  scope: string;
+  query: JsonObject;
+  /** The statement is always published at once. */
+  waitForPublication?: boolean;
+}
 export interface NewStatement {
-  /** TrustStatementMetadataV1 (orgName), TrustStatementIssuanceV1 (canIssue), TrustStatementVerificationV1 (canVerify), or another of that pattern. */
+  /** For protocol 1.0: TrustStatementMetadataV1 (orgName), TrustStatementIssuanceV1 (canIssue), TrustStatementVerificationV1 (canVerify), or another of that pattern. For 2.0: identity-trust-statement, protected-issuance-authorization-trust-statement, protected-verification-authorization-trust-statement, verification-query-public-statement, protected-issuance-trust-list-statement, non-compliance-trust-list-statement. */
   type: string;
-  subject: string;
+  /** Required, but for the two lists of 2.0. */
+  subject?: string;
   claims: JsonObject;
-  format?: StatementFormat;
+  format?: AnyStatementFormat;
   valid_from?: string;
   valid_until?: string;
+  /** Another statement about the subject. Revoking that revokes this too. */
+  follows?: string;
+  /** For a list: the current one, as you have read it. If it is no longer current, you get 409. */
+  replaces?: string;
+}
+export interface QuerySubmission {
+  id: string;
+  status: 'PUBLICATION_SUCCEEDED';
+  publicationResult: {
+    jti: string;
+    jwt: string;
+    expiresAt: string;
+  };
 }
 export interface Statement {
   id: string;
   statement: SignedStatement;
   type: string;
+  /** Empty for a list. */
   subject: string;
-  format: StatementFormat;
+  format: AnyStatementFormat;
   claims: JsonObject;
   active: boolean;
   valid_from: string | null;
   valid_until: string | null;
   revoked_at: string | null;
   created_at: string;
+  follows?: string;
 }
 export interface StatementPage {
   content: Statement[];
+  page: PageInfo;
+}
+export interface StatementTokenPage {
+  content: StatementToken[];
   page: PageInfo;
 }
 export interface StatusListClosing {

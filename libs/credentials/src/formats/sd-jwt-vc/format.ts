@@ -35,7 +35,9 @@ export const sdJwtVc: CredentialFormat = {
     };
   },
 
-  issue({ format, issuer, type, plain, disclosable, validity, holder: { jwk, kid }, status }, by) {
+  issue(credential, by) {
+    const { format, profileVersion, issuer, type, plain, disclosable, validity, holder, status } = credential;
+    const { jwk, kid } = holder;
     const payload = {
       iss: issuer,
       vct: type,
@@ -45,6 +47,6 @@ export const sdJwtVc: CredentialFormat = {
       // Wallets of a DID's ecosystem know the reference by its type, which the standard has since dropped.
       status: status && { status_list: 'chain' in by ? status : statusReference(status) },
     };
-    return issueSdJwt({ typ: format, plain: payload, disclosable }, by);
+    return issueSdJwt({ typ: format, profileVersion, plain: payload, disclosable }, by);
   },
 };

@@ -12,6 +12,7 @@ import { joinSdJwt, MAX_DISCLOSURES } from './parse';
 
 export interface NewSdJwt {
   typ: string;
+  profileVersion?: string;
   /** Claims that every verifier sees. */
   plain: JsonObject;
   /** Each of these claims, nested members and array items becomes a disclosure. */
@@ -20,7 +21,10 @@ export interface NewSdJwt {
 
 const SALT_BYTES = 16;
 
-export async function issueSdJwt({ typ, plain, disclosable }: NewSdJwt, by: AnySigner): Promise<string> {
+export async function issueSdJwt(
+  { typ, profileVersion, plain, disclosable }: NewSdJwt,
+  by: AnySigner,
+): Promise<string> {
   const disclosures: string[] = [];
   const disclose = (...content: unknown[]): string => {
     const encoded = encodeBase64urlJson([randomToken(SALT_BYTES), ...content]);
@@ -37,7 +41,8 @@ export async function issueSdJwt({ typ, plain, disclosable }: NewSdJwt, by: AnyS
     return isObject(value) ? concealObject(value) : value;
   };
   const payload = { ...plain, ...concealObject(disclosable), _sd_alg: 'sha-256' };
-  return joinSdJwt(await signJwt({ typ, ...keyHeader(by) }, payload, by.signer), disclosures);
+  const header = { typ, ...keyHeader(by), profile_version: profileVersion };
+  return joinSdJwt(await signJwt(header, payload, by.signer), disclosures);
 }
 
 /** Refuses claims that would make an SD-JWT which verifiers refuse or misread. */
