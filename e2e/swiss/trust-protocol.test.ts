@@ -198,7 +198,7 @@ describe('the verifier checks an issuer', () => {
     expectVerdict(await verdict(), null);
     for (const path of paths) server.routes.delete(`/gateway${path}`);
     // A refusal makes the verifier read all statements again.
-    expectVerdict(await verdict('issuance'), 'issuer_not_accepted', 'for the type "test-v1"');
+    expectVerdict(await verdict('issuance'), 'issuer_not_accepted', 'answered HTTP 404');
     expectVerdict(await verdict(), null);
   });
 });
