@@ -173,3 +173,26 @@ test('with EVENTS_ENABLED=false, nothing waits for a RabbitMQ that is not there'
   await submit({ error: 'access_denied' }, replica.wallet.url).expect(200);
   expect(await stored(id)).toMatchObject({ state: 'FAILED', outbox: [], announceAt: null });
 });
+
+test('a waiting read is woken by the result, and asks MongoDB nothing in between', async () => {
+  const [slow, other] = [await start(), await start()];
+  const looks = async () =>
+    (
+      await stack.db
+        .collection('system.profile')
+        .find({ appName: 'verifier-management', op: 'query' })
+        .toArray()
+    ).filter(({ command }) => JSON.stringify(command).includes(slow.id)).length;
+  await stack.db.command({ profile: 2 });
+  const waiting = slow.read('?wait=30');
+  expect((await other.read('?wait=2')).state).toBe('PENDING');
+  await stack.db.command({ profile: 0 });
+  // Before it waits, once it is known, and when the stream opens.
+  expect([1, 2, 3]).toContain(await looks());
+
+  const neverWoken = other.read('?wait=29').then(() => 'the time ran out');
+  await slow.submit({ error: 'access_denied', state: slow.request.state });
+  expect(await Promise.race([waiting, neverWoken])).toMatchObject({ state: 'FAILED' });
+  await verifier.management.api.delete(`${VERIFICATIONS}/${other.id}`).expect(204);
+  await neverWoken;
+});

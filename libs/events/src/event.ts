@@ -3,7 +3,9 @@ import { time, type Trace, uuid } from '@svc-trust/http';
 import { validate } from '@svc-trust/validation';
 import * as z from 'zod';
 
-export const EVENT_TYPES = ['verification.completed', 'credential.status_changed'] as const;
+/** What an endpoint gets if it names no types. It never grows: a receiver may refuse an event that it does not know. */
+export const DEFAULT_EVENT_TYPES = ['verification.completed', 'credential.status_changed'] as const;
+export const EVENT_TYPES = [...DEFAULT_EVENT_TYPES, 'credential.expiring'] as const;
 
 export const CREDENTIAL_STATUSES = [
   'OFFERED',
@@ -40,6 +42,12 @@ export const webhookEvent = z
       management_id: uuid,
       status: z.enum(CREDENTIAL_STATUSES),
       phase: z.enum(LATER_PHASES),
+    }),
+    z.object({
+      type: z.literal('credential.expiring'),
+      timestamp: time,
+      management_id: uuid,
+      expires_at: z.string().meta({ format: 'date-time' }),
     }),
   ])
   .meta({ id: 'WebhookEvent' });

@@ -53,6 +53,7 @@ export const OUTBOX_INDEX: IndexDescription = { key: { announceAt: 1 }, partialF
 const WRITERS_TURN_MS = 2000;
 const SWEEP_PAUSE_MS = 1000;
 const SWEEP_BATCH = 200;
+const MAX_UNDER_WAY = 2000;
 // Published events leave their records in few large writes.
 const FORGET_AFTER_MS = 100;
 
@@ -134,6 +135,11 @@ export class Outbox<Stored extends WithOutbox> {
     // If this fails, the event stays where the sweep finds it.
     if (isWritten && this.sender) this.announce(this.sender, id, event).catch(() => undefined);
     return isWritten;
+  }
+
+  /** For a writer of many events. Those under way are held in memory, so it must not run far ahead of them. */
+  async keepUp(): Promise<void> {
+    await Promise.allSettled([...this.underWay.values()].slice(0, -MAX_UNDER_WAY));
   }
 
   private announce(sender: EventSender, documentId: string, event: Event): Promise<void> {

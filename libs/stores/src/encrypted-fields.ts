@@ -16,6 +16,8 @@ export interface EncryptedField {
   path: string;
   /** What the value is bound to. `holder` is the object that has it as a member. */
   placeOf: (id: string, holder: JsonObject) => string;
+  /** The record's keyed hashes of the value, by their fields. They depend on the key too. */
+  hashesOf?: (value: unknown, cipher: StorageCipher) => object;
   /** The service does without a value that it cannot open. */
   isDisposable?: boolean;
 }
@@ -79,17 +81,17 @@ export async function reencrypt(
   if (!keyId) throw new Error('DATA_ENCRYPTION_KEYS is not set, so there is no key to encrypt with');
   const missing = new Set<string>();
   let [changed, left] = [0, 0];
-  for (const { collection: name, path, placeOf, isDisposable } of fields) {
+  for (const { collection: name, path, placeOf, hashesOf, isDisposable } of fields) {
     // With no deadline: a large collection may take as long as it likes.
     const collection = db.collection<{ _id: string }>(name);
     const outdated = { [path]: { $regex: `^(?!v1\\.${keyId}\\.)` } };
     const renew = async (_id: string, { path: at, value, holder }: Found): Promise<void> => {
       const place = placeOf(_id, holder);
       try {
-        const renewed = cipher.encrypt(cipher.decrypt(value, place), place);
+        const plain = cipher.decrypt(value, place);
         const { modifiedCount } = await collection.updateOne(
           { _id, [at]: value },
-          { $set: { [at]: renewed } },
+          { $set: { [at]: cipher.encrypt(plain, place), ...hashesOf?.(plain, cipher) } },
         );
         changed += modifiedCount;
       } catch (error) {

@@ -32,6 +32,14 @@ function upToFirstFaults(value: unknown, shape: Shape, name: string): unknown {
   return value;
 }
 
+const nullKeepers = new WeakSet<z.ZodType>();
+
+/** For a field whose null says something, and does not count as absent. */
+export function keepingNull<Schema extends z.ZodType>(schema: Schema): Schema {
+  nullKeepers.add(schema);
+  return schema;
+}
+
 /** An object whose null members count as absent. `objection` says what is wrong with a name outside the shape. */
 function objectWith<Of extends Shape>(
   shape: Of,
@@ -41,7 +49,9 @@ function objectWith<Of extends Shape>(
   // One step and not a pipe, so that a misspelt name is reported together with the faults of the other fields.
   const schema = z.unknown().transform((input, context) => {
     const members = isObject(input) ? Object.entries(input) : [];
-    const present = members.filter(([, value]) => value !== null);
+    const present = members.filter(
+      ([name, value]) => value !== null || nullKeepers.has(shape[name] as z.ZodType),
+    );
     const isAsGiven = present.length === members.length && !present.some(([, value]) => isLong(value));
     const given = isAsGiven
       ? input

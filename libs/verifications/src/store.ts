@@ -16,7 +16,7 @@ import {
   openCollection,
   type Room,
 } from '@svc-trust/stores';
-import type { Collection, Db, Filter } from 'mongodb';
+import type { ChangeStream, Collection, Db, Filter } from 'mongodb';
 import { ENCRYPTED_IN_PARTS, type PartsOf, ResultParts } from './result-parts';
 import type { Evidence, Outcome, State, VerificationRequest, WalletResponse } from './verification';
 
@@ -65,9 +65,27 @@ export interface Completion extends Outcome {
 
 const placeOf = (id: string, field: string): string => `verification ${id} ${field}`;
 
-export const ENCRYPTED_IN_VERIFICATIONS = ['request', 'walletResponse', 'evidence']
-  .map((path): EncryptedField => ({ collection: 'verifications', path, placeOf: (id) => placeOf(id, path) }))
-  .concat(ENCRYPTED_IN_PARTS, encryptedTokensOf('verifier'));
+const referenceHashes = (cipher: StorageCipher, reference: string): string[] =>
+  cipher.blindIndexes(reference, 'verification reference');
+
+const encrypted = (path: string): EncryptedField => ({
+  collection: 'verifications',
+  path,
+  placeOf: (id) => placeOf(id, path),
+});
+
+export const ENCRYPTED_IN_VERIFICATIONS: EncryptedField[] = [
+  {
+    ...encrypted('request'),
+    hashesOf: (value, cipher) => {
+      const { reference } = (value as Pick<Verification, 'request'>).request;
+      return { referenceHash: reference && referenceHashes(cipher, reference)[0] };
+    },
+  },
+  encrypted('walletResponse'),
+  encrypted('evidence'),
+  ...[ENCRYPTED_IN_PARTS, encryptedTokensOf('verifier')].flat(),
+];
 
 const unexpired = (): { expiresAt: { $gt: Date } } => ({ expiresAt: { $gt: new Date() } });
 
@@ -100,7 +118,7 @@ export class VerificationStore {
   }
 
   async insert({ id, state, expiresAt, request, decryptionKey }: Verification): Promise<void> {
-    const encrypted = this.cipher.encrypt(
+    const sealed = this.cipher.encrypt(
       { request, ...(decryptionKey && { decryptionKey }) },
       placeOf(id, 'request'),
     );
@@ -109,9 +127,9 @@ export class VerificationStore {
       formatVersion: 1,
       state,
       expiresAt,
-      request: encrypted,
+      request: sealed,
       ...(request.reference !== undefined && {
-        referenceHash: this.hashesOf(request.reference)[0],
+        referenceHash: referenceHashes(this.cipher, request.reference)[0],
         createdAt: new Date(),
       }),
       ...emptyOutbox(),
@@ -128,11 +146,7 @@ export class VerificationStore {
 
   /** What it matches has not been erased. */
   withReference(reference: string): Filter<StoredVerification> {
-    return { referenceHash: { $in: this.hashesOf(reference) }, ...unexpired() };
-  }
-
-  private hashesOf(reference: string): string[] {
-    return this.cipher.blindIndexes(reference, 'verification reference');
+    return { referenceHash: { $in: referenceHashes(this.cipher, reference) }, ...unexpired() };
   }
 
   decrypt({
@@ -177,15 +191,24 @@ export class VerificationStore {
     };
   }
 
-  readonly isPending = batched(async (ids: string[]) => {
-    const pending = await this.stillPending(ids);
-    return ids.map((id) => pending.has(id));
+  /** When a verification expires. Undefined unless it is pending. */
+  readonly pendingUntil = batched(async (ids: string[]) => {
+    const pending = await this.collection
+      .find({ _id: { $in: ids }, state: 'PENDING', ...unexpired() }, { projection: { expiresAt: 1 } })
+      .toArray();
+    const ends = new Map(pending.map(({ _id, expiresAt }) => [_id, expiresAt]));
+    return ids.map((id) => ends.get(id));
   });
 
-  async stillPending(ids: readonly string[]): Promise<Set<string>> {
-    return new Set(
-      await this.collection.distinct('_id', { _id: { $in: ids }, state: 'PENDING', ...unexpired() }),
-    );
+  /** Names each verification that gets its result or is erased from now on, and nothing of its content. */
+  watchEndings(): ChangeStream<StoredVerification, { documentKey: { _id: string } }> {
+    const changed = (name: string): object => ({
+      [`updateDescription.updatedFields.${name}`]: { $exists: true },
+    });
+    const ending = { $or: [changed('state'), changed('expiresAt')] };
+    return this.collection.watch([{ $match: ending }, { $project: { documentKey: 1 } }], {
+      maxAwaitTimeMS: 1000,
+    });
   }
 
   /** Stores the result and its event in one write. Of any number of concurrent calls, one returns true. */

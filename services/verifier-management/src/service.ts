@@ -41,7 +41,7 @@ export const service: Service<typeof schema.settings> = {
       walletSide: new WalletSide(await openCapabilities(db), namesOf(settings)[0]),
       store,
       signingKeys: await openSigningKeys(db),
-      completions: new CompletionWatch(store, context.stopping),
+      completions: new CompletionWatch(store, context.stopping, context.log),
       statements: await openStatements(context, db),
     });
   },

@@ -67,14 +67,12 @@ export const getVerification = route(
     query: { include, wait, response_code: responseCode },
     answers: { 200: { description: 'The verification', body: shownVerification } },
   },
-  async ({ store, completions, settings }: Management, { req, query, answer }) => {
+  async ({ store, completions, settings }: Management, { req, res, query, answer }) => {
     const options = await query();
     const id = pathId(req);
     const { wait: seconds } = options;
-    if (seconds && (await store.isPending(id))) {
-      await admissionOf(req).whileIdle(req, () =>
-        completions.waitFor(id, seconds * 1000, () => req.socket.destroyed),
-      );
+    if (seconds && (await store.pendingUntil(id))) {
+      await admissionOf(req).whileIdle(req, () => completions.waitFor(id, seconds * 1000, res));
     }
     const wanted = { withEvidence: options.include === 'evidence' };
     const found = await store.find(id, roomFor(req), wanted);

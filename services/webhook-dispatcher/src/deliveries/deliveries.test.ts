@@ -71,6 +71,24 @@ async function register(answers = [200], body = {}) {
   };
 }
 
+test('event_types is set back with null, and a later type goes only where it is named', async () => {
+  const [reset, named] = [
+    await register([200], { event_types: ['credential.status_changed'] }),
+    await register([200], { event_types: ['credential.expiring'] }),
+  ];
+  const patch = async (body) =>
+    (await dispatcher.api.patch(`${ENDPOINTS}/${reset.id}`).send(body)).body.event_types;
+  expect([await patch({ enabled: true }), await patch({ event_types: null })]).toEqual([
+    ['credential.status_changed'],
+    null,
+  ]);
+  await publish(newEvent('credential.expiring'));
+  await named.settled('delivered');
+  const event = await publish();
+  await reset.settled('delivered');
+  expect(reset.received().map(({ body }) => JSON.parse(body))).toEqual([event.body]);
+});
+
 test('an event reaches each endpoint that wants it, once, and standardwebhooks verifies it', async () => {
   const [all, other] = [
     await register(),

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Event } from '@svc-trust/events';
+import { DEFAULT_EVENT_TYPES, type Event } from '@svc-trust/events';
 import { batched, batchedInserts, insertedUnlessPresent } from '@svc-trust/stores';
 import type { Dispatcher } from '../dispatcher';
 import { newRound } from './store';
@@ -12,7 +12,9 @@ export function fanOut({ endpoints, deliveries, worker }: Dispatcher): (event: E
       .find({ enabled: true }, { projection: { eventTypes: 1 } })
       .toArray();
     return types.map((type) =>
-      enabled.filter(({ eventTypes }) => eventTypes?.some((wanted) => wanted === type) ?? true),
+      enabled.filter(({ eventTypes }) =>
+        (eventTypes ?? DEFAULT_EVENT_TYPES).some((wanted) => wanted === type),
+      ),
     );
   });
 

@@ -1,6 +1,6 @@
-import { EVENT_TYPES } from '@svc-trust/events';
+import { DEFAULT_EVENT_TYPES, EVENT_TYPES } from '@svc-trust/events';
 import { time } from '@svc-trust/http';
-import { fields } from '@svc-trust/validation';
+import { fields, keepingNull } from '@svc-trust/validation';
 import * as z from 'zod';
 
 export const DEFAULT_OVERLAP_SEC = 86_400;
@@ -22,9 +22,11 @@ export const newEndpoint = fields({
   event_types: eventTypes.optional(),
 }).meta({ id: 'NewEndpoint' });
 
+const UNNAMED = `Null is ${DEFAULT_EVENT_TYPES.join(' and ')}. Later types must be named.`;
+
 export const endpointChange = fields({
   enabled: z.boolean().optional(),
-  event_types: eventTypes.optional(),
+  event_types: keepingNull(eventTypes.nullable().optional().describe(UNNAMED)),
 }).meta({ id: 'EndpointChange' });
 
 export const secretRotation = fields({
@@ -35,7 +37,7 @@ export const shownEndpoint = z
   .object({
     id: z.string(),
     url: z.string().nullable(),
-    event_types: eventTypes.nullable().describe('Null is every type.'),
+    event_types: eventTypes.nullable().describe(UNNAMED),
     enabled: z.boolean(),
     created_at: time,
   })

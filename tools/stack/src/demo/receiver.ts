@@ -38,7 +38,7 @@ export class Receiver {
           const subject =
             event.type === 'verification.completed'
               ? event.verification_id
-              : `${event.management_id} ${event.phase}`;
+              : `${event.management_id} ${'phase' in event ? event.phase : event.type}`;
           receiver.received.set(subject, { headers: req.headers, body });
           receiver.arrivals.emit(subject);
           res.end();
