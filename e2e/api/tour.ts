@@ -121,7 +121,26 @@ async function tourIssuer(issuer, { url, identity }, registry) {
   await session.request(metadata.notification_endpoint, { notification_id, event: 'credential_accepted' });
   await issuer.getCredential(later.management_id);
   await issuer.createOffer(offerBody({ tx_code: { length: 6, description: 'By post' } }));
+  await tourBusiness(issuer);
   return held;
+}
+
+async function tourBusiness(issuer) {
+  const type = { format: 'dc+sd-jwt', vct: 'card-v1', issuance: { revocable: true, validity_seconds: 600 } };
+  await issuer.putCredentialType('card', type);
+  await issuer.putCredentialType('card', type);
+  await issuer.listCredentialTypes();
+  await issuer.getCredentialType('card');
+  const body = offerBody({ metadata_credential_supported_id: ['card'], reference: 'one', tags: ['tour'] });
+  await issuer.checkOffer(body);
+  const { management_id: id } = await issuer.createOffer(body);
+  await issuer.listCredentials({ tag: 'tour', created_from: '2020-01-01' });
+  await issuer.changeStatuses({ status: 'REVOKED', filter: { tag: 'tour' }, dry_run: true });
+  const change = await issuer.changeStatuses({ status: 'REVOKED', ids: [id, 'unknown'] });
+  await issuer.waitForStatusChange(change.id);
+  await issuer.listSkipped(change.id);
+  await issuer.eraseCredential(id);
+  await issuer.deleteCredentialType('card');
 }
 
 export async function tourSignIn(issuer) {

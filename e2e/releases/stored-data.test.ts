@@ -120,6 +120,20 @@ describe.each(RELEASES)('npm start, on the data that the release %s wrote,', (re
     );
   });
 
+  test('lists its credentials, by status and by their end too', async () => {
+    const stored = Object.values(recording.databases).flatMap(
+      (database) => database.issuer_offers?.documents ?? [],
+    );
+    const listed = async (filter) =>
+      (await issuer.listCredentials({ ...filter, size: 200 })).content.map(({ id }) => id);
+    const idsOf = (offers) => offers.map(({ _id }) => _id).sort();
+    expect(await listed()).toEqual(expect.arrayContaining(idsOf(stored)));
+    expect(await listed({ status: 'SUSPENDED' })).toEqual([held.suspended.id]);
+    expect(
+      (await listed({ expires_before: '9000-01-01' })).filter((id) => idsOf(stored).includes(id)).sort(),
+    ).toEqual(idsOf(stored.filter(({ validUntil }) => validUntil)));
+  });
+
   test('publishes the revocation that was waiting, and changes the status of earlier credentials', async () => {
     const [valid, suspended, unpublished] = ['valid', 'suspended', 'unpublished'].map((name) =>
       holding(held[name].credentials),

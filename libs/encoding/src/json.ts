@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { type JSONVisitor, visit } from 'jsonc-parser';
 import { FormatError } from './errors';
 
@@ -107,4 +108,15 @@ export function setMember(target: JsonObject, name: string, value: unknown): voi
 
 export function getMember(source: JsonObject, name: string): unknown {
   return Object.hasOwn(source, name) ? source[name] : undefined;
+}
+
+/** What a JSON Pointer in the form of a fragment, such as `#/$defs/name`, leads to. Undefined if nothing. */
+export function resolvePointer(document: unknown, fragment: string): unknown {
+  const [start, ...steps] = unescape(fragment).split('/');
+  return steps
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
+    .reduce<unknown>(
+      (at, step) => (isArray(at) ? at[Number(step)] : isObject(at) ? getMember(at, step) : undefined),
+      start === '#' ? document : undefined,
+    );
 }

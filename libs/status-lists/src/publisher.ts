@@ -18,15 +18,29 @@ import type { Uploader } from './uploader';
 
 const ANSWER_WITHIN_MS = 5000;
 const RETRY_PAUSE_MS = 250;
-const CHANGES_PER_UPLOAD = 2000;
+const CHANGES_PER_UPLOAD = 20_000;
+const MARKS_PER_WRITE = 1000;
 const MAX_ATTEMPTS = 20;
 const TOKENS_REMEMBERED = 32;
 const SECOND_LOOK_MS = 1500;
 const UPLOAD_LEASE_MS = 30_000;
 const LEASE_PAUSE_MS = 100;
 
-type Change = Required<Pick<WithStatus, '_id' | 'statusEntries' | 'unpublished'>> &
-  Pick<WithStatus, 'furtherEntries'>;
+type Indexes = Pick<ListEntries, 'listId' | 'indexes'>;
+
+/** No more than this is read of a record, because a change in bulk brings many. */
+interface Change {
+  _id: string;
+  statusEntries: Indexes;
+  furtherEntries?: Indexes[];
+  unpublished: { id: string; status: Status };
+}
+
+const CHANGE_FIELDS = {
+  statusEntries: { listId: 1, indexes: 1 },
+  furtherEntries: { listId: 1, indexes: 1 },
+  unpublished: { id: 1, status: 1 },
+};
 
 /** What a service has if it publishes in a registry. */
 export interface RegistrySide {
@@ -37,9 +51,10 @@ export interface RegistrySide {
 /** A revoked entry stays revoked. */
 function fold(content: ListContent, changes: readonly Change[]): StatusList {
   const list = statusListIn(content);
-  for (const change of changes) {
-    for (const index of entriesOf(change).find(({ listId }) => listId === content._id)?.indexes ?? [])
-      if (list.get(index) !== Status.revoked) list.set(index, change.unpublished.status);
+  for (const { statusEntries, furtherEntries = [], unpublished } of changes) {
+    for (const { listId, indexes } of [statusEntries, ...furtherEntries])
+      for (const index of listId === content._id ? indexes : [])
+        if (list.get(index) !== Status.revoked) list.set(index, unpublished.status);
   }
   return list;
 }
@@ -108,9 +123,10 @@ export class Publisher {
 
   /** Publishes what a crash or an outage left behind, and lists whose signature is getting old. */
   async catchUp(): Promise<void> {
+    const due = { ...UNPUBLISHED, 'unpublished.waitsUntil': { $not: { $gt: new Date() } } };
     const [changed, further, ageing] = await Promise.all([
-      this.records.distinct('statusEntries.listId', UNPUBLISHED),
-      this.records.distinct('furtherEntries.listId', UNPUBLISHED),
+      this.records.distinct('statusEntries.listId', due),
+      this.records.distinct('furtherEntries.listId', due),
       this.contents.distinct('_id', { signAgainAt: { $lte: new Date() } }),
     ]);
     await this.publishEach(new Set([changed, further, ageing].flat() as string[]));
@@ -126,13 +142,15 @@ export class Publisher {
     );
   }
 
-  private async publishEach(listIds: Iterable<string>): Promise<void> {
+  /** False if the service is stopping, and some may be left out. */
+  async publishEach(listIds: Iterable<string>): Promise<boolean> {
     // One list that fails must not hold up the others.
     const failures: unknown[] = [];
     for (const listId of listIds) {
       if (!this.stopping.aborted) await this.publish(listId).catch((error: unknown) => failures.push(error));
     }
     if (failures.length > 0) throw failures[0];
+    return !this.stopping.aborted;
   }
 
   /** Resolves after a run that began after this call. Calls that arrive during a run share the next one. */
@@ -161,13 +179,14 @@ export class Publisher {
           $or: [{ 'statusEntries.listId': _id }, { 'furtherEntries.listId': _id }],
           'unpublished.done': { $ne: _id },
         },
-        { projection: { statusEntries: 1, furtherEntries: 1, unpublished: 1 }, limit: CHANGES_PER_UPLOAD },
+        { projection: CHANGE_FIELDS, limit: CHANGES_PER_UPLOAD },
       )
       .toArray();
     const isPublished = await (content.selfHosted
       ? this.store(content, changes)
       : this.upload(content, changes));
-    if (isPublished) await this.markPublished(_id, changes);
+    for (let start = 0; isPublished && start < changes.length; start += MARKS_PER_WRITE)
+      await this.markPublished(_id, changes.slice(start, start + MARKS_PER_WRITE));
     return isPublished && changes.length < CHANGES_PER_UPLOAD;
   }
 
@@ -239,7 +258,6 @@ export class Publisher {
 
   /** A record that changed again in the meantime has another change id, and keeps its mark. */
   private async markPublished(listId: string, changes: readonly Change[]): Promise<void> {
-    if (changes.length === 0) return;
     const lists = { $concatArrays: [['$statusEntries.listId'], { $ifNull: ['$furtherEntries.listId', []] }] };
     const done = { $setUnion: [{ $ifNull: ['$unpublished.done', []] }, [listId]] };
     const rest = { $mergeObjects: ['$unpublished', { done }] };

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { Status, type StatusBits, StatusList } from '@svc-trust/credentials';
 import { randomToken, readX5c, type StorageCipher } from '@svc-trust/crypto';
 import { unavailable } from '@svc-trust/http';
+import { batched } from '@svc-trust/stores';
 import { LRUCache } from 'lru-cache';
 import { Binary, type Collection } from 'mongodb';
 import type { AllocationNotes } from './allocation-notes';
@@ -143,9 +144,22 @@ export class StatusLists {
     );
   }
 
-  async isRevoked({ listId, indexes }: ListEntries): Promise<boolean> {
-    const list = statusListIn(await readContent(this.contents, listId));
-    return indexes.some((index) => list.get(index) === Status.revoked);
+  /** Calls that come together share their reads. */
+  private readonly read = batched(async (listIds: string[]) => {
+    const reading = [...new Set(listIds)].map(
+      async (id) => [id, statusListIn(await readContent(this.contents, id))] as const,
+    );
+    const lists = new Map(await Promise.all(reading));
+    return listIds.map((id) => lists.get(id) as StatusList);
+  });
+
+  async statusesOf({ listId, indexes }: ListEntries): Promise<number[]> {
+    const list = await this.read(listId);
+    return indexes.map((index) => list.get(index));
+  }
+
+  async isRevoked(entries: ListEntries): Promise<boolean> {
+    return (await this.statusesOf(entries)).includes(Status.revoked);
   }
 
   /** For entries whose records are lost. They are published in the background. */

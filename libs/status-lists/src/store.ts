@@ -79,8 +79,15 @@ export interface WithStatus extends StoredDocument {
   furtherEntries?: ListEntries[];
   /** The verification methods that signed what was given out. Records of commit 3dcc6f4 do not say. */
   signedWith?: string[];
-  /** `done` are the lists that show it already, if there are several. */
-  unpublished?: { id: string; status: Status; since: Date; done?: string[] };
+  unpublished?: {
+    id: string;
+    status: Status;
+    since: Date;
+    /** The lists that show it already, if there are several. */
+    done?: string[];
+    /** Until then, it causes no upload by itself. */
+    waitsUntil?: Date;
+  };
 }
 
 /** All of a record's entries, with one item for each list. */

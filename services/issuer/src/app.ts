@@ -22,9 +22,12 @@ import * as documents from './metadata/document-routes';
 import * as metadata from './metadata/routes';
 import { grantNonce } from './nonces/grant-nonce';
 import { changeStatus, supplyClaims } from './offers/change-offer';
+import { checkNewOffer } from './offers/check-offer';
 import { createOffer } from './offers/create-offer';
 import { getOffer, getOfferStatus } from './offers/offer-routes';
 import { getCredential, getOfferByReference, getStatus } from './offers/read-offer';
+import { listCredentials } from './search/list-credentials';
+import { changeStatuses, getStatusChange, listSkipped } from './status-changes/routes';
 import {
   changeStatusListKey,
   createStatusList,
@@ -33,6 +36,8 @@ import {
   revokeEntries,
 } from './status-lists/routes';
 import { serveStatusList } from './status-lists/serve-list';
+import * as types from './types/routes';
+import { eraseCredential } from './upkeep/erasure';
 
 const BROWSER_ROUTES = [authorize, finishSignIn];
 
@@ -54,12 +59,22 @@ const WALLET_ROUTES = [
 
 const MANAGEMENT_ROUTES = [
   createOffer,
+  checkNewOffer,
+  listCredentials,
   getCredential,
+  eraseCredential,
   supplyClaims,
   getStatus,
   changeStatus,
   getOffer,
   getOfferStatus,
+  changeStatuses,
+  getStatusChange,
+  listSkipped,
+  types.listCredentialTypes,
+  types.getCredentialType,
+  types.putCredentialType,
+  types.deleteCredentialType,
   createStatusList,
   listStatusLists,
   getStatusList,

@@ -1,5 +1,4 @@
 // Which of the issuer's settings need which others.
-import { MDOC_FORMAT } from '@svc-trust/credentials';
 import { certificateName, isSelfSigned } from '@svc-trust/crypto';
 import { isWebDid } from '@svc-trust/did';
 import { messageOf, quote } from '@svc-trust/encoding';
@@ -10,6 +9,7 @@ import { statusListSettings } from '@svc-trust/status-lists';
 import { checkMaySign } from '@svc-trust/trust';
 import type { Config } from './config';
 import { fitsProfile } from './metadata/fit-to-profile';
+import { settingsNeededBy } from './metadata/type-needs';
 import { PROFILES } from './profiles';
 
 export const SIGNED_IN_PATH = '/oid4vci/api/signed-in';
@@ -109,36 +109,19 @@ export const profileRule: Rule<Config> = (values, isGiven, warn) => {
 
 /** The issuer does not start with a type that it could not issue as the file describes it. */
 export const typesRule: Rule<Config> = ({ METADATA_CONFIG_FILE: file, ISSUER_PROFILE = 'svc' }, isGiven) => {
-  const types = Object.entries(file?.credential_configurations_supported ?? {}).filter(([, type]) =>
-    fitsProfile(type, PROFILES[ISSUER_PROFILE]),
-  );
-  if (file && types.length === 0) {
+  const given = Object.entries(file?.credential_configurations_supported ?? {});
+  const types = given.filter(([, type]) => fitsProfile(type, PROFILES[ISSUER_PROFILE]));
+  if (given.length > 0 && types.length === 0) {
     const detail = `METADATA_CONFIG_FILE: ISSUER_PROFILE=${ISSUER_PROFILE} can issue none of its types`;
     return [{ detail, remedy: 'Add an SD-JWT type that the DID signs.' }];
   }
   return types.flatMap(([id, type]) => {
-    const { format, issuance: { signer, renewable } = {}, proof_types_supported: proofs } = type;
-    const needs = (condition: unknown, name: Name, what: string): SettingFault[] =>
-      condition
-        ? neededFor(`The type ${quote(id)} in METADATA_CONFIG_FILE needs it: ${what}.`, isGiven, name)
-        : [];
-    if (signer === 'did' && PROFILES[ISSUER_PROFILE].signsWithCertificate) {
+    if (type.issuance?.signer === 'did' && PROFILES[ISSUER_PROFILE].signsWithCertificate) {
       const detail = `METADATA_CONFIG_FILE: the type ${quote(id)} has the signer did, which ISSUER_PROFILE=${ISSUER_PROFILE} does not allow`;
       return [{ detail, remedy: 'Leave issuance.signer out.' }];
     }
-    return [
-      ...needs(signer === 'did', 'ISSUER_ID', 'its signer is did'),
-      ...needs(
-        signer === 'x509' || format === MDOC_FORMAT,
-        'X509_CERTIFICATE_CHAIN',
-        'a certificate signs it',
-      ),
-      ...needs(renewable, 'CLAIMS_CALLBACK_URL', 'it is renewable'),
-      ...needs(
-        proofs?.attestation ?? proofs?.jwt?.key_attestations_required,
-        'KEY_ATTESTERS_FILE',
-        'it asks for key attestation',
-      ),
-    ];
+    return settingsNeededBy(type).flatMap(([name, reason]) =>
+      neededFor(`The type ${quote(id)} in METADATA_CONFIG_FILE needs it: ${reason}.`, isGiven, name),
+    );
   });
 };

@@ -82,6 +82,15 @@ const settings = {
     'Whether deeplinks carry credential_offer_uri unless an offer says otherwise.',
   ),
   OFFER_VALIDITY_SEC: defaulted(parse.integer(1), '2592000', 'The lifetime of an offer that names none.'),
+  OFFER_RETENTION_DAYS: optional(
+    parse.integer(1, 36_500),
+    'Erases a record this long after its offer has ended, or its credential was revoked or has expired.',
+  ),
+  EXPIRY_NOTICE_DAYS: defaulted(
+    parse.integer(0, 36_500),
+    '30',
+    "How long before a credential's end the event credential.expiring is sent. With 0, it never is.",
+  ),
   DEFERRED_BEARER_TOKEN_TTL_SEC: optional(
     parse.integer(1),
     'The longest that the access token of a deferred offer lasts unless it is bound with DPoP. Without it, as long as the offer.',

@@ -13,19 +13,23 @@ import { type Authorization, openAuthorizations } from './authorization/store';
 import type { Config } from './config';
 import { SIGNED_IN_PATH } from './config-rules';
 import { EncryptionKeys } from './encryption/encryption-keys';
-import { type Metadata, resolveMetadata } from './metadata/metadata';
+import type { Metadata } from './metadata/metadata';
 import { Nonces } from './nonces/nonces';
 import { Idempotency } from './offers/idempotency';
 import { accessTo, type Offer, type OfferAccess, openOffers } from './offers/store';
 import { type Profile, profileOf } from './profiles';
 import { openSigners, type Signers } from './signers';
+import { type JobStore, openJobStore } from './status-changes/store';
 import { ServedLists } from './status-lists/serve-list';
+import { CredentialTypes } from './types/credential-types';
+import { openTypeStore } from './types/store';
 
 /** Whom a handler acts for. */
 export interface IssuerIdentity {
   /** The `credential_issuer`, under which all its endpoints are. */
   url: string;
-  metadata: Metadata;
+  /** It changes with the types. */
+  readonly metadata: Metadata;
   signers: Signers;
   profile: Profile;
   hasRegistry: boolean;
@@ -51,7 +55,9 @@ type Policy = Pick<
 export interface Issuer
   extends ServiceContext<Policy & ManagementValues>, OfferAccess, OpenStatusLists<Offer> {
   identity: IssuerIdentity;
+  types: CredentialTypes;
   offers: Collection<Offer>;
+  statusChanges: JobStore;
   idempotency: Idempotency;
   outbox: Outbox<Offer>;
   nonces: Nonces;
@@ -70,7 +76,9 @@ export async function openIssuer(context: ServiceContext<Config>): Promise<Issue
   const profileVersion = profile.versions?.credential;
   const signers = await openSigners(context);
   const db = await context.openDatabase();
-  const offers = await openOffers(db);
+  const offers = await openOffers(db, { hasRetention: settings.OFFER_RETENTION_DAYS !== undefined });
+  const types = new CredentialTypes(settings, await openTypeStore(db), context.log);
+  await types.refresh();
   const [registry, listSigner] = [registrySettings(settings), signers.did?.statusList];
   const lists = await openStatusLists(context, {
     db,
@@ -89,13 +97,17 @@ export async function openIssuer(context: ServiceContext<Config>): Promise<Issue
     ...context,
     identity: {
       url: settings.EXTERNAL_URL,
-      metadata: resolveMetadata(settings),
+      get metadata() {
+        return types.metadata;
+      },
       signers,
       profile,
       hasRegistry: registry !== undefined,
       subjectDataKeys: settings.SUBJECT_DATA_JWKS,
     },
+    types,
     offers,
+    statusChanges: await openJobStore(db),
     ...accessTo(offers),
     idempotency: new Idempotency(offers, context.cipher),
     outbox: await Outbox.open(context, offers),

@@ -7,10 +7,8 @@ import { checkIssuer } from './doctor';
 import { ENCRYPTED_KEY } from './encryption/encryption-keys';
 import { openIssuer } from './issuer';
 import { resolveMetadata } from './metadata/metadata';
-import { expireOffers } from './offers/phases';
 import { ENCRYPTED_IN_OFFERS } from './offers/store';
-
-const EXPIRY_PAUSE_MS = 2000;
+import { startUpkeep } from './upkeep/start-upkeep';
 
 export const service: Service<typeof schema.settings> = {
   name: 'issuer',
@@ -28,7 +26,7 @@ export const service: Service<typeof schema.settings> = {
   doctor: checkIssuer,
   create: async (context) => {
     const issuer = await openIssuer(context);
-    context.repeat('expiring offers', EXPIRY_PAUSE_MS, () => expireOffers(issuer));
+    startUpkeep(issuer, context.settings);
     return createApp(issuer);
   },
 };

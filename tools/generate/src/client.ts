@@ -14,6 +14,9 @@ const CLIENTS: { name: string; service: string; takes: (path: string, tag: strin
   { name: 'authoring', service: 'registry-authoring', takes: (_path, tag) => tag === 'Authoring' },
 ];
 
+// Their 200 is a dry run, and says nothing of publishing.
+const STARTS_JOB = ['changeStatuses'];
+
 export async function clientTypes(documents: Record<string, OpenApi>): Promise<string> {
   const schemas: Record<string, JsonObject> = {};
   for (const { service } of CLIENTS) {
@@ -59,7 +62,8 @@ function methodOf(path: string, method: string, operation: OpenApiOperation): st
   );
   const [mediaType, body] = firstOf(requestBody?.content) ?? [];
   const [answerType, answer] = firstOf(Object.values(responses)[0]?.content) ?? [];
-  const publishes = ('200' in responses || '201' in responses) && '202' in responses;
+  const publishes =
+    ('200' in responses || '201' in responses) && '202' in responses && !STARTS_JOB.includes(operationId);
   const result = `${answer ? typeOf(answer.schema) : 'void'}${publishes ? ' & Publication' : ''}`;
   const inputs = [
     ...parameters.filter((parameter) => parameter.in === 'path').map(({ name }) => `${name}: string`),

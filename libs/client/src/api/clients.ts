@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type CallOptions, type ClientOptions, connect } from './connection';
-import { ApiRefusal, ApiUnreachable } from './errors';
 import * as operations from './generated/operations';
-import type { PageInfo, Verification } from './generated/types';
+import type { BulkChange, CredentialFilter, CredentialRow, Verification } from './generated/types';
+import { eachOf } from './pages';
+import { withRetries } from './retry';
 
-export type IssuerClient = ReturnType<typeof operations.issuerOperations>;
 export type TrustListClient = ReturnType<typeof operations.trustListOperations>;
 export type WebhooksClient = ReturnType<typeof operations.webhooksOperations>;
 export type OperatorClient = ReturnType<typeof operations.operatorOperations>;
@@ -20,37 +20,48 @@ export type VerifierClient = ReturnType<typeof operations.verifierOperations> & 
   waitForResult: (id: string, options?: WaitOptions) => Promise<Verification>;
 };
 
-const WAIT_SEC = 25;
-const MAX_FAILURES_IN_A_ROW = 10;
+export interface ProgressOptions extends CallOptions {
+  onProgress?: (change: BulkChange) => void;
+}
 
-const isPassing = (error: unknown): boolean =>
-  error instanceof ApiUnreachable ||
-  (error instanceof ApiRefusal && [429, 502, 503, 504].includes(error.status));
+export type IssuerClient = ReturnType<typeof operations.issuerOperations> & {
+  /** All that match, over any number of pages: `for await (const row of issuer.findCredentials({ tag }))`. */
+  findCredentials: (filter?: CredentialFilter, options?: CallOptions) => AsyncGenerator<CredentialRow>;
+  /** Resolves once a change in bulk is done and published. */
+  waitForStatusChange: (id: string, options?: ProgressOptions) => Promise<BulkChange>;
+};
+
+const WAIT_SEC = 25;
+const LOOK_PAUSE_MS = 250;
 
 export function verifierClient(options: ClientOptions): VerifierClient {
   const api = operations.verifierOperations(connect(options));
   const waitForResult: VerifierClient['waitForResult'] = async (id, { responseCode, ...call } = {}) => {
-    for (let failures = 0; ;) {
-      try {
-        const verification = await api.getVerification(
-          id,
-          { wait: WAIT_SEC, response_code: responseCode },
-          call,
-        );
-        if (verification.state !== 'PENDING') return verification;
-        failures = 0;
-      } catch (error) {
-        if (!isPassing(error) || ++failures === MAX_FAILURES_IN_A_ROW) throw error;
-        const seconds = (error instanceof ApiRefusal && error.retryAfterSeconds) || 1;
-        await sleep(seconds * 1000, undefined, { signal: call.signal });
-      }
+    const query = { wait: WAIT_SEC, response_code: responseCode };
+    for (;;) {
+      const verification = await withRetries(() => api.getVerification(id, query, call), call.signal);
+      if (verification.state !== 'PENDING') return verification;
     }
   };
   return { ...api, waitForResult };
 }
 
-export const issuerClient = (options: ClientOptions): IssuerClient =>
-  operations.issuerOperations(connect(options));
+export function issuerClient(options: ClientOptions): IssuerClient {
+  const api = operations.issuerOperations(connect(options));
+  return {
+    ...api,
+    findCredentials: (filter, call) =>
+      eachOf((page) => withRetries(() => api.listCredentials({ ...filter, ...page }, call), call?.signal)),
+    waitForStatusChange: async (id, { onProgress, ...call } = {}) => {
+      for (;;) {
+        const change = await withRetries(() => api.getStatusChange(id, call), call.signal);
+        onProgress?.(change);
+        if (change.state === 'done') return change;
+        await sleep(LOOK_PAUSE_MS, undefined, { signal: call.signal });
+      }
+    },
+  };
+}
 
 export const trustListClient = (options: ClientOptions): TrustListClient =>
   operations.trustListOperations(connect(options));
@@ -78,16 +89,4 @@ export function authoringClient({
   const tokenUrl = options.tokenUrl ?? `${options.url.replace(/\/+$/, '')}/oauth/token`;
   const oauth = { tokenUrl, clientId: customerKey, clientSecret: customerSecret };
   return operations.authoringOperations(connect({ ...options, oauth }));
-}
-
-/** Reads a listing to its end: `listAll((page) => issuer.listStatusLists(page))`. */
-export async function listAll<Item>(
-  list: (page: { page: number; size: number }) => Promise<{ content: Item[]; page: PageInfo }>,
-): Promise<Item[]> {
-  const items: Item[] = [];
-  for (let number = 0; ; number++) {
-    const { content, page } = await list({ page: number, size: 200 });
-    items.push(...content);
-    if (number + 1 >= page.totalPages) return items;
-  }
 }

@@ -11,5 +11,7 @@ export type {
 } from './connection';
 export * from './errors';
 export type * from './generated/types';
+export * from './pages';
 export * from './queries';
+export * from './retry';
 export * from './verify-webhook';

@@ -24,6 +24,9 @@ export interface ClaimsRequest {
   /** A renewal may have only `iss` and `sub`, and has none if nobody signed in. */
   id_token_claims?: { iss: string; sub: string } & Record<string, unknown>;
   management_id: string;
+  /** Those that the offer, or an earlier answer, has given. */
+  reference?: string;
+  tags?: string[];
 }
 
 export type ClaimsAnswer = Omit<NewOffer, 'metadata_credential_supported_id'>;

@@ -21,7 +21,7 @@ export const PAGING = {
 };
 export type Paging = QueryValues<typeof PAGING>;
 
-const pageInfo = z
+export const pageInfo = z
   .object({ size: z.int(), number: z.int(), totalElements: z.int(), totalPages: z.int() })
   .meta({ id: 'PageInfo' });
 
@@ -36,12 +36,30 @@ export function pageOf<Item>(item: z.ZodType<Item>): { description: string; body
   return { description: 'A page, newest first', body: body.meta({ id: `${String(item.meta()?.id)}Page` }) };
 }
 
-function rangeOf({ page = 0, size = DEFAULT_SIZE }: Paging): Pick<FindOptions, 'sort' | 'skip' | 'limit'> {
-  return { sort: { createdAt: -1, _id: 1 }, skip: page * size, limit: size };
+export function spanOf({ page = 0, size = DEFAULT_SIZE }: Paging): { skip: number; limit: number } {
+  return { skip: page * size, limit: size };
+}
+
+const rangeOf = (paging: Paging): Pick<FindOptions, 'sort' | 'skip' | 'limit'> => ({
+  sort: { createdAt: -1, _id: 1 },
+  ...spanOf(paging),
+});
+
+export function describePage(
+  { page = 0, size = DEFAULT_SIZE }: Paging,
+  totalElements: number,
+): z.output<typeof pageInfo> {
+  return { size, number: page, totalElements, totalPages: Math.ceil(totalElements / size) };
+}
+
+/** For items that are all at hand. */
+export function pageFrom<Item>(paging: Paging, items: readonly Item[]): Page<Item> {
+  const { skip, limit } = spanOf(paging);
+  return { content: items.slice(skip, skip + limit), page: describePage(paging, items.length) };
 }
 
 async function countPages<Stored extends Document>(
-  { page = 0, size = DEFAULT_SIZE }: Paging,
+  paging: Paging,
   collection: Collection<Stored>,
   filter: Filter<Stored>,
 ): Promise<z.output<typeof pageInfo>> {
@@ -50,7 +68,7 @@ async function countPages<Stored extends Document>(
     filter,
     Object.keys(filter).length > 0 ? {} : { hint: '_id_' },
   );
-  return { size, number: page, totalElements, totalPages: Math.ceil(totalElements / size) };
+  return describePage(paging, totalElements);
 }
 
 /** For records that are small, or that a projection makes small. */

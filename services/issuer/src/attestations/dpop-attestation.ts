@@ -1,5 +1,6 @@
 import { exportPublicJwk, importPublicJwk, parseJwt } from '@svc-trust/crypto';
 import { FormatError } from '@svc-trust/encoding';
+import { typeOf } from '../credentials/uncollected';
 import type { WalletCall } from '../credentials/wallet-call';
 import type { Issuer } from '../issuer';
 import type { Offer } from '../offers/store';
@@ -12,16 +13,15 @@ import { attests, verifyKeyAttestation } from './key-attestation';
  */
 export async function checkDpopAttestation(
   issuer: Issuer,
-  { configurationIds }: Offer,
+  offer: Offer,
   proof: string | undefined,
   call: WalletCall,
 ): Promise<void> {
-  const { profile, metadata } = issuer.identity;
-  if (!profile.attestsKeysAhead || proof === undefined) return;
+  if (!issuer.identity.profile.attestsKeysAhead || proof === undefined) return;
   const { jwk, key_attestation: token } = parseJwt(proof, 'the DPoP proof').header;
   const what = 'the key_attestation of the DPoP proof';
-  for (const id of token === undefined ? [] : configurationIds) {
-    const proofType = metadata.types.get(id)?.proofTypes.jwt;
+  for (const id of token === undefined ? [] : offer.configurationIds) {
+    const proofType = typeOf(issuer, offer, id)?.proofTypes.jwt;
     if (!proofType?.keyDemands) continue;
     await failAs('invalid_dpop_proof', async () => {
       const attestation = await verifyKeyAttestation(issuer, token, { what, proofType }, call);

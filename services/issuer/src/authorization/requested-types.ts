@@ -9,7 +9,7 @@ const INVALID_DETAILS = 'invalid_authorization_details';
 
 /** The ids of the types that a wallet names by either way. OpenID4VCI has us pass over a scope that we do not know. */
 export async function requestedTypes(
-  { types }: Metadata,
+  { listed: types }: Metadata,
   scope: string | undefined,
   details: string | undefined,
 ): Promise<string[]> {

@@ -105,7 +105,7 @@ async function findTypes(issuer: Issuer, parameters: Parameters, trace: Trace): 
   const { metadata, profile } = issuer.identity;
   const asked = await requestedTypes(metadata, scope, details);
   const invalidScope = (ids: string[]): ApiError => {
-    const scopes = new Set(ids.flatMap((id) => metadata.types.get(id)?.scope ?? []));
+    const scopes = new Set(ids.flatMap((id) => metadata.listed.get(id)?.scope ?? []));
     const code = details === undefined ? 'invalid_scope' : 'invalid_authorization_details';
     return new ApiError(
       400,
@@ -124,11 +124,14 @@ async function findTypes(issuer: Issuer, parameters: Parameters, trace: Trace): 
       throw invalidRequest('issuer_state: its offer is unknown, used, cancelled or expired');
     if (!hasCallback)
       throw invalidRequest('issuer_state: is required; this issuer gives credentials only by an offer');
-    if (asked.length === 0) throw invalidScope([...metadata.types.keys()]);
-    return { configurationIds: asked, managementId: randomUUID(), isWalletInitiated: true };
+    const offerable = asked.filter((id) => metadata.types.has(id));
+    if (offerable.length === 0) throw invalidScope([...metadata.types.keys()]);
+    return { configurationIds: offerable, managementId: randomUUID(), isWalletInitiated: true };
   }
   const { _id: managementId, configurationIds } = offer;
-  if ((scope ?? details) !== undefined && !asked.some((id) => configurationIds.includes(id)))
+  const isAsked = (id: string): boolean =>
+    asked.includes(id) || Boolean(scope?.split(' ').some((word) => word === offer.types?.get(id)?.scope));
+  if ((scope ?? details) !== undefined && !configurationIds.some(isAsked))
     throw invalidScope(configurationIds);
   return { configurationIds, managementId };
 }

@@ -7,6 +7,7 @@ import { ApiError, MAX_BODY_BYTES, trustedPolicy, unavailable } from '@svc-trust
 import { validate, Warnings } from '@svc-trust/validation';
 import type { Issuer } from '../issuer';
 import type { CredentialType } from '../metadata/credential-type';
+import { labelsOf, storedLabels } from '../offers/labels';
 import { checkOfferRequest, offerRequest, termsIn } from '../offers/offer-request';
 import { type Offer, type Order, placeOf } from '../offers/store';
 import { checkLists } from '../status-lists/reserve-entries';
@@ -47,7 +48,7 @@ export async function askForClaims(
 
 function post(
   { settings, cipher, outbound }: Issuer,
-  { _id, person, holder }: Offer,
+  { _id, person, holder, labels }: Offer,
   { configurationId, sequence }: Order,
   { trace }: WalletCall,
 ): Promise<FetchAnswer> {
@@ -60,6 +61,7 @@ function post(
       ? cipher.decrypt(person, placeOf(_id, 'person'))
       : holder && cipher.decrypt(holder, placeOf(_id, 'holder')),
     management_id: _id,
+    ...labelsOf(cipher, { _id, labels }),
   });
   return outbound.fetchUnder(trustedPolicy)(url, {
     method: 'POST',
@@ -90,7 +92,8 @@ async function readAnswer(
   );
   if (request.credential_metadata?.deferred) return 'deferred';
   const warnings = new Warnings();
-  const { types, claims: subject = {} } = checkOfferRequest(request, issuer.identity, warnings);
+  const types = new Map([[configurationId, type]]);
+  const { claims: subject = {} } = checkOfferRequest(request, issuer.identity, warnings, types);
   const terms = await termsIn(request, types, issuer.identity);
   if (terms.statusListUrls) await checkLists(issuer, [type], terms, warnings);
   for (const warning of warnings.all)
@@ -102,5 +105,10 @@ async function readAnswer(
   // A renewal is signed and listed as the issuance before it, unless the answer says otherwise.
   const signing = request.configuration_override ? terms.signing : offer.signing;
   const statusListUrls = terms.statusListUrls ?? offer.statusListUrls;
-  return { content: { ...terms, signing, statusListUrls, subject }, bytes: body.length };
+  const had = labelsOf(issuer.cipher, offer);
+  const newLabels = storedLabels(issuer.cipher, offer._id, {
+    reference: request.reference ?? had.reference,
+    tags: request.tags?.length ? request.tags : had.tags,
+  });
+  return { content: { ...terms, signing, statusListUrls, subject, newLabels }, bytes: body.length };
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from '@svc-trust/encoding';
 import type { Issuer } from '../issuer';
+import type { StoredLabels } from '../offers/labels';
 import { type Offer, placeOf } from '../offers/store';
 
 /** What goes into the credentials of one issuance. It comes from the offer, or from the claims callback. */
@@ -10,6 +11,8 @@ export interface Content extends Pick<
   subject: JsonObject;
   /** The offer's stored claims, if they are the source. They must still be there when the issuance is recorded. */
   claims?: Offer['claims'];
+  /** From the claims callback. */
+  newLabels?: StoredLabels;
 }
 
 /** Undefined if the claims have been erased since the offer was read. */

@@ -46,7 +46,7 @@ function latestEnd({ issued, endsAt, validUntil = NEVER }: Offer, end = NEVER): 
 export async function recordIssuance(
   issuer: Issuer,
   offer: Offer,
-  { claims, signing, statusListUrls }: Content,
+  { claims, signing, statusListUrls, newLabels }: Content,
   { issuance, kid, endsAt, entries }: Signed,
   trace: Trace,
 ): Promise<boolean> {
@@ -60,7 +60,7 @@ export async function recordIssuance(
     signedWith: [...new Set([...signedWith, kid])],
     endsAt: latestEnd(offer, endsAt),
     // What the claims callback has chosen holds for renewals too.
-    ...(!claims && { signing, statusListUrls }),
+    ...(!claims && { signing, statusListUrls, ...newLabels }),
     ...(entries && entriesAfter(offer, entries, isLast)),
   };
   const unchanged: Filter<Offer> = {
@@ -77,6 +77,11 @@ export async function recordIssuance(
     const first = { ...set, issued: issuance, claimsKeptUntil };
     return (await moveOffer(issuer, offer, 'ISSUED', trace, first, unchanged)) !== undefined;
   }
+  // A later end is due a notice of its own.
+  const $unset = {
+    ...(isLast && SUBJECT_DATA),
+    ...(set.endsAt > (offer.endsAt ?? NEVER) && { noticedAt: true as const }),
+  };
   const { matchedCount } = await issuer.offers.updateOne(
     {
       ...unchanged,
@@ -84,7 +89,7 @@ export async function recordIssuance(
       phase: 'ISSUED',
       [`issued.others.${issued.others?.length ?? 0}`]: { $exists: false },
     },
-    { $push: { 'issued.others': issuance }, $set: set, ...(isLast && { $unset: SUBJECT_DATA }) },
+    { $push: { 'issued.others': issuance }, $set: set, $unset },
   );
   return matchedCount === 1;
 }

@@ -18,8 +18,14 @@ export const issuanceCount = ({ issued }: Offer, id: string): number =>
 export const uncollectedTypes = (offer: Offer): string[] =>
   offer.configurationIds.filter((id) => issuanceCount(offer, id) === 0);
 
-export const hasRenewableType = ({ identity }: Issuer, { configurationIds }: Offer): boolean =>
-  configurationIds.some((id) => identity.metadata.types.get(id)?.isRenewable);
+/** The type as it was offered. A renewal gets it as it is now. */
+export const typeOf = ({ identity }: Issuer, offer: Offer, id: string): CredentialType | undefined =>
+  offer.types?.has(id) && issuanceCount(offer, id) === 0
+    ? offer.types.get(id)
+    : identity.metadata.types.get(id);
+
+export const hasRenewableType = (issuer: Issuer, offer: Offer): boolean =>
+  offer.configurationIds.some((id) => typeOf(issuer, offer, id)?.isRenewable);
 
 /** Unless the offer is renewed, each of its types is collected once. */
 export function checkCollectable(offer: Offer): void {
@@ -42,7 +48,7 @@ function checkNotErased(offer: Offer): void {
 
 /** The type, if the wallet may collect it now. `sequence` is the count of its issuances that the wallet's order met. */
 export function collectableType(
-  { identity: { metadata, profile } }: Issuer,
+  issuer: Issuer,
   offer: Offer,
   id: string,
   sequence = issuanceCount(offer, id),
@@ -55,7 +61,7 @@ export function collectableType(
     );
   if (!offer.configurationIds.includes(id))
     throw unknown(`is not offered; the offer has ${quote(offer.configurationIds)}`);
-  const type = metadata.types.get(id);
+  const type = typeOf(issuer, offer, id);
   if (!type) throw unknown("is offered, but has since been taken out of the issuer's metadata");
   const count = issuanceCount(offer, id);
   if (count === 0) {
@@ -66,7 +72,10 @@ export function collectableType(
   if (count !== sequence || !type.isRenewable || !offer.renewal) throw denied(collected);
   const issuances = withOthers(offer.issued);
   const withThisToken = issuances.slice(offer.access?.issuancesBefore);
-  if (!profile.allowsRetries && withThisToken.some(({ configurationId }) => configurationId === id))
+  if (
+    !issuer.identity.profile.allowsRetries &&
+    withThisToken.some(({ configurationId }) => configurationId === id)
+  )
     throw denied(`${collected} with this access token; the refresh token gets another`);
   if (issuances.length >= MAX_ISSUANCES)
     throw denied(`the credential has reached the limit of ${MAX_ISSUANCES} issuances; start anew`);

@@ -2,13 +2,14 @@ import { sha256 } from '@svc-trust/crypto';
 import { quote } from '@svc-trust/encoding';
 import { emptyOutbox } from '@svc-trust/events';
 import type { ApiError, Trace } from '@svc-trust/http';
-import { X509 } from '@svc-trust/status-lists';
+import { NEVER, X509 } from '@svc-trust/status-lists';
 import { insertedUnlessPresent } from '@svc-trust/stores';
 import { type Authorization, personPlace } from '../authorization/store';
 import type { WalletCall } from '../credentials/wallet-call';
 import type { Issuer } from '../issuer';
 import { findOffer, isOpen, moveOffer, RENEWAL } from '../offers/phases';
 import { type Offer, placeOf } from '../offers/store';
+import { versionsOf } from '../types/offered-types';
 import { invalidGrant } from '../wallet-errors';
 import { ACCESS_TOKEN_TTL_MS, createGrant, type Tokens, type Wallet } from './grant';
 
@@ -78,7 +79,8 @@ async function offerOf(issuer: Issuer, { request }: Authorization, trace: Trace)
   const { managementId: _id, configurationIds, isWalletInitiated } = request;
   if (isWalletInitiated) {
     const { metadata, signers } = issuer.identity;
-    const needsDid = configurationIds.some((id) => metadata.types.get(id)?.signer === 'did');
+    const types = new Map([...metadata.listed].filter(([id]) => configurationIds.includes(id)));
+    const needsDid = [...types.values()].some(({ signer }) => signer === 'did');
     const createdAt = new Date();
     await insertedUnlessPresent(
       issuer.offers.insertOne({
@@ -86,11 +88,13 @@ async function offerOf(issuer: Issuer, { request }: Authorization, trace: Trace)
         formatVersion: 1,
         phase: 'OFFERED',
         configurationIds,
+        typeVersions: versionsOf(types),
         deferred: false,
         isWalletInitiated,
         signing: { did: (needsDid ? signers.did?.credential.configured.did : undefined) ?? X509 },
         createdAt,
         expiresAt: new Date(createdAt.getTime() + ACCESS_TOKEN_TTL_MS),
+        endsAt: NEVER,
         ...emptyOutbox(),
       }),
     );

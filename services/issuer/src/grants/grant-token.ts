@@ -51,7 +51,7 @@ const walletToken = z
   .meta({ id: 'WalletToken' });
 
 export function grantTypesOf({ signIn, identity: { metadata } }: Issuer): GrantType[] {
-  const isRenewable = [...metadata.types.values()].some((type) => type.isRenewable);
+  const isRenewable = [...metadata.listed.values()].some((type) => type.isRenewable);
   return [
     PRE_AUTHORIZED_GRANT,
     ...(signIn ? (['authorization_code'] as const) : []),

@@ -31,7 +31,7 @@ export function authorizationServer(issuer: Issuer): JsonObject {
       response_modes_supported: ['query'],
       code_challenge_methods_supported: ['S256'],
       authorization_response_iss_parameter_supported: true,
-      scopes_supported: [...new Set([...metadata.types.values()].map(({ scope }) => scope))],
+      scopes_supported: [...new Set([...metadata.listed.values()].map(({ scope }) => scope))],
       authorization_details_types_supported: [DETAILS_TYPE],
     }),
   };

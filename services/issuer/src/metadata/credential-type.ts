@@ -18,6 +18,8 @@ import { presentMembers, reviewTypeLinks, type TypeLinks } from './type-claims';
 
 /** A credential configuration, in whichever form the file has it. */
 export interface CredentialType {
+  /** Only a type that was made by the API has one. */
+  version?: string;
   format: FormatName;
   /** The `vct` or the doctype. */
   name: string;

@@ -13,9 +13,9 @@ function documentRoute(id: string, kind: DocumentKind, what: string, summary: st
       summary,
       answers: { 200: { description: 'The document', body: anyObject } },
     },
-    ({ identity: { metadata } }: Issuer, { req, answerText }) => {
+    async ({ types }: Issuer, { req, answerText }) => {
       const name = String(req.params.name);
-      const text = metadata.documents.find(kind, name);
+      const text = await types.findDocument(kind, name);
       if (text === undefined) throw notFound(what, name);
       return answerText(200, 'application/json; charset=utf-8', text);
     },

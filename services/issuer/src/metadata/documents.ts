@@ -15,18 +15,33 @@ export interface Document {
 const integrityOf = (text: string, algorithm = 'sha256'): string =>
   `${algorithm}-${hash(algorithm, text, 'base64')}`;
 
+export const documentKey = (kind: DocumentKind, name: string): string => `${kind}/${name}`;
+
 export class Documents {
   private readonly texts = new Map<string, string>();
 
-  constructor(private readonly issuerUrl: string) {}
+  /** What `earlier` has comes first, and is not changed. */
+  constructor(
+    private readonly issuerUrl: string,
+    private readonly earlier?: Documents,
+  ) {}
 
   /** The first of a name stays. */
   add({ kind, name, text }: Document): void {
-    if (!this.texts.has(`${kind}/${name}`)) this.texts.set(`${kind}/${name}`, text);
+    if (this.find(kind, name) === undefined) this.texts.set(documentKey(kind, name), text);
+  }
+
+  addAll({ texts }: Documents): void {
+    for (const [key, text] of texts) if (!this.texts.has(key)) this.texts.set(key, text);
+  }
+
+  /** Without those of `earlier`. */
+  get keys(): string[] {
+    return [...this.texts.keys()];
   }
 
   find(kind: DocumentKind, name: string): string | undefined {
-    return this.texts.get(`${kind}/${name}`);
+    return this.earlier?.find(kind, name) ?? this.texts.get(documentKey(kind, name));
   }
 
   urlOf(kind: DocumentKind, name: string): string {

@@ -16,7 +16,7 @@ const elementType = z.enum(['full-date', 'tdate', 'bytes']);
 const claimsSchema = parsedFrom(anyObject, (schema) => {
   const { properties, required } = schema;
   const topNames = [...Object.keys(properties ?? {}), ...(isArray(required) ? required : [])];
-  return { check: compileClaimsSchema(schema), topNames };
+  return { check: compileClaimsSchema(schema), topNames, source: schema };
 });
 
 const objectOrFile = z.union([anyObject, z.string().min(1)], 'must be an object, or the path of a JSON file');

@@ -32,7 +32,7 @@ const SPELL_CHECKED_IN_TYPE = [
 ];
 const SPELL_CHECKED_IN_FILE = ['display', 'batch_credential_issuance', 'credential_configurations_supported'];
 
-const configuration = annotatedFields(
+export const configuration = annotatedFields(
   {
     format: z.enum(FORMAT_NAMES),
     vct: z.string().min(1).optional(),
@@ -99,12 +99,7 @@ export const metadataFile = annotatedFields(
     batch_credential_issuance: annotatedFields({ batch_size: z.int().min(2) }).optional(),
     credential_request_encryption: encryption,
     credential_response_encryption: encryption,
-    credential_configurations_supported: anyObject
-      .refine(
-        (configurations) => Object.keys(configurations).length > 0,
-        'needs at least one credential type',
-      )
-      .pipe(z.record(z.string(), configuration)),
+    credential_configurations_supported: anyObject.pipe(z.record(z.string(), configuration)),
   },
   [],
   SPELL_CHECKED_IN_FILE,

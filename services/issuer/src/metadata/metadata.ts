@@ -3,13 +3,13 @@ import { type JsonObject, quote } from '@svc-trust/encoding';
 import { Warnings } from '@svc-trust/validation';
 import type { Config } from '../config';
 import { type Profile, profileOf } from '../profiles';
-import { type CredentialType, readCredentialType } from './credential-type';
+import type { CredentialType } from './credential-type';
 import { Documents } from './documents';
-import { fitsProfile, fitToProfile, reviewLogos } from './fit-to-profile';
+import { reviewLogos } from './fit-to-profile';
 import type { EncryptionInFile, MetadataFile } from './metadata-file';
 import { reviewMounted } from './mounted-documents';
+import { readTypes } from './read-types';
 import { noteUnused, reviewDisplay } from './review-members';
-import { addTypeDocuments, reviewOwnLinks, withOwnLinks } from './type-metadata';
 
 const MAX_BATCH_SIZE = 100;
 
@@ -22,7 +22,10 @@ export interface EncryptionRules {
 export interface Metadata {
   /** The published document, without its encryption key, which changes. */
   document: JsonObject;
+  /** Those that can be offered. */
   types: ReadonlyMap<string, CredentialType>;
+  /** Those that wallets are shown. A deleted type stays here for as long as it has an open offer. */
+  listed: ReadonlyMap<string, CredentialType>;
   /** The ids of the file's types that the profile cannot issue. */
   leftOut: string[];
   documents: Documents;
@@ -35,6 +38,10 @@ export interface Metadata {
 
 export const endpointUrl = (issuerUrl: string, name: string): string => `${issuerUrl}/oid4vci/api/${name}`;
 
+export const publishedEntries = (types: Metadata['listed']): JsonObject =>
+  Object.fromEntries([...types].map(([id, type]) => [id, type.published]));
+
+/** What the file says. CredentialTypes adds the types that are made by the API. */
 export function resolveMetadata(settings: Config): Metadata {
   const { METADATA_CONFIG_FILE: file, EXTERNAL_URL, APPLICATION_NAME } = settings;
   const {
@@ -70,7 +77,15 @@ export function resolveMetadata(settings: Config): Metadata {
   );
   const documents = new Documents(EXTERNAL_URL);
   for (const document of mounted) documents.add(document);
-  const types = readTypes(settings, documents, warnings.at('credential_configurations_supported'));
+  const aboutTypes = warnings.at('credential_configurations_supported');
+  const given = Object.entries(configurations).map(([id, configuration]) => ({
+    id,
+    configuration,
+    warnings: aboutTypes.at(id),
+  }));
+  if (given.length === 0)
+    aboutTypes.add('it is empty, so only types that are made by the API can be offered');
+  const types = readTypes(settings, given, documents, 'credential_issuer' in file || 'version' in file);
   reviewMounted(mounted, documents, profile, warnings.all);
   return {
     document: {
@@ -79,11 +94,10 @@ export function resolveMetadata(settings: Config): Metadata {
       display,
       batch_credential_issuance: batch && { ...batch, batch_size: batchSize },
       credential_response_encryption: { alg_values_supported: [KEY_AGREEMENT], ...responseEncryption },
-      credential_configurations_supported: Object.fromEntries(
-        [...types].map(([id, type]) => [id, type.published]),
-      ),
+      credential_configurations_supported: publishedEntries(types),
     },
     types,
+    listed: types,
     leftOut: Object.keys(configurations).filter((id) => !types.has(id)),
     documents,
     batchSize,
@@ -156,42 +170,4 @@ function encryptionRules(profile: Profile, given: EncryptionInFile, warnings: Wa
         ? undefined
         : warnings.at('zip_values_supported').keepSupported(compressions, ['DEF']),
   };
-}
-
-function readTypes(settings: Config, documents: Documents, warnings: Warnings): Metadata['types'] {
-  const { METADATA_CONFIG_FILE: file, ISSUER_ID, OIDC_ISSUER_URL } = settings;
-  const profile = profileOf(settings);
-  const context = {
-    profile,
-    hasDid: Boolean(ISSUER_ID),
-    hasSignIn: Boolean(OIDC_ISSUER_URL) && !profile.hasPlainOffersOnly,
-  };
-  const configurations = Object.entries(file.credential_configurations_supported).flatMap(([id, given]) => {
-    if (fitsProfile(given, profile)) return [[id, fitToProfile(given, profile, warnings.at(id))] as const];
-    warnings
-      .at(id)
-      .add(`it is left out, because ISSUER_PROFILE=${profile.name} issues only SD-JWTs under the DID`);
-    return [];
-  });
-  const types = new Map(
-    configurations.map(([id, given]) => [id, readCredentialType(id, given, context, warnings.at(id))]),
-  );
-  addTypeDocuments(documents, types, profile);
-  for (const [id, type] of types) {
-    const linked = withOwnLinks(id, type, documents, profile);
-    types.set(id, linked);
-    reviewOwnLinks(documents, linked.name, linked.links, warnings.at(id));
-  }
-  for (const [
-    id,
-    { proof_types_supported: proofs, credential_signing_alg_values_supported: algorithms },
-  ] of configurations) {
-    // Our short form leaves all of these out. In complete metadata, no proof type means a credential with no holder key.
-    const isComplete = Boolean(proofs ?? algorithms) || 'credential_issuer' in file || 'version' in file;
-    if (isComplete && !proofs?.jwt && !proofs?.attestation)
-      warnings
-        .at(id, 'proof_types_supported')
-        .add("it names no jwt proof, but every credential is bound to the wallet's key all the same");
-  }
-  return types;
 }

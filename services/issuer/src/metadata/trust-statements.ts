@@ -17,7 +17,7 @@ export async function withTrustStatements(
     ownStatements.about(did),
   );
   const rights = statementsOf(reading, ISSUANCE_RIGHT);
-  const configurations = [...metadata.types].map(([id, { name, signer, published }]) => {
+  const configurations = [...metadata.listed].map(([id, { name, signer, published }]) => {
     const right = rights.find(({ claims }) => signer === 'did' && claims.can_issue.vct === name);
     return [id, { ...published, protected_issuance_authorization_trust_statement: right?.token }] as const;
   });

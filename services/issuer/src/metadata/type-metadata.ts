@@ -19,6 +19,7 @@ export function addTypeDocuments(
     ({ type }) => documents.nameIn(type.name, 'vct') ?? type.name,
     ({ type }) => type.name,
     ({ id }) => id,
+    ({ type }) => type.version,
     ({ type }) => documents.nameIn(type.links.vct_metadata_uri, 'vct'),
   ];
   for (const nameOf of namings) {
@@ -29,6 +30,9 @@ export function addTypeDocuments(
   }
 }
 
+/** Credentials hold a document's URL with its hash, so each version of a type has URLs of its own. */
+const lastingNameOf = (id: string, { version = id }: CredentialType): string => version;
+
 /** It also adds the documents that the metadata points to. */
 function typeMetadataOf(
   id: string,
@@ -38,8 +42,9 @@ function typeMetadataOf(
 ): JsonObject {
   const { name: vct, claims, ocaBundle, credentialSchema } = type;
   const publish = (kind: DocumentKind, member: string, document: JsonObject): JsonObject => {
-    documents.add({ kind, name: id, text: JSON.stringify(document) });
-    const url = documents.urlOf(kind, id);
+    const name = lastingNameOf(id, type);
+    documents.add({ kind, name, text: JSON.stringify(document) });
+    const url = documents.urlOf(kind, name);
     return { [member]: url, [`${member}#integrity`]: documents.integrityAt(url, kind) };
   };
   const rendering = ocaBundle && {
@@ -78,8 +83,8 @@ export function withOwnLinks(
   const hasDocuments = Boolean(type.ocaBundle ?? type.credentialSchema);
   if (!hasDocuments && !profile.versions) return type;
   const vctIntegrity = documents.integrityAt(type.name, 'vct');
-  const { vct_metadata_uri: uri = hasDocuments && !vctIntegrity ? documents.urlOf('vct', id) : undefined } =
-    type.links;
+  const ownUri = documents.urlOf('vct', lastingNameOf(id, type));
+  const { vct_metadata_uri: uri = hasDocuments && !vctIntegrity ? ownUri : undefined } = type.links;
   const links = {
     ...presentMembers({
       'vct#integrity': vctIntegrity,

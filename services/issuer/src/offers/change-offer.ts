@@ -4,29 +4,16 @@ import { entriesOf } from '@svc-trust/status-lists';
 import { anyObject, Warnings } from '@svc-trust/validation';
 import type { Request, Response } from 'express';
 import { query as inQuery } from 'express-validator';
+import { typeOf } from '../credentials/uncollected';
 import type { Issuer } from '../issuer';
 import { checkClaims } from './claims';
 import { entryChangeFor, hasSameEntries } from './entry-change';
-import { isOpen, moveOffer, offerInPath, type OfferStatus, statusOf } from './phases';
+import { checkMove } from './moves';
+import { moveOffer, offerInPath, type OfferStatus, statusOf } from './phases';
 import { checkBatchFits } from './profile-rules';
 import { showStatus } from './read-offer';
 import { changedStatus, CREDENTIALS, credentialStatus } from './schemas';
-import { type Offer, type Phase, placeOf } from './store';
-
-type Move = Exclude<OfferStatus, 'OFFERED'>;
-
-/** The moves that a business system may make. The wallet's steps and expiry make the others. */
-const MOVES: Record<Phase, readonly Move[]> = {
-  OFFERED: ['CANCELLED', 'REVOKED'],
-  IN_PROGRESS: ['CANCELLED', 'REVOKED'],
-  DEFERRED: ['READY', 'CANCELLED', 'REVOKED'],
-  READY: ['CANCELLED', 'REVOKED'],
-  ISSUED: ['SUSPENDED', 'REVOKED'],
-  SUSPENDED: ['ISSUED', 'REVOKED'],
-  REVOKED: [],
-  CANCELLED: [],
-  EXPIRED: [],
-};
+import { type Offer, placeOf } from './store';
 
 const statusParameter: QueryParameter<OfferStatus> = {
   schema: credentialStatus,
@@ -37,30 +24,6 @@ const statusParameter: QueryParameter<OfferStatus> = {
       .toUpperCase()
       .isIn([...CREDENTIAL_STATUSES]),
 };
-
-/** What keeps this offer from a move that its phase allows. */
-function obstacleTo(status: OfferStatus, offer: Offer): string | undefined {
-  const { phase, claimsBytes, statusEntries } = offer;
-  if (status === 'READY' && !claimsBytes)
-    return 'it has no claims yet; PATCH them to /management/api/credentials/<id>';
-  if (isOpen(phase)) return undefined;
-  if (!statusEntries) return 'it was issued without a status list';
-  return status === 'SUSPENDED' && entriesOf(offer).some(({ bits }) => bits < 2)
-    ? 'its status list has 1 bit, and suspension needs 2'
-    : undefined;
-}
-
-function checkMove(offer: Offer, status: OfferStatus): asserts status is Move {
-  const allowed = MOVES[offer.phase].filter((move) => !obstacleTo(move, offer));
-  if (allowed.some((move) => move === status)) return;
-  let reason = MOVES[offer.phase].some((move) => move === status)
-    ? `: ${String(obstacleTo(status, offer))}`
-    : '';
-  if (status === 'REVOKED' && statusOf(offer.phase) === 'CANCELLED' && offer.statusEntries)
-    reason = ', but repeating CANCELLED revokes its entries';
-  const detail = `credentialStatus: the credential is ${offer.phase} and cannot become ${status}${reason}`;
-  throw new ApiError(400, 'invalid_transition', `${detail}; allowed moves: ${allowed.join(', ') || 'none'}`);
-}
 
 /** It changes nothing, unless the list does not show the status, as after a restore or an expiry. */
 async function repeatStatus(issuer: Issuer, offer: Offer, status: OfferStatus): Promise<Offer | undefined> {
@@ -140,7 +103,10 @@ export const supplyClaims = route(
         throw new ApiError(400, 'invalid_transition', detail);
       }
       const types = new Map(
-        [...issuer.identity.metadata.types].filter(([id]) => configurationIds.includes(id)),
+        configurationIds.flatMap((id) => {
+          const type = typeOf(issuer, before, id);
+          return type ? [[id, type] as const] : [];
+        }),
       );
       warnings = new Warnings();
       checkClaims(given, { types, links }, 'the body', warnings);

@@ -1,7 +1,8 @@
 import { checkDisclosable, type ClaimsPath, selectClaims } from '@svc-trust/credentials';
 import { FormatError, type JsonObject, messageOf, quote } from '@svc-trust/encoding';
-import { invalidRequest } from '@svc-trust/http';
+import { ApiError, invalidRequest } from '@svc-trust/http';
 import type { Warnings } from '@svc-trust/validation';
+import { type ClaimFault, describeFault } from '../metadata/claims-schema';
 import type { CredentialType } from '../metadata/credential-type';
 import { claimsOf, linksOf, type TypeLinks } from '../metadata/type-claims';
 
@@ -29,6 +30,16 @@ export interface OfferedTypes {
   links: TypeLinks | undefined;
 }
 
+/** A refusal that knows which claims it is about. */
+export class ClaimsRefusal extends ApiError {
+  constructor(
+    detail: string,
+    readonly faults: ClaimFault[],
+  ) {
+    super(400, 'invalid_request', detail);
+  }
+}
+
 /** Each type's credential gets all the claims, so they must do for each. `field` names them in errors. */
 export function checkClaims(
   claims: JsonObject,
@@ -43,10 +54,13 @@ export function checkClaims(
     for (const [id, type] of types) {
       const faults = type.checkSchema?.(claims) ?? [];
       if (faults.length > 0)
-        throw new FormatError(`by the schema of the type ${quote(id)}, ${faults.join('; ')}`);
+        throw new ClaimsRefusal(
+          `${field}: by the schema of the type ${quote(id)}, ${faults.map(describeFault).join('; ')}`,
+          faults,
+        );
       const { plain, disclosable } = claimsOf(type, claims, links);
       const nameSpaces = type.layout?.byNamespace(claims);
-      checkMandatory(id, type, nameSpaces ?? { ...plain, ...disclosable });
+      checkMandatory(id, type, nameSpaces ?? { ...plain, ...disclosable }, field);
       for (const name of Object.keys(nameSpaces ?? {}))
         if (!type.layout?.namespaces.includes(name))
           warnings
@@ -75,12 +89,15 @@ function checkNames(claims: JsonObject): void {
   }
 }
 
-function checkMandatory(id: string, { mandatoryClaims }: CredentialType, claims: JsonObject): void {
-  const missing = mandatoryClaims
+function checkMandatory(id: string, type: CredentialType, claims: JsonObject, field: string): void {
+  const missing = type.mandatoryClaims
     .filter((path) => !hasClaim(claims, path))
-    .map((path) => path.map((step) => step ?? '*').join('.'));
+    .map((path) => path.map((step) => String(step ?? '*')));
   if (missing.length > 0)
-    throw new FormatError(`the type ${quote(id)} needs the mandatory claims ${missing.join(', ')}`);
+    throw new ClaimsRefusal(
+      `${field}: the type ${quote(id)} needs the mandatory claims ${missing.map((path) => path.join('.')).join(', ')}`,
+      missing.map((path) => ({ path, message: 'is required' })),
+    );
 }
 
 /** Under a null step, every item of the array needs the claim. */

@@ -2,11 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { quote } from '@svc-trust/encoding';
 import { emptyOutbox } from '@svc-trust/events';
 import { IDEMPOTENCY_HEADER, route } from '@svc-trust/http';
+import { NEVER } from '@svc-trust/status-lists';
 import { Warnings } from '@svc-trust/validation';
 import type { Issuer } from '../issuer';
 import { reserveEntries } from '../status-lists/reserve-entries';
+import { versionsOf } from '../types/offered-types';
 import type { Remember } from './idempotency';
 import { checkGrant, createInvitation } from './invitation';
+import { storedLabels } from './labels';
 import { checkOfferRequest, type OfferRequest, offerRequest, termsIn } from './offer-request';
 import { collectableUntil } from './phases';
 import { checkPlainOffer } from './profile-rules';
@@ -33,19 +36,29 @@ export const createOffer = route(
   },
 );
 
-async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remember): Promise<CreatedOffer> {
-  const { settings, cipher } = issuer;
-  const warnings = new Warnings();
+/** All that can be checked without taking a status entry. */
+export async function checkOffer(
+  issuer: Issuer,
+  request: OfferRequest,
+  warnings: Warnings,
+): Promise<ReturnType<typeof checkOfferRequest> & { terms: Awaited<ReturnType<typeof termsIn>> }> {
+  await issuer.types.refreshFor(request.metadata_credential_supported_id);
   checkPlainOffer(request, issuer.identity.profile);
   checkGrant(issuer, request, warnings);
   if (!request.status_lists?.length) warnOfIrrevocable(issuer, request, warnings);
   const { types, claims } = checkOfferRequest(request, issuer.identity, warnings);
-  const configurationIds = [...types.keys()];
   if (issuer.identity.profile.hasPlainOffersOnly && types.size > 1)
     warnings
       .at('metadata_credential_supported_id')
       .add('these wallets collect only the first type of an offer');
-  const terms = await termsIn(request, types, issuer.identity);
+  return { types, claims, terms: await termsIn(request, types, issuer.identity) };
+}
+
+async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remember): Promise<CreatedOffer> {
+  const { settings, cipher } = issuer;
+  const warnings = new Warnings();
+  const { types, claims, terms } = await checkOffer(issuer, request, warnings);
+  const configurationIds = [...types.keys()];
   const entries = await reserveEntries(issuer, types, terms, warnings);
 
   const _id = randomUUID();
@@ -64,6 +77,8 @@ async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remem
     formatVersion: 1,
     phase: 'OFFERED',
     configurationIds,
+    typeVersions: versionsOf(types),
+    ...storedLabels(cipher, _id, request),
     deferred: request.credential_metadata?.deferred ?? false,
     deferralSec: request.deferred_offer_validity_seconds || undefined,
     claims: claims && cipher.encrypt(claims, placeOf(_id, 'claims')),
@@ -73,6 +88,7 @@ async function storeOffer(issuer: Issuer, request: OfferRequest, remember: Remem
     idempotency: remember(_id, answer),
     createdAt,
     expiresAt: collectableUntil(createdAt.getTime() + validitySec * 1000, terms.validUntil),
+    endsAt: terms.validUntil ?? NEVER,
     ...emptyOutbox(),
   });
   return answer;

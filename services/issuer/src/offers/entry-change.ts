@@ -57,7 +57,7 @@ export async function entryChangeFor(
 /** Those that it took after a backup, and that only the notes know after a restore. */
 async function lostEntries(issuer: Issuer, offer: Offer): Promise<ListEntries[]> {
   const { statusLists } = issuer;
-  if (uncollectedTypes(offer).length === 0 && !hasRenewableType(issuer, offer)) return [];
+  if (uncollectedTypes(offer).length === 0 && !offer.renewal && !hasRenewableType(issuer, offer)) return [];
   const [known, noted] = [entriesOf(offer), await statusLists.notes.batchesOf(offer._id)];
   // A restore closes the lists.
   const closed = { _id: { $in: known.map(({ listId }) => listId) }, closed: { $exists: true } };

@@ -45,7 +45,8 @@ export function checkGrant(
 function preAuthorized({ tx_code: asked }: OfferRequest): OfferedGrant {
   const code = randomToken();
   const prompt = asked && { input_mode: 'numeric', length: TX_CODE_LENGTH, ...asked };
-  const txCode = prompt && Array.from({ length: prompt.length }, () => randomInt(10)).join('');
+  // A spreadsheet would drop a zero in front.
+  const txCode = prompt && String(randomInt(10 ** (prompt.length - 1), 10 ** prompt.length));
   return {
     grants: { [PRE_AUTHORIZED_GRANT]: { 'pre-authorized_code': code, tx_code: prompt } },
     txCode,

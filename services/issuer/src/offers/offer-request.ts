@@ -10,6 +10,7 @@ import { linksOf, reviewTypeLinks, type TypeLinks } from '../metadata/type-claim
 import { reviewOwnLinks } from '../metadata/type-metadata';
 import { configurationOverride, noOverride } from '../signers';
 import { checkClaims, type OfferedTypes } from './claims';
+import { labelFields } from './labels';
 import { checkBatchFits, checkOwnDid } from './profile-rules';
 import { reviewCertificate } from './review-certificate';
 import { typeLinkFields } from './schemas';
@@ -29,6 +30,7 @@ const subjectData = z
 export const offerRequest = fields({
   metadata_credential_supported_id: z.array(z.string()).min(1).max(50),
   credential_subject_data: subjectData.optional(),
+  ...labelFields,
   offer_validity_seconds: seconds.describe('0 counts as not given.'),
   deferred_offer_validity_seconds: seconds.describe(
     "How long a deferred offer lasts from the wallet's first request for it.",
@@ -87,10 +89,10 @@ export function checkOfferRequest(
   request: OfferRequest,
   identity: IssuerIdentity,
   warnings: Warnings,
+  types = typesIn(request, identity),
 ): { types: OfferedTypes['types']; claims: JsonObject | undefined } {
   const { credential_valid_from: from, credential_valid_until: until } = request;
   const { metadata, signers, subjectDataKeys } = identity;
-  const types = typesIn(request, identity);
   const offered = { types, links: typeLinksIn(request) };
   if (from && until && epochSeconds(until) <= epochSeconds(from))
     throw invalidRequest('credential_valid_until: must be after credential_valid_from');

@@ -3,6 +3,7 @@ import { notFound, pathId, startTrace, type Trace, traceOf } from '@svc-trust/ht
 import type { Request, Response } from 'express';
 import type { Filter } from 'mongodb';
 import type { Issuer } from '../issuer';
+import { withTypes } from '../types/offered-types';
 import type { Offer, Phase } from './store';
 
 export type OfferStatus = (typeof CREDENTIAL_STATUSES)[number];
@@ -10,6 +11,11 @@ export type OfferStatus = (typeof CREDENTIAL_STATUSES)[number];
 /** The phases in which nothing has been issued yet, and the offer can still expire. */
 export const OPEN_PHASES: readonly Phase[] = ['OFFERED', 'IN_PROGRESS', 'DEFERRED', 'READY'];
 export const isOpen = (phase: Phase): boolean => OPEN_PHASES.includes(phase);
+
+export const ISSUED_PHASES: readonly Phase[] = ['ISSUED', 'SUSPENDED'];
+/** No move leads out of these. */
+export const CLOSED_PHASES: readonly Phase[] = ['REVOKED', 'CANCELLED', 'EXPIRED'];
+export const ALL_PHASES = [...OPEN_PHASES, ...ISSUED_PHASES, ...CLOSED_PHASES];
 
 export function statusOf(phase: Phase): OfferStatus {
   if (phase === 'IN_PROGRESS' || phase === 'DEFERRED') return 'OFFERED';
@@ -43,7 +49,8 @@ export async function moveOffer(
   };
   const mayBeRenewed = offer.renewal && (phase === 'ISSUED' || phase === 'SUSPENDED');
   const erased = { ...INVITATION, ...(!set.claimsKeptUntil && SUBJECT_DATA), ...(!mayBeRenewed && RENEWAL) };
-  const update = { $set: { ...set, phase }, ...(!isOpen(phase) && { $unset: erased }) };
+  const closedAt = CLOSED_PHASES.includes(phase) ? new Date() : undefined;
+  const update = { $set: { ...set, phase, closedAt }, ...(!isOpen(phase) && { $unset: erased }) };
   const change = {
     type: 'credential.status_changed',
     management_id: offer._id,
@@ -63,7 +70,8 @@ export async function findOffer(
   trace: Trace,
 ): Promise<Offer | undefined> {
   const offer = await issuer.offerBy[field](key);
-  if (!offer || !isOpen(offer.phase) || offer.expiresAt > new Date()) return offer;
+  if (!offer || offer.erasedAt) return undefined;
+  if (!isOpen(offer.phase) || offer.expiresAt > new Date()) return withTypes(issuer, offer);
   return (await moveOffer(issuer, offer, 'EXPIRED', trace)) ?? findOffer(issuer, field, key, trace);
 }
 

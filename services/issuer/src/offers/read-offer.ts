@@ -1,15 +1,17 @@
 import { sha256 } from '@svc-trust/crypto';
 import { ApiError, route, traceOf } from '@svc-trust/http';
-import { entriesOf, X509 } from '@svc-trust/status-lists';
+import { entriesOf, NEVER, X509 } from '@svc-trust/status-lists';
 import { anyObject } from '@svc-trust/validation';
 import type * as z from 'zod';
 import type { Issuance } from '../credentials/issuance';
 import type { Issuer } from '../issuer';
+import { labelsOf } from './labels';
 import { showOffer } from './offer-routes';
 import { findOffer, offerInPath, statusOf } from './phases';
 import {
   type changedStatus,
   credentialRecord,
+  type credentialRow,
   CREDENTIALS,
   credentialState,
   type shownIssuance,
@@ -18,6 +20,23 @@ import { type Offer, placeOf, withOthers } from './store';
 
 export function showStatus({ _id, phase }: Offer): z.output<typeof changedStatus> {
   return { id: _id, status: statusOf(phase), phase };
+}
+
+export function showRow({ cipher }: Issuer, offer: Offer): z.output<typeof credentialRow> {
+  const { issued, validUntil = NEVER, endsAt = validUntil } = offer;
+  const { reference = null, tags = [] } = labelsOf(cipher, offer);
+  return {
+    id: offer._id,
+    status: statusOf(offer.phase),
+    phase: offer.phase,
+    metadata_credential_supported_id: offer.configurationIds,
+    reference,
+    tags,
+    created_at: offer.createdAt,
+    issued_at: issued?.at ?? null,
+    expires_at: endsAt.getTime() === NEVER.getTime() ? null : endsAt,
+    expired: issued !== undefined && endsAt <= new Date(),
+  };
 }
 
 export const getStatus = route(
@@ -57,11 +76,9 @@ export const getCredential = route(
       published: !offer.unpublished,
     }));
     return answer(200, {
-      ...showStatus(offer),
-      metadata_credential_supported_id: offer.configurationIds,
+      ...showRow(issuer, offer),
       credential_metadata: { deferred: offer.deferred, ...offer.typeLinks },
       issuer_did: signing.did === X509 ? '' : signing.did,
-      created_at: offer.createdAt,
       offer_expires_at: offer.expiresAt,
       credential_valid_from: offer.validFrom ?? null,
       credential_valid_until: offer.validUntil ?? null,

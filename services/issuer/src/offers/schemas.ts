@@ -67,14 +67,27 @@ export const offerRecord = z
   })
   .meta({ id: 'OfferRecord', description: 'An offer as swiyu 4.x shows it. Its status is our phase.' });
 
-export const credentialRecord = z
+export const credentialRow = z
   .object({
     id: uuid,
     ...credentialState.shape,
     metadata_credential_supported_id: z.array(z.string()),
+    reference: z.string().nullable(),
+    tags: z.array(z.string()),
+    expires_at: time
+      .nullable()
+      .describe('The end of the credential. Before it is issued, that is known only if the offer names it.'),
+    expired: z.boolean().describe('Whether it was issued, and is past its end.'),
+    created_at: time,
+    issued_at: time.nullable(),
+  })
+  .meta({ id: 'CredentialRow' });
+
+export const credentialRecord = z
+  .object({
+    ...credentialRow.shape,
     credential_metadata: z.object({ deferred: z.boolean(), ...typeLinkFields }),
     issuer_did: z.string().describe('Empty if the certificate signs all its types.'),
-    created_at: time,
     offer_expires_at: time,
     credential_valid_from: time.nullable(),
     credential_valid_until: time.nullable(),

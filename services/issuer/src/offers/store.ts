@@ -1,4 +1,4 @@
-import type { Encrypted, PublicJwk } from '@svc-trust/crypto';
+import type { Encrypted, PublicJwk, StorageCipher } from '@svc-trust/crypto';
 import type { JsonObject } from '@svc-trust/encoding';
 import { OUTBOX_INDEX, type WithOutbox } from '@svc-trust/events';
 import type { PersonClaims } from '@svc-trust/openid';
@@ -14,7 +14,9 @@ import type { Collection, Db } from 'mongodb';
 import type * as z from 'zod';
 import type { Issuance } from '../credentials/issuance';
 import type { Grant, Renewal } from '../grants/grant';
+import type { CredentialType } from '../metadata/credential-type';
 import type { TypeLinks } from '../metadata/type-claims';
+import { ENCRYPTED_LABELS, type StoredLabels } from './labels';
 import type { CreatedOffer, credentialPhase, walletEvent } from './schemas';
 
 export type Phase = z.output<typeof credentialPhase>;
@@ -38,9 +40,13 @@ export interface Deferral {
  * What the business system offers. Its `_id` is the management id. The wallet's grant and the issuances under it
  * are stored in the same document, so that each decision is one conditional write.
  */
-export interface Offer extends WithOutbox, WithStatus {
+export interface Offer extends WithOutbox, WithStatus, StoredLabels {
   phase: Phase;
   configurationIds: string[];
+  /** For those of its types that were made by the API. */
+  typeVersions?: { id: string; version: string }[];
+  /** Not stored: the types of these versions, while one is left to collect. */
+  types?: ReadonlyMap<string, CredentialType | undefined>;
   deferred: boolean;
   /** How long the offer lasts from the wallet's first request. Without it, the offer keeps its end. */
   deferralSec?: number;
@@ -84,12 +90,33 @@ export interface Offer extends WithOutbox, WithStatus {
   redeemed?: { codeHash: string; codeChallenge: string };
   access?: Grant;
   renewal?: Renewal;
-  /** The latest end of what has been issued. Records of commit 3dcc6f4 have only `validUntil`. */
+  /**
+   * The latest end of what has been issued, and before that `validUntil` or NEVER. Records of commit 3dcc6f4 get it in
+   * the background.
+   */
   endsAt?: Date;
+  /** When `credential.expiring` was sent for that end. */
+  noticedAt?: Date;
+  /** When it was revoked or cancelled, or expired uncollected. */
+  closedAt?: Date;
+  /** The last bulk change that moved it, so that one which is taken up again counts it once. */
+  changedBy?: string;
+  /** Then nothing else is left but its events and its change of status, until these are published. */
+  erasedAt?: Date;
   issued?: Issuance & { others?: Issuance[] };
   notification?: { event: z.output<typeof walletEvent>; at: Date };
-  idempotency?: { keyHash: string; exchange: Encrypted<{ requestHash: string; answer: CreatedOffer }> };
+  idempotency?: { keyHash: string; exchange: Encrypted<Exchange> };
 }
+
+interface Exchange {
+  requestHash: string;
+  answer: CreatedOffer;
+  /** The plain hash of a key whose `keyHash` is a keyed one. */
+  personalKey?: string;
+}
+
+export const personalKeyHashes = (cipher: StorageCipher, plainHash: string): string[] =>
+  cipher.blindIndexes(plainHash, 'idempotency key');
 
 /** The first one of an offer's issuances or deferrals holds the others. */
 export const withOthers = <Item>(first: (Item & { others?: Item[] }) | undefined): Item[] =>
@@ -100,21 +127,28 @@ export const placeOf = (
   field: 'claims' | 'reference' | 'deferral' | 'idempotency' | 'person' | 'holder',
 ): string => `offer ${id} ${field}`;
 
-export const ENCRYPTED_IN_OFFERS = (
-  [
-    ['claims', 'claims'],
-    ['reference.offer', 'reference'],
-    ['deferral.order', 'deferral'],
-    ['deferral.others.order', 'deferral'],
-    ['idempotency.exchange', 'idempotency'],
-    ['person', 'person'],
-    ['holder', 'holder'],
-  ] as const
-).map(([path, field]): EncryptedField => ({
+const encrypted = (path: string, field: Parameters<typeof placeOf>[1]): EncryptedField => ({
   collection: 'issuer_offers',
   path,
   placeOf: (id) => placeOf(id, field),
-}));
+});
+
+export const ENCRYPTED_IN_OFFERS: EncryptedField[] = [
+  encrypted('claims', 'claims'),
+  encrypted('reference.offer', 'reference'),
+  encrypted('deferral.order', 'deferral'),
+  encrypted('deferral.others.order', 'deferral'),
+  {
+    ...encrypted('idempotency.exchange', 'idempotency'),
+    hashesOf: (exchange, cipher) => {
+      const { personalKey } = exchange as Exchange;
+      return { 'idempotency.keyHash': personalKey && personalKeyHashes(cipher, personalKey)[0] };
+    },
+  },
+  encrypted('person', 'person'),
+  encrypted('holder', 'holder'),
+  ENCRYPTED_LABELS,
+];
 
 const LOOKUP_FIELDS = [
   'codeHash',
@@ -155,7 +189,16 @@ export function accessTo(offers: Collection<Offer>): OfferAccess {
 
 export const WAS_ISSUED = { 'issued.at': { $exists: true } };
 
-export function openOffers(db: Db): Promise<Collection<Offer>> {
+// Listings name their index. Each ends in the listing's order, so that a page costs the same in any number of records.
+export const BY_PHASE = { phase: 1, createdAt: -1, _id: 1 } as const;
+export const BY_TYPE = { configurationIds: 1, ...BY_PHASE } as const;
+export const BY_END = { phase: 1, endsAt: -1, _id: 1 } as const;
+export const BY_REFERENCE = { referenceHash: 1, createdAt: -1, _id: 1 } as const;
+export const BY_TAG = { tagHashes: 1, createdAt: -1, _id: 1 } as const;
+export const BY_NOTICE = { phase: 1, noticedAt: 1, endsAt: 1 } as const;
+export const BY_CLOSING = { phase: 1, closedAt: 1 } as const;
+
+export function openOffers(db: Db, { hasRetention = false } = {}): Promise<Collection<Offer>> {
   return openCollection(db, 'issuer_offers', [
     ...LOOKUP_FIELDS.map((field) => ({ key: { [field]: 1 }, sparse: true })),
     { key: { 'renewal.expiresAt': 1 }, sparse: true },
@@ -165,5 +208,11 @@ export function openOffers(db: Db): Promise<Collection<Offer>> {
     OUTBOX_INDEX,
     UNPUBLISHED_INDEX,
     { key: { phase: 1, validUntil: 1 }, partialFilterExpression: WAS_ISSUED },
+    ...[BY_PHASE, BY_TYPE, BY_END].map((key) => ({ key })),
+    { key: BY_REFERENCE, partialFilterExpression: { referenceHash: { $exists: true } } },
+    { key: BY_TAG, partialFilterExpression: { tagHashes: { $exists: true } } },
+    { key: BY_NOTICE, partialFilterExpression: WAS_ISSUED },
+    { key: { erasedAt: 1 }, sparse: true },
+    ...(hasRetention ? [{ key: BY_CLOSING }] : []),
   ]);
 }

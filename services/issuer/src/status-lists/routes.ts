@@ -14,7 +14,7 @@ import {
 } from '@svc-trust/status-lists';
 import type * as z from 'zod';
 import type { Issuer } from '../issuer';
-import { OPEN_PHASES, revokeOpenOffers } from '../offers/phases';
+import { ISSUED_PHASES, OPEN_PHASES, revokeOpenOffers } from '../offers/phases';
 import { WAS_ISSUED } from '../offers/store';
 import { type configurationOverride, noOverride, present } from '../signers';
 import { hostingFor } from './new-lists';
@@ -120,7 +120,7 @@ export const listSigningKeys = route(
       $or: [
         {
           ...WAS_ISSUED,
-          phase: { $in: ['ISSUED', 'SUSPENDED'] },
+          phase: { $in: ISSUED_PHASES },
           $or: [
             { endsAt: { $gt: now } },
             { endsAt: { $exists: false }, validUntil: { $not: { $lte: now } } },

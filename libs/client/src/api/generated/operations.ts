@@ -28,9 +28,31 @@ export const issuerOperations = (call: Call) => ({
   /** Offer a credential. Show the deeplink to the person, as a link or a QR code. */
   createOffer: (body: Types.NewOffer, options?: CallOptions): Promise<Types.Offer> =>
     call('POST', path`/management/api/credentials`, { body, options }),
+  /** Find offers and credentials. */
+  listCredentials: (
+    query?: {
+      reference?: string;
+      tag?: string;
+      type?: string;
+      status?: Types.CredentialStatus;
+      created_from?: string;
+      created_until?: string;
+      expires_before?: string;
+      after?: string;
+      page?: number;
+      size?: number;
+    },
+    options?: CallOptions,
+  ): Promise<Types.CredentialPage> => call('GET', path`/management/api/credentials`, { query, options }),
+  /** Learn whether an offer would be refused, and make none. */
+  checkOffer: (body: Types.NewOffer, options?: CallOptions): Promise<Types.OfferCheck> =>
+    call('POST', path`/management/api/offer-checks`, { body, options }),
   /** Read what has become of an offer. It shows no claims and no codes. */
   getCredential: (id: string, options?: CallOptions): Promise<Types.CredentialRecord> =>
     call('GET', path`/management/api/credentials/${id}`, { options }),
+  /** Erase the record of an offer that has ended, or of a credential that is revoked or expired. */
+  eraseCredential: (id: string, options?: CallOptions): Promise<void> =>
+    call('DELETE', path`/management/api/credentials/${id}`, { answer: 'nothing', options }),
   /** Supply the claims of a deferred offer. */
   supplyClaims: (id: string, body: Types.JsonObject, options?: CallOptions): Promise<Types.StatusChange> =>
     call('PATCH', path`/management/api/credentials/${id}`, { body, options }),
@@ -50,6 +72,38 @@ export const issuerOperations = (call: Call) => ({
   /** Read that offer's status, which is the credential's phase. */
   getOfferStatus: (id: string, offerId: string, options?: CallOptions): Promise<Types.OfferState> =>
     call('GET', path`/management/api/credentials/${id}/offers/${offerId}/status`, { options }),
+  /** Suspend, reinstate, revoke or cancel many credentials. */
+  changeStatuses: (body: Types.NewBulkChange, options?: CallOptions): Promise<Types.AcceptedBulkChange> =>
+    call('POST', path`/management/api/credential-status-changes`, { body, options }),
+  /** Read how far a change in bulk has got. */
+  getStatusChange: (id: string, options?: CallOptions): Promise<Types.BulkChange> =>
+    call('GET', path`/management/api/credential-status-changes/${id}`, { options }),
+  /** List what a change in bulk has skipped, and why. */
+  listSkipped: (
+    id: string,
+    query?: { page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.SkippedCredentialPage> =>
+    call('GET', path`/management/api/credential-status-changes/${id}/skipped`, { query, options }),
+  /** List the credential types. */
+  listCredentialTypes: (
+    query?: { page?: number; size?: number },
+    options?: CallOptions,
+  ): Promise<Types.CredentialTypePage> =>
+    call('GET', path`/management/api/credential-types`, { query, options }),
+  /** Read a credential type. */
+  getCredentialType: (id: string, options?: CallOptions): Promise<Types.CredentialType> =>
+    call('GET', path`/management/api/credential-types/${id}`, { options }),
+  /** Make or replace a credential type. Open offers keep it as it was. */
+  putCredentialType: (
+    id: string,
+    body: Types.CredentialConfiguration,
+    options?: CallOptions,
+  ): Promise<Types.CredentialType> =>
+    call('PUT', path`/management/api/credential-types/${id}`, { body, options }),
+  /** Stop offering a type. Its open offers and its credentials go on working. */
+  deleteCredentialType: (id: string, options?: CallOptions): Promise<void> =>
+    call('DELETE', path`/management/api/credential-types/${id}`, { answer: 'nothing', options }),
   /** Create a status list and publish it, in the registry or at the issuer. */
   createStatusList: (body: Types.NewStatusList, options?: CallOptions): Promise<Types.StatusList> =>
     call('POST', path`/management/api/status-list`, { body, options }),

@@ -2,6 +2,8 @@
 
 /** What is allowed in the request, but probably a mistake. Absent if there is nothing to say. */
 export type Warnings = string[];
+export type BulkStatus = 'SUSPENDED' | 'ISSUED' | 'REVOKED' | 'CANCELLED';
+export type CredentialStatus = 'OFFERED' | 'CANCELLED' | 'READY' | 'ISSUED' | 'SUSPENDED' | 'REVOKED';
 /** Finer than the status. IN_PROGRESS and DEFERRED read as OFFERED, and EXPIRED as CANCELLED. */
 export type CredentialPhase =
   | 'OFFERED'
@@ -13,7 +15,6 @@ export type CredentialPhase =
   | 'REVOKED'
   | 'CANCELLED'
   | 'EXPIRED';
-export type CredentialStatus = 'OFFERED' | 'CANCELLED' | 'READY' | 'ISSUED' | 'SUSPENDED' | 'REVOKED';
 export type WalletEvent = 'credential_accepted' | 'credential_failure' | 'credential_deleted';
 export type AnyStatementFormat = 'vc+sd-jwt' | 'dc+sd-jwt' | 'ldp_vc' | 'jwt';
 /** An SD-JWT VC, a W3C credential with a Data Integrity proof, or for protocol 2.0 a JWT. */
@@ -36,9 +37,15 @@ export type WebhookEvent =
       status: 'OFFERED' | 'CANCELLED' | 'READY' | 'ISSUED' | 'SUSPENDED' | 'REVOKED';
       phase:
         'IN_PROGRESS' | 'DEFERRED' | 'READY' | 'ISSUED' | 'SUSPENDED' | 'REVOKED' | 'CANCELLED' | 'EXPIRED';
+    }
+  | {
+      type: 'credential.expiring';
+      timestamp: string;
+      management_id: string;
+      expires_at: string;
     };
 export type DeliveryState = 'pending' | 'delivered' | 'failed';
-export type EventType = 'verification.completed' | 'credential.status_changed';
+export type EventType = 'verification.completed' | 'credential.status_changed' | 'credential.expiring';
 export type Subscription = 'identifier' | 'status';
 export type WitnessFile = JsonObject[];
 
@@ -234,11 +241,88 @@ export interface VerificationPage {
   content: Verification[];
   page: PageInfo;
 }
+export interface AcceptedBulkChange {
+  /** A dry run has none. */
+  id?: string;
+  matched: number;
+}
+export interface BulkChange {
+  id: string;
+  status: BulkStatus;
+  /** It is done once the published lists show all of it. */
+  state: 'running' | 'done';
+  matched: number;
+  changed: number;
+  skipped: number;
+  skipped_by_reason: {
+    unchanged: number;
+    invalid_transition: number;
+    not_found: number;
+  };
+  /** Up to 20. All are at …/skipped. */
+  first_skipped: SkippedCredential[];
+  created_at: string;
+  done_at: string | null;
+}
+export interface SkippedCredential {
+  id: string;
+  reason: 'unchanged' | 'invalid_transition' | 'not_found';
+  detail: string;
+}
+/** As an entry of the metadata file's credential_configurations_supported, with our member issuance. */
+export interface CredentialConfiguration {
+  [k: string]: unknown;
+}
+/** A credential must meet all that is given. */
+export interface CredentialFilter {
+  /** The whole reference. It is never a pattern. */
+  reference?: string;
+  tag?: string;
+  /** A type's id. */
+  type?: string;
+  status?: CredentialStatus;
+  /** Offered at this time or later. An ISO 8601 time, or a day in UTC. */
+  created_from?: string;
+  /** Offered at this time or earlier. An ISO 8601 time, or a day in UTC. */
+  created_until?: string;
+  /** Its end is before this time. An ISO 8601 time, or a day in UTC. */
+  expires_before?: string;
+}
+export interface CredentialPage {
+  content: CredentialRow[];
+  page: PageInfo;
+  /** If not, there are more: at most 10000 beyond the page are counted, and none with after. */
+  total_is_exact: boolean;
+  /** Give it as after, for the next page. The last page has none. */
+  next?: string;
+}
+export interface CredentialRow {
+  id: string;
+  status: CredentialStatus;
+  phase: CredentialPhase;
+  metadata_credential_supported_id: string[];
+  reference: string | null;
+  tags: string[];
+  /** The end of the credential. Before it is issued, that is known only if the offer names it. */
+  expires_at: string | null;
+  /** Whether it was issued, and is past its end. */
+  expired: boolean;
+  created_at: string;
+  issued_at: string | null;
+}
 export interface CredentialRecord {
   id: string;
   status: CredentialStatus;
   phase: CredentialPhase;
   metadata_credential_supported_id: string[];
+  reference: string | null;
+  tags: string[];
+  /** The end of the credential. Before it is issued, that is known only if the offer names it. */
+  expires_at: string | null;
+  /** Whether it was issued, and is past its end. */
+  expired: boolean;
+  created_at: string;
+  issued_at: string | null;
   credential_metadata: {
     deferred: boolean;
     'vct#integrity'?: string;
@@ -247,7 +331,6 @@ export interface CredentialRecord {
   };
   /** Empty if the certificate signs all its types. */
   issuer_did: string;
-  created_at: string;
   offer_expires_at: string;
   credential_valid_from: string | null;
   credential_valid_until: string | null;
@@ -320,6 +403,20 @@ export interface CredentialState {
   status: CredentialStatus;
   phase: CredentialPhase;
 }
+/** A credential configuration, with its id and source. */
+export interface CredentialType {
+  id: string;
+  /** Only a type that was made by the API can be changed by it. */
+  source: 'file' | 'api';
+  format?: string;
+  issuance?: JsonObject;
+  warnings?: Warnings;
+  [k: string]: unknown;
+}
+export interface CredentialTypePage {
+  content: CredentialType[];
+  page: PageInfo;
+}
 export interface Deferral {
   transaction_id: string;
   interval: number;
@@ -336,10 +433,23 @@ export interface KeyUse {
 export interface KeyUses {
   keys: KeyUse[];
 }
+/** It needs either ids or filter. */
+export interface NewBulkChange {
+  status: BulkStatus;
+  /** Management ids. */
+  ids?: string[];
+  filter?: CredentialFilter;
+  /** Counts what is matched, and changes nothing. */
+  dry_run?: boolean;
+}
 export interface NewOffer {
   metadata_credential_supported_id: string[];
   /** The claims. With SUBJECT_DATA_JWKS, they may come as a signed JWT. */
   credential_subject_data?: JsonObject | string;
+  /** Your own name for it, such as a student number. It need not be unique. */
+  reference?: string;
+  /** The groups that it belongs to, such as a cohort. */
+  tags?: string[];
   /** 0 counts as not given. */
   offer_validity_seconds?: number;
   /** How long a deferred offer lasts from the wallet's first request for it. */
@@ -401,6 +511,21 @@ export interface Offer {
   tx_code?: string;
   warnings?: Warnings;
 }
+export interface OfferCheck {
+  /** Why the offer would be refused. It is empty if it would not be. */
+  faults: OfferFault[];
+  /** The offer that this Idempotency-Key has made already. */
+  earlier?: {
+    management_id: string;
+    phase: CredentialPhase;
+  };
+  warnings?: Warnings;
+}
+export interface OfferFault {
+  detail: string;
+  /** The path of the claim that it is about, if that is known. */
+  claim?: string[];
+}
 export interface OfferState {
   status: CredentialPhase;
 }
@@ -412,6 +537,10 @@ export interface PushedRequest {
 export interface Revocations {
   indexes?: number[];
   all?: true;
+}
+export interface SkippedCredentialPage {
+  content: SkippedCredential[];
+  page: PageInfo;
 }
 export interface StatusChange {
   id: string;
@@ -558,14 +687,15 @@ export interface DeliveryPage {
 export interface Endpoint {
   id: string;
   url: string | null;
-  /** Null is every type. */
+  /** Null is verification.completed and credential.status_changed. Later types must be named. */
   event_types: EventType[] | null;
   enabled: boolean;
   created_at: string;
 }
 export interface EndpointChange {
   enabled?: boolean;
-  event_types?: EventType[];
+  /** Null is verification.completed and credential.status_changed. Later types must be named. */
+  event_types?: EventType[] | null;
 }
 export interface EndpointPage {
   content: Endpoint[];
@@ -574,7 +704,7 @@ export interface EndpointPage {
 export interface EndpointWithSecret {
   id: string;
   url: string | null;
-  /** Null is every type. */
+  /** Null is verification.completed and credential.status_changed. Later types must be named. */
   event_types: EventType[] | null;
   enabled: boolean;
   created_at: string;
