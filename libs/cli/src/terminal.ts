@@ -4,7 +4,7 @@ import { decodeText, FormatError, messageOf } from '@svc-trust/encoding';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 
 /** A stranger's token must not steer the terminal. */
-const printable = (text: string): string =>
+export const printable = (text: string): string =>
   text.replace(/[^\P{Cc}\n]/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 export function note(text: string): void {

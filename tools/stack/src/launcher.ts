@@ -1,10 +1,17 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { homeDirectory } from './paths';
 import { claimDirectory } from './processes/leftovers';
 import { Compose } from './stores/compose';
 
 export const stackFile = (home: string): string => join(home, 'stack.json');
+
+export function runningIssuerUrl(): string | undefined {
+  const path = stackFile(homeDirectory());
+  return existsSync(path)
+    ? (JSON.parse(readFileSync(path, 'utf8')) as { urls: { issuer: string } }).urls.issuer
+    : undefined;
+}
 
 /** Runs a task as the only launcher of the stack's directory, cleared of what a crash left behind. */
 export async function asLauncher(task: (home: string) => Promise<number>): Promise<number> {

@@ -11,3 +11,5 @@ export function main(command: string, args: string[], interrupted: AbortSignal):
   if (script === 'test') return runTests(suite, args, interrupted);
   throw new Error(`There is no command "${command}".`);
 }
+
+export { runningIssuerUrl } from './launcher';

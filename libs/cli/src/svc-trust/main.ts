@@ -5,6 +5,8 @@ import { Command } from 'commander';
 import manifest from '../../../../package.json' with { type: 'json' };
 import { examples, runProgram } from '../terminal';
 import { inspectCommand } from './inspect/command';
+import { credentialsCommand } from './issuing/credentials-command';
+import { offersCommand } from './issuing/offers-command';
 import { onboardCommand } from './onboard/command';
 import { pkiCommand } from './pki';
 import { doctorCommand, migrateCommand, reencryptCommand, serveCommand } from './services';
@@ -29,6 +31,8 @@ for (const command of [
   doctorCommand(),
   migrateCommand(),
   reencryptCommand(),
+  offersCommand(),
+  credentialsCommand(),
   pkiCommand(),
   walletCommand(),
   inspectCommand(),

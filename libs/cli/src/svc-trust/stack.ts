@@ -5,13 +5,17 @@ import { programPath, STOP_SIGNALS } from './programs';
 
 interface Launcher {
   main(command: string, args: string[], interrupted: AbortSignal): Promise<number>;
+  runningIssuerUrl(): string | undefined;
 }
 
 const HOME =
   '\nIts data is in .svc-trust under the present folder, in .local of a checkout, or in SVC_TRUST_HOME.';
 
+export const loadLauncher = async (): Promise<Launcher> =>
+  (await import(pathToFileURL(programPath('stack')).href)) as Launcher;
+
 async function launch(script: string, { json }: { json?: boolean }): Promise<never> {
-  const launcher = (await import(pathToFileURL(programPath('stack')).href)) as Launcher;
+  const launcher = await loadLauncher();
   const interrupted = new AbortController();
   for (const name of STOP_SIGNALS) process.on(name, () => interrupted.abort());
   // A closed terminal or pipe must not keep the clean-up from running.
