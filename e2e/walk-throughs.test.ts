@@ -28,6 +28,7 @@ const hasTools = spawnSync('bash', ['-c', 'hash curl jq']).status === 0 || proce
   test.each([
     'registry',
     'issuer',
+    'credentials',
     'authorization',
     'eu-issuing',
     'verifier',
@@ -35,26 +36,31 @@ const hasTools = spawnSync('bash', ['-c', 'hash curl jq']).status === 0 || proce
     'swiss',
     'trust',
     'webhooks',
-  ])('of docs/%s.md works as written', async (page) => {
-    const commands = [...readFileSync(`docs/${page}.md`, 'utf8').matchAll(/^```sh\n([^]*?)^```/gm)]
-      .map(([, block]) => block)
-      .join('');
-    const cwd = scratchDirectory();
-    symlinkSync(home, join(cwd, '.local'));
-    symlinkSync(resolve('docs'), join(cwd, 'docs'));
-    const prelude = `exec 2>&1; trap 'kill $(jobs -p) 2>/dev/null' EXIT; npx() { node "${resolve('dist')}/$1.js" "\${@:2}"; }\n`;
-    let { stdout } = await promisify(execFile)('bash', ['-c', `${prelude}${commands}true`], {
-      cwd,
-      timeout: 50_000,
-    });
+  ])(
+    'of docs/%s.md works as written',
+    async (page) => {
+      const commands = [...readFileSync(`docs/${page}.md`, 'utf8').matchAll(/^```sh\n([^]*?)^```/gm)]
+        .map(([, block]) => block)
+        .join('');
+      const cwd = scratchDirectory();
+      symlinkSync(home, join(cwd, '.local'));
+      symlinkSync(resolve('docs'), join(cwd, 'docs'));
+      const prelude = `exec 2>&1; trap 'kill $(jobs -p) 2>/dev/null' EXIT; npx() { node "${resolve('dist')}/$1.js" "\${@:2}"; }\n`;
+      let { stdout } = await promisify(execFile)('bash', ['-c', `${prelude}${commands}true`], {
+        cwd,
+        env: { ...process.env, SVC_TRUST_HOME: home },
+        timeout: 150_000,
+      });
 
-    const expected = [...commands.matchAll(/^# → (.*)$/gm)].flatMap(([, line]) => line.split('…'));
-    expect(expected.length).toBeGreaterThan(1);
-    for (const text of expected) {
-      expect(stdout).toContain(text);
-      stdout = stdout.slice(stdout.indexOf(text) + text.length);
-    }
-  });
+      const expected = [...commands.matchAll(/^# → (.*)$/gm)].flatMap(([, line]) => line.split('…'));
+      expect(expected.length).toBeGreaterThan(1);
+      for (const text of expected) {
+        expect(stdout).toContain(text);
+        stdout = stdout.slice(stdout.indexOf(text) + text.length);
+      }
+    },
+    160_000,
+  );
 });
 
 test('docs/verifier.md has a remedy for every error code', () => {

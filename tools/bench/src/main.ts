@@ -12,7 +12,9 @@ import { limits } from './sections/limits';
 import { memory, soak } from './sections/memory';
 import { outages } from './sections/outages';
 import { overload } from './sections/overload';
+import { records } from './sections/records';
 import type { Bench } from './sections/section';
+import { spreadsheets } from './sections/spreadsheets';
 
 const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   cost,
@@ -22,6 +24,8 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   soak,
   memory,
   stored,
+  records,
+  spreadsheets,
   limits,
   overload,
   outages,

@@ -33,6 +33,7 @@ export interface Product {
   stores: StoreUrls;
   mongo: MongoClient;
   urls: Record<ServiceName, string>;
+  apiKey: string;
   /** What a business system sends to a management API. */
   headers: Record<string, string>;
   issuer: Identity;
@@ -98,6 +99,7 @@ export async function startProduct(options: StoresOptions, nodeFlags: string[]):
     mongo,
     urls,
     issuer,
+    apiKey,
     headers: { authorization: `Bearer ${apiKey}` },
     settle: settler(mongo, () => received),
     addVerifier: async (name) => {
