@@ -127,11 +127,15 @@ async function tourIssuer(issuer, { url, identity }, registry) {
 
 async function tourBusiness(issuer) {
   const type = { format: 'dc+sd-jwt', vct: 'card-v1', issuance: { revocable: true, validity_seconds: 600 } };
-  await issuer.putCredentialType('card', type);
-  await issuer.putCredentialType('card', type);
+  await issuer.putCredentialType('student-card', type);
+  await issuer.putCredentialType('student-card', type);
   await issuer.listCredentialTypes();
-  await issuer.getCredentialType('card');
-  const body = offerBody({ metadata_credential_supported_id: ['card'], reference: 'one', tags: ['tour'] });
+  await issuer.getCredentialType('student-card');
+  const body = offerBody({
+    metadata_credential_supported_id: ['student-card'],
+    reference: 'one',
+    tags: ['tour'],
+  });
   await issuer.checkOffer(body);
   const { management_id: id } = await issuer.createOffer(body);
   await issuer.listCredentials({ tag: 'tour', created_from: '2020-01-01' });
@@ -140,7 +144,7 @@ async function tourBusiness(issuer) {
   await issuer.waitForStatusChange(change.id);
   await issuer.listSkipped(change.id);
   await issuer.eraseCredential(id);
-  await issuer.deleteCredentialType('card');
+  await issuer.deleteCredentialType('student-card');
 }
 
 export async function tourSignIn(issuer) {
