@@ -30,6 +30,7 @@ test('every listing and its count use an index', async () => {
       application.access_token,
     ],
     [issuer, '/management/api/status-list'],
+    [issuer, '/management/api/credential-types'],
     [
       trustList,
       '/management/api/trust-statements',

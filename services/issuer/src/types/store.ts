@@ -27,7 +27,7 @@ export interface TypeStore {
 
 export async function openTypeStore(db: Db): Promise<TypeStore> {
   return {
-    types: await openCollection(db, 'issuer_credential_types'),
+    types: await openCollection(db, 'issuer_credential_types', [{ key: { createdAt: 1, _id: 1 } }]),
     versions: await openCollection(db, 'issuer_credential_type_versions', [
       { key: { documentKeys: 1, currentSince: -1 } },
     ]),
