@@ -54,8 +54,9 @@ export class Reconciler {
   /** True if the registry holds the copy that we know of. Otherwise we learn of its copy, and the list must be read again. */
   async reconcile(_id: string): Promise<boolean> {
     const { registry } = this;
+    if (!registry) return true;
     const known = await readContent(this.contents, _id);
-    if (!registry || known.selfHosted) return true;
+    if (known.selfHosted) return true;
     const entry = { id: _id, url: known.url, etag: known.published.etag };
     const copy = await registry.readCopy(entry);
     const { etag, iat } = copy;

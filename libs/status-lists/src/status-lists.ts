@@ -144,13 +144,12 @@ export class StatusLists {
     );
   }
 
-  /** Calls that come together share their reads. */
-  private readonly read = batched(async (listIds: string[]) => {
-    const reading = [...new Set(listIds)].map(
-      async (id) => [id, statusListIn(await readContent(this.contents, id))] as const,
-    );
-    const lists = new Map(await Promise.all(reading));
-    return listIds.map((id) => lists.get(id) as StatusList);
+  /** Calls that come together share their reads. A list that cannot be read fails only those that ask for it. */
+  private readonly read = batched<string, StatusList>(async (listIds) => {
+    const readOne = (id: string): Promise<StatusList | Error> =>
+      readContent(this.contents, id).then(statusListIn, (error: unknown) => error as Error);
+    const lists = new Map([...new Set(listIds)].map((id) => [id, readOne(id)]));
+    return Promise.all(listIds.map((id) => lists.get(id) as Promise<StatusList | Error>));
   });
 
   async statusesOf({ listId, indexes }: ListEntries): Promise<number[]> {
