@@ -1,4 +1,5 @@
 export * from './api';
+export { TIMEOUT_MS } from './api/connection';
 export * from './direct-access';
 export * from './onboard';
 export * from './role-settings';

@@ -110,13 +110,18 @@ export function getMember(source: JsonObject, name: string): unknown {
   return Object.hasOwn(source, name) ? source[name] : undefined;
 }
 
+/** The names in a JSON Pointer such as `/a/b`. */
+export const pointerSteps = (pointer: string): string[] =>
+  pointer
+    .split('/')
+    .slice(1)
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+
 /** What a JSON Pointer in the form of a fragment, such as `#/$defs/name`, leads to. Undefined if nothing. */
 export function resolvePointer(document: unknown, fragment: string): unknown {
-  const [start, ...steps] = unescape(fragment).split('/');
-  return steps
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
-    .reduce<unknown>(
-      (at, step) => (isArray(at) ? at[Number(step)] : isObject(at) ? getMember(at, step) : undefined),
-      start === '#' ? document : undefined,
-    );
+  const pointer = unescape(fragment);
+  return pointerSteps(pointer).reduce<unknown>(
+    (at, step) => (isArray(at) ? at[Number(step)] : isObject(at) ? getMember(at, step) : undefined),
+    /^#(\/|$)/.test(pointer) ? document : undefined,
+  );
 }

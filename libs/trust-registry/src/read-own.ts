@@ -1,11 +1,12 @@
-import { Refusal, StatusChecker } from '@svc-trust/credentials';
-import { DidResolver, type Fetch, type ResolverOptions } from '@svc-trust/did';
+import { Refusal } from '@svc-trust/credentials';
+import type { Fetch, ResolverOptions } from '@svc-trust/did';
 import {
   fetchStatements,
   IDENTITY,
   readCandidates,
   reasonOf,
   type StatementSources,
+  uncachedSources,
   type V2Statement,
   type V2Type,
   validateStatement,
@@ -24,12 +25,9 @@ export interface TrustRegistry {
 export function trustRegistryIn(
   { TRUST_REGISTRY_URL: url, TRUST_ANCHOR_DIDS: anchors }: TrustRegistryValues,
   fetch: Fetch,
-  clock: ResolverOptions,
+  access: ResolverOptions,
 ): TrustRegistry | undefined {
-  if (!url || !anchors) return undefined;
-  const statuses = new StatusChecker({ fetch: clock.fetch, clock, maxAgeMs: 0 });
-  const sources = { fetch: clock.fetch, resolver: new DidResolver(clock), statuses, clock };
-  return { url, anchors, fetch, sources };
+  return url && anchors ? { url, anchors, fetch, sources: uncachedSources(access) } : undefined;
 }
 
 /** The valid statements about a DID. */

@@ -1,5 +1,5 @@
-import type { Clock, StatusChecker } from '@svc-trust/credentials';
-import type { DidResolver, Fetch } from '@svc-trust/did';
+import { type Clock, StatusChecker } from '@svc-trust/credentials';
+import { DidResolver, type Fetch, type ResolverOptions } from '@svc-trust/did';
 
 /** A governing body whose statements about issuers count. */
 export interface TrustAnchor {
@@ -25,4 +25,11 @@ export interface StatementSources {
   resolver: DidResolver;
   statuses: StatusChecker;
   clock: Clock;
+}
+
+/** Sources that read a statement's status anew for each check. */
+export function uncachedSources(access: ResolverOptions): StatementSources {
+  const { fetch } = access;
+  const statuses = new StatusChecker({ fetch, clock: access, maxAgeMs: 0 });
+  return { fetch, resolver: new DidResolver(access), statuses, clock: access };
 }

@@ -84,7 +84,8 @@ export const ENCRYPTED_IN_VERIFICATIONS: EncryptedField[] = [
   },
   encrypted('walletResponse'),
   encrypted('evidence'),
-  ...[ENCRYPTED_IN_PARTS, encryptedTokensOf('verifier')].flat(),
+  ENCRYPTED_IN_PARTS,
+  encryptedTokensOf('verifier'),
 ];
 
 const unexpired = (): { expiresAt: { $gt: Date } } => ({ expiresAt: { $gt: new Date() } });

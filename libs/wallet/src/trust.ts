@@ -1,7 +1,5 @@
 // The wallet's side of Trust Protocol 2.0.
 import { directAccess } from '@svc-trust/client';
-import { StatusChecker } from '@svc-trust/credentials';
-import { DidResolver } from '@svc-trust/did';
 import { FormatError } from '@svc-trust/encoding';
 import {
   ActorCheck,
@@ -10,6 +8,7 @@ import {
   readCandidates,
   reasonOf,
   type StatementSources,
+  uncachedSources,
   v2TypeOf,
 } from '@svc-trust/trust';
 
@@ -27,16 +26,8 @@ export interface TrustOptions {
   trust?: WalletTrust;
 }
 
-export function sourcesFor({ allowInsecureLoopback = false }: TrustOptions): StatementSources {
-  const clock = directAccess(allowInsecureLoopback);
-  const { fetch } = clock;
-  return {
-    fetch,
-    clock,
-    resolver: new DidResolver(clock),
-    statuses: new StatusChecker({ fetch, clock, maxAgeMs: 0 }),
-  };
-}
+export const sourcesFor = ({ allowInsecureLoopback = false }: TrustOptions): StatementSources =>
+  uncachedSources(directAccess(allowInsecureLoopback));
 
 /**
  * Runs checks on an actor by the statements that it has shown. Only the lists come from the registry, which so does not

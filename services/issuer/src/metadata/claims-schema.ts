@@ -1,6 +1,6 @@
 import { createContext, Script } from 'node:vm';
 import { compilePattern } from '@svc-trust/credentials';
-import { FormatError, type JsonObject, messageOf } from '@svc-trust/encoding';
+import { FormatError, type JsonObject, messageOf, pointerSteps } from '@svc-trust/encoding';
 import { Ajv, type ErrorObject, type Options } from 'ajv';
 import formats from 'ajv-formats';
 import { Ajv2020 } from 'ajv/dist/2020.js';
@@ -70,10 +70,7 @@ function faultOf({ instancePath, keyword, params, message = 'is wrong' }: ErrorO
     string | undefined
   >;
   const stranger = additionalProperty ?? unevaluatedProperty;
-  const path = instancePath
-    .split('/')
-    .slice(1)
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const path = pointerSteps(instancePath);
   if (missingProperty !== undefined) return { path: [...path, missingProperty], message: 'is required' };
   if (stranger !== undefined) return { path: [...path, stranger], message: 'is not allowed' };
   const allowed = keyword === 'enum' ? JSON.stringify(params.allowedValues) : '';

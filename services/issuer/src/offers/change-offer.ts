@@ -1,13 +1,12 @@
 import { CREDENTIAL_STATUSES } from '@svc-trust/events';
 import { ApiError, type QueryParameter, route, traceOf } from '@svc-trust/http';
-import { entriesOf } from '@svc-trust/status-lists';
 import { anyObject, Warnings } from '@svc-trust/validation';
 import type { Request, Response } from 'express';
 import { query as inQuery } from 'express-validator';
 import { typeOf } from '../credentials/uncollected';
 import type { Issuer } from '../issuer';
 import { checkClaims } from './claims';
-import { entryChangeFor, hasSameEntries } from './entry-change';
+import { entryChangeFor, hasSameEntries, repeatChange } from './entry-change';
 import { checkMove } from './moves';
 import { moveOffer, offerInPath, type OfferStatus, statusOf } from './phases';
 import { checkBatchFits } from './profile-rules';
@@ -25,20 +24,11 @@ const statusParameter: QueryParameter<OfferStatus> = {
       .isIn([...CREDENTIAL_STATUSES]),
 };
 
-/** It changes nothing, unless the list does not show the status, as after a restore or an expiry. */
 async function repeatStatus(issuer: Issuer, offer: Offer, status: OfferStatus): Promise<Offer | undefined> {
   const change = await entryChangeFor(issuer, offer, status);
-  if (!change || offer.unpublished) return offer;
-  const looks = entriesOf({ ...offer, ...change }).map((entries) =>
-    issuer.publisher.needsRepeating(entries, change.unpublished.status),
+  return repeatChange(issuer, offer, change, (entries, value) =>
+    issuer.publisher.needsRepeating(entries, value),
   );
-  if (!(await Promise.all(looks)).includes(true)) return offer;
-  const { _id, phase } = offer;
-  const { matchedCount } = await issuer.offers.updateOne(
-    { _id, phase, ...hasSameEntries(offer) },
-    { $set: change },
-  );
-  return matchedCount === 1 ? { ...offer, ...change } : undefined;
 }
 
 /** A change that another write overtakes is judged again on the offer as it then is. */

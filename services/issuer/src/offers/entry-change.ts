@@ -29,12 +29,14 @@ export async function isRevokedInList({ statusLists }: Issuer, offer: Entries): 
   );
 }
 
+export type EntryChange = Entries & Required<Pick<Offer, 'unpublished'>>;
+
 /** What to store with an offer so that its status lists show this status, in every entry that it may have given out. */
 export async function entryChangeFor(
   issuer: Issuer,
   offer: Offer,
   status: OfferStatus,
-): Promise<(Entries & Required<Pick<Offer, 'unpublished'>>) | undefined> {
+): Promise<EntryChange | undefined> {
   const value = LIST_VALUES[status];
   if (value === undefined || !(offer.statusEntries ?? offer.isWalletInitiated)) return undefined;
   if (value !== Status.revoked && (await isRevokedInList(issuer, offer))) {
@@ -52,6 +54,25 @@ export async function entryChangeFor(
     ...(inOthers.length > 0 && { furtherEntries: [...furtherEntries, ...inOthers] }),
     ...statusChange(value, offer),
   };
+}
+
+/**
+ * For the status that the offer has already. It changes nothing, unless a list does not show that, as after a restore or
+ * an expiry. Undefined if another write won.
+ */
+export async function repeatChange(
+  { offers }: Issuer,
+  offer: Offer,
+  change: EntryChange | undefined,
+  isLacking: (entries: ListEntries, status: Status) => Promise<boolean>,
+): Promise<Offer | undefined> {
+  if (!change || offer.unpublished) return offer;
+  const changed = { ...offer, ...change };
+  const looks = entriesOf(changed).map((entries) => isLacking(entries, change.unpublished.status));
+  if (!(await Promise.all(looks)).includes(true)) return offer;
+  const { _id, phase } = offer;
+  const { matchedCount } = await offers.updateOne({ _id, phase, ...hasSameEntries(offer) }, { $set: change });
+  return matchedCount === 1 ? changed : undefined;
 }
 
 /** Those that it took after a backup, and that only the notes know after a restore. */

@@ -1,7 +1,7 @@
 import { ApiError } from '@svc-trust/http';
 import { entriesOf } from '@svc-trust/status-lists';
 import type { Issuer } from '../issuer';
-import { entryChangeFor, hasSameEntries } from '../offers/entry-change';
+import { type EntryChange, entryChangeFor, hasSameEntries, repeatChange } from '../offers/entry-change';
 import { checkMove } from '../offers/moves';
 import { findOffer, moveOffer, statusOf } from '../offers/phases';
 import type { Offer } from '../offers/store';
@@ -55,7 +55,7 @@ async function gatheredChange(
   issuer: Issuer,
   { status }: Job,
   offer: Offer,
-): ReturnType<typeof entryChangeFor> {
+): Promise<EntryChange | undefined> {
   const change = await entryChangeFor(issuer, offer, status);
   if (change && !offer.unpublished) change.unpublished.waitsUntil = new Date(Date.now() + GATHER_MS);
   return change;
@@ -68,17 +68,9 @@ async function move(issuer: Issuer, job: Job, offer: Offer): Promise<Offer | und
   return moveOffer(issuer, offer, job.status, job.trace, set, unchanged);
 }
 
-/** After a restore or an expiry, the list may not show the status that the record has. */
+/** It looks at the stored list alone. Asking the registry, as a single change does, would be a call for each credential. */
 async function repeat(issuer: Issuer, job: Job, offer: Offer): Promise<Offer | undefined> {
-  const change = await gatheredChange(issuer, job, offer);
-  if (!change || offer.unpublished) return offer;
-  const changed = { ...offer, ...change };
-  const shown = await Promise.all(
-    entriesOf(changed).map((entries) => issuer.statusLists.statusesOf(entries)),
+  return repeatChange(issuer, offer, await gatheredChange(issuer, job, offer), async (entries, value) =>
+    (await issuer.statusLists.statusesOf(entries)).some((shown) => shown !== value),
   );
-  if (shown.flat().every((status) => status === change.unpublished.status)) return offer;
-  const unchanged = { _id: offer._id, phase: offer.phase, ...hasSameEntries(offer) };
-  return (await issuer.offers.updateOne(unchanged, { $set: change })).matchedCount === 1
-    ? changed
-    : undefined;
 }

@@ -3,8 +3,8 @@ import {
   ApiRefusal,
   type BulkStatus,
   type CredentialFilter,
-  eachOf,
   type IssuerClient,
+  listAll,
   withRetries,
 } from '@svc-trust/client';
 import { FormatError } from '@svc-trust/encoding';
@@ -56,9 +56,7 @@ export async function changeStatuses(
   const { changed } = await issuer.waitForStatusChange(id, {
     onProgress: (now) => show(now.changed + now.skipped),
   });
-  const skipped: Change['skipped'] = [];
-  for await (const skip of eachOf((page) => withRetries(() => issuer.listSkipped(id, page))))
-    skipped.push(skip);
+  const skipped = await listAll((page) => withRetries(() => issuer.listSkipped(id, page)));
   return { id, matched, changed, skipped };
 }
 

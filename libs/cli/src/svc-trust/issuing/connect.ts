@@ -3,6 +3,7 @@ import {
   type HttpAnswer,
   type IssuerClient,
   issuerClient,
+  TIMEOUT_MS,
   type Transport,
 } from '@svc-trust/client';
 import { FormatError } from '@svc-trust/encoding';
@@ -16,7 +17,7 @@ export interface Connection {
   issuerUrl?: string;
 }
 
-const dispatcher = new Agent({ headersTimeout: 40_000, bodyTimeout: 40_000 });
+const dispatcher = new Agent({ headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS });
 
 // Secrets come from the environment, because arguments show in the process list.
 const access = defineSettings({

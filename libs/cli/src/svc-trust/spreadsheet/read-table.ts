@@ -4,7 +4,7 @@ import { TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { decodeText, FormatError } from '@svc-trust/encoding';
 import { CsvError, parse } from 'csv-parse/sync';
 
-export const DELIMITERS = [',', ';', '\t', '|'];
+const DELIMITERS = [',', ';', '\t', '|'];
 // The header is looked for in these first rows.
 const HEAD_ROWS = 50;
 
