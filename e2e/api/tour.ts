@@ -50,6 +50,8 @@ async function tourRegistry(stack, { url }) {
     { headers: { 'svc-acting-for': 'someone' } },
   );
   await operator.listIdentifierEntriesOf(partner);
+  await operator.getIdentifierEntryOf(partner, (await operator.createIdentifierEntryOf(partner)).id);
+  await operator.uploadDidLogOf(partner, entryId, await log.text());
   await operator.listStatusListEntriesOf(partner);
   await operator.listApplications(partner);
   await operator.getApplication(partner, application.id);

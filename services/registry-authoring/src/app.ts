@@ -12,6 +12,7 @@ import {
 import type { Express } from 'express';
 import * as applications from './applications/routes';
 import { listAuditRecords } from './audit/routes';
+import * as identifiersOf from './identifiers/operator-routes';
 import * as identifiers from './identifiers/routes';
 import * as partners from './partners/routes';
 import type { Registry } from './registry';
@@ -40,7 +41,10 @@ const MANAGEMENT_ROUTES = [
   partners.getPartner,
   partners.changePartner,
   partners.deletePartner,
-  identifiers.listIdentifierEntriesOf,
+  identifiersOf.listIdentifierEntriesOf,
+  identifiersOf.createIdentifierEntryOf,
+  identifiersOf.getIdentifierEntryOf,
+  identifiersOf.uploadDidLogOf,
   statusLists.listStatusListEntriesOf,
   applications.createApplication,
   applications.listApplications,

@@ -2,7 +2,7 @@ import { notFound, pathId, roomFor } from '@svc-trust/http';
 import type { BoundedLookup, StoredDocument } from '@svc-trust/stores';
 import type { Request } from 'express';
 import type { Collection, Filter, IndexDescription } from 'mongodb';
-import type { AuthoringApi, Application } from '../applications/store';
+import type { AuthoringApi } from '../applications/store';
 
 export interface PublishedFile {
   content: string;
@@ -47,7 +47,7 @@ export const WITHOUT_FILES = { 'file.content': 0, 'witnessFile.content': 0, veri
 export async function entryInPath<Stored extends Entry>(
   { collection, noun }: Entries<Stored>,
   req: Request,
-  { partnerId }: Application,
+  { partnerId }: { partnerId: string },
 ): Promise<Stored> {
   const entry = await collection.findOne<Stored>({ _id: pathId(req), partnerId } as Filter<Stored>, {
     projection: WITHOUT_FILES,

@@ -3,16 +3,17 @@ import { ApiError, type Exchange, findPage, type Page, type Paging, pathId } fro
 import type { Request } from 'express';
 import type { Filter, OptionalUnlessRequiredId } from 'mongodb';
 import type { Registry } from '../registry';
-import { authorize } from '../tokens/authorize';
+import { type Author, authorize } from '../tokens/authorize';
 import { EMPTY_ETAG, type Entries, type Entry, entryInPath, WITHOUT_FILES } from './entry';
 
-/** Returns the new entry's id. */
+/** Returns the new entry's id. Without an author, the request needs an application's token. */
 export async function createEntry<Stored extends Entry>(
   registry: Registry,
   entries: Entries<Stored>,
   { req, res }: Exchange,
+  author?: Author,
 ): Promise<string> {
-  const { partnerId, _id: applicationId } = await authorize(registry, req, entries.api);
+  const { partnerId, applicationId } = author ?? (await authorize(registry, req, entries.api));
   const now = new Date();
   const entry: Entry = {
     _id: randomUUID(),

@@ -6,7 +6,7 @@ import type { Document, Filter } from 'mongodb';
 import * as z from 'zod';
 import type { AuditedChange } from '../audit/audit-trail';
 import type { Registry } from '../registry';
-import { authorize } from '../tokens/authorize';
+import { type Author, authorize } from '../tokens/authorize';
 import {
   EMPTY_ETAG,
   type Entries,
@@ -48,10 +48,11 @@ export async function publishUpload<Stored extends Entry>(
   registry: Registry,
   upload: Upload<Stored>,
   { req, res }: Exchange,
+  given?: Author,
 ): Promise<void> {
   const { entries, field, action } = upload;
-  const application = await authorize(registry, req, entries.api);
-  const { _id } = await entryInPath(entries, req, application);
+  const author = given ?? (await authorize(registry, req, entries.api));
+  const { _id } = await entryInPath(entries, req, author);
   const text = await readText(req, upload.body);
 
   const publish = async (): Promise<PublishedFile> => {
@@ -64,7 +65,7 @@ export async function publishUpload<Stored extends Entry>(
     const change = {
       action,
       partnerId,
-      applicationId: application._id,
+      applicationId: author.applicationId,
       subjectId: _id,
       details: { ...details, etag: file.etag },
     };

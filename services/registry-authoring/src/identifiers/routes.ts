@@ -1,49 +1,18 @@
-import { pageOf, PAGING, route, time, uuid } from '@svc-trust/http';
+import { PAGING, route } from '@svc-trust/http';
 import { anyObject } from '@svc-trust/validation';
 import * as z from 'zod';
 import { createEntry, findEntries, readEntry } from '../entries/manage-entries';
 import { IF_NONE_MATCH, UNCHANGED } from '../entries/serve-file';
 import { IF_MATCH, PUBLISHED, publishUpload } from '../entries/upload';
-import { PARTNERS } from '../partners/routes';
 import type { Registry } from '../registry';
 import { authorize } from '../tokens/authorize';
-import { type IdentifierEntry, identifierUrl } from './store';
+import { didLog, entryPage, newEntry, showAddress, showEntry, shownEntry } from './show-entry';
 import { logUpload } from './upload-log';
 import { witnessFileUpload } from './upload-witness-file';
 
 const ENTRIES = '/api/v1/identifier/business-entities/:partner/identifier-entries';
 
-const didLog = { 'application/jsonl+json': z.string() };
 const witnessFile = z.array(anyObject).meta({ id: 'WitnessFile' });
-const newEntry = z
-  .object({ id: uuid, identifier_registry_url: z.string() })
-  .meta({ id: 'NewIdentifierEntry' });
-const shownEntry = newEntry
-  .extend({
-    state: z.enum(['EMPTY', 'PUBLISHED', 'DEACTIVATED']),
-    did: z.string().nullable(),
-    version_id: z.string().nullable(),
-    created_at: time,
-    updated_at: time,
-  })
-  .meta({ id: 'IdentifierEntry' });
-const entryPage = pageOf(shownEntry);
-
-function showAddress({ settings }: Registry, id: string): z.output<typeof newEntry> {
-  return { id, identifier_registry_url: identifierUrl(settings.EXTERNAL_URL, id) };
-}
-
-function showEntry(registry: Registry, entry: IdentifierEntry): z.output<typeof shownEntry> {
-  const { _id, did, versionId, deactivated, createdAt, updatedAt } = entry;
-  return {
-    ...showAddress(registry, _id),
-    state: deactivated ? 'DEACTIVATED' : did ? 'PUBLISHED' : 'EMPTY',
-    did: did ?? null,
-    version_id: versionId ?? null,
-    created_at: createdAt,
-    updated_at: updatedAt,
-  };
-}
 
 export const readDidLog = route(
   {
@@ -105,22 +74,6 @@ export const listIdentifierEntries = route(
       await findEntries(registry.identifiers, req, await query(), (one) => showEntry(registry, one)),
     );
   },
-);
-
-export const listIdentifierEntriesOf = route(
-  {
-    id: 'listIdentifierEntriesOf',
-    method: 'get',
-    path: `${PARTNERS}/:partner/identifier-entries`,
-    summary: "List a partner's DIDs",
-    query: PAGING,
-    answers: { 200: entryPage },
-  },
-  async (registry: Registry, { req, query, answer }) =>
-    answer(
-      200,
-      await findEntries(registry.identifiers, req, await query(), (one) => showEntry(registry, one)),
-    ),
 );
 
 export const getIdentifierEntry = route(
