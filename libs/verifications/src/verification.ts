@@ -52,6 +52,7 @@ export type VerificationRequest = VerifierName & {
   /** Names and logos in place of those of the client metadata file. */
   clientMetadata?: Record<string, string>;
   resultClaims?: 'disclosed' | 'requested';
+  includesVerifiedIssuer?: boolean;
   reference?: string;
   purpose?: JsonObject;
   redirectUri?: string;

@@ -63,6 +63,8 @@ export interface Authority {
 export interface TrustedIssuer {
   /** The `iss` that its status lists must have, if they have one. A certificate vouches for none. */
   readonly id?: string;
+  /** Without an `id`: who it is by its certificates. No other issuer can take that name. */
+  readonly certifiedName?: string;
   /** Those under which it is trusted, for a query's `trusted_authorities`. */
   readonly authorities: readonly Authority[];
   checkSignature(signed: Signed, askedAt: Instant): Promise<void>;

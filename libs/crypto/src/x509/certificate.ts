@@ -18,6 +18,7 @@ export interface Certificate extends Extensions {
   readonly issuer: string;
   readonly country: string | undefined;
   readonly state: string | undefined;
+  readonly organisation: string | undefined;
   readonly serialNumber: bigint;
   readonly notBefore: Date;
   readonly notAfter: Date;
@@ -60,6 +61,7 @@ function parse(bytes: Buffer, hash: string): Certificate {
     issuer: oneLine(x509.issuer),
     country: attribute('2.5.4.6'),
     state: attribute('2.5.4.8'),
+    organisation: attribute('2.5.4.10'),
     serialNumber: structure.serialNumber.toBigInt(),
     notBefore: structure.notBefore.value,
     notAfter: structure.notAfter.value,

@@ -132,6 +132,7 @@ function certifiedIssuer(
     );
   };
   return {
+    certifiedName: certifiedName(accepted[0]),
     authorities: accepted.flatMap(authoritiesOf),
     async checkSignature(signed) {
       const signer = await signerOf(signed);
@@ -143,6 +144,12 @@ function certifiedIssuer(
       );
     },
   };
+}
+
+/** The signer counts by its organisation, where it has one, so that the name outlasts each of its certificates. */
+function certifiedName({ anchor, path: [{ country = '', organisation, subject }] }: AnchoredPath): string {
+  const parts = [anchor.certificate.subject, ...(organisation ? [country, organisation] : [subject])];
+  return `x509:${parts.map(encodeURIComponent).join(':')}`;
 }
 
 /** From the validated path, not from the chain as it was sent, to which a holder could add any certificate. */

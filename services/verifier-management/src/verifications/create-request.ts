@@ -112,6 +112,11 @@ export const createRequest = fields({
     .enum(['disclosed', 'requested'])
     .optional()
     .meta({ default: 'disclosed', description: 'With requested, no other claim and no evidence is kept.' }),
+  include_verified_issuer: z.boolean().optional().meta({
+    default: false,
+    description:
+      "Adds verified_issuer to each credential's claims: a name that, unlike iss, no other issuer can take.",
+  }),
   reference: reference.optional().describe('Your own text, by which the verification can be found.'),
 }).meta({
   id: 'NewVerification',

@@ -73,6 +73,7 @@ export const createVerification = route(
       transactionData: body.transaction_data?.map(encodeBase64urlJson),
       requestUriMethod: body.request_uri_method,
       resultClaims: body.result_claims,
+      includesVerifiedIssuer: body.include_verified_issuer,
       reference: body.reference,
       purpose: body.verification_purpose,
       redirectUri: body.redirect_uri,

@@ -108,12 +108,13 @@ async function runChecks(
     );
     const asked = expectation.match(presented, binding, issuer.authorities);
     const { infer = (claims: JsonObject) => claims } = expectation;
-    if (verification.request.resultClaims !== 'requested')
-      return { binding, claims: infer(presented.result) };
-    return {
-      binding,
-      claims: { ...presented.heading, ...pickClaims(infer(presented.indexedClaims), asked) },
-    };
+    const { resultClaims, includesVerifiedIssuer } = verification.request;
+    const claims =
+      resultClaims === 'requested'
+        ? { ...presented.heading, ...pickClaims(infer(presented.indexedClaims), asked) }
+        : infer(presented.result);
+    if (!includesVerifiedIssuer) return { binding, claims };
+    return { binding, claims: { ...claims, verified_issuer: issuer.id ?? issuer.certifiedName } };
   };
   const checkStatus = (): Promise<unknown> =>
     passAll(

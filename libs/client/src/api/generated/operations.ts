@@ -282,6 +282,24 @@ export const operatorOperations = (call: Call) => ({
     options?: CallOptions,
   ): Promise<Types.IdentifierEntryPage> =>
     call('GET', path`/management/api/partners/${partner}/identifier-entries`, { query, options }),
+  /** Reserve the address of a DID for a partner. */
+  createIdentifierEntryOf: (partner: string, options?: CallOptions): Promise<Types.NewIdentifierEntry> =>
+    call('POST', path`/management/api/partners/${partner}/identifier-entries`, { options }),
+  /** Read one of a partner's identifier entries. */
+  getIdentifierEntryOf: (
+    partner: string,
+    id: string,
+    options?: CallOptions,
+  ): Promise<Types.IdentifierEntry> =>
+    call('GET', path`/management/api/partners/${partner}/identifier-entries/${id}`, { options }),
+  /** Publish a partner's DID log. It must start with the entries that are published. */
+  uploadDidLogOf: (partner: string, id: string, body: string, options?: CallOptions): Promise<string> =>
+    call('PUT', path`/management/api/partners/${partner}/identifier-entries/${id}`, {
+      body,
+      mediaType: 'application/jsonl+json',
+      answer: 'text',
+      options,
+    }),
   /** List a partner's status lists. */
   listStatusListEntriesOf: (
     partner: string,

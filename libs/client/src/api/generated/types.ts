@@ -153,6 +153,8 @@ export interface NewVerification {
   verifier_info?: VerifierInfo[];
   /** With requested, no other claim and no evidence is kept. */
   result_claims?: 'disclosed' | 'requested';
+  /** Adds verified_issuer to each credential's claims: a name that, unlike iss, no other issuer can take. */
+  include_verified_issuer?: boolean;
   /** Your own text, by which the verification can be found. */
   reference?: string;
 }
