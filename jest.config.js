@@ -12,9 +12,10 @@ export default {
   testPathIgnorePatterns: SUITES.filter((suite) => suite !== SVC_TEST_SUITE).map((suite) => `/e2e/${suite}/`),
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript' } } }] },
-  moduleNameMapper: Object.fromEntries(
-    Object.entries(paths).map(([name, [path]]) => [`^${name}$`, `<rootDir>/${path}`]),
-  ),
+  moduleNameMapper: {
+    ...Object.fromEntries(Object.entries(paths).map(([name, [path]]) => [`^${name}$`, `<rootDir>/${path}`])),
+    '\\.css$|^script:': '<rootDir>/tools/testing/src/embedded-file.ts',
+  },
   // Most tests wait for other processes, so two workers pay even on two cores.
   maxWorkers: SVC_TEST_SUITE ? 1 : 2,
   // It only keeps a broken test from hanging. A shared machine can be three times slower than usual.

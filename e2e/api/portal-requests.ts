@@ -22,16 +22,19 @@ export async function portalRequests(portal, routes, registry) {
   await visitor.post(`/partners/${partner}/trust`, fields);
 
   const pages = await Promise.all(
-    [`/partners/${partner}/applications`, `/partners/${partner}/members`, '/operator'].map((path) =>
-      visitor.get(path),
-    ),
+    [
+      `/partners/${partner}/applications`,
+      `/partners/${partner}/members`,
+      `/partners/${partner}/entries`,
+      '/operator',
+    ].map((path) => visitor.get(path)),
   );
   const idAfter = (noun) =>
     new RegExp(`/${noun}/([\\w-]{20,})`).exec(pages.map(({ text }) => text).join())?.[1] ?? partner;
-  const cookie = [...visitor.cookies].map((pair) => pair.join('=')).join('; ');
+  const { cookie } = visitor;
   const form = new URLSearchParams({ ...fields, csrf_token: visitor.csrfToken }).toString();
   // What ends the session or the membership comes last, so that the other requests get past the guards.
-  const isFinal = (route) => /sign-out|remove$/.test(route);
+  const isFinal = (route) => /sign-out|remove$|:partner\/delete/.test(route);
   return [...routes.filter((route) => !isFinal(route)), ...routes.filter(isFinal).reverse()].map((route) => {
     const [method, pattern] = route.split(' ');
     const path = pattern

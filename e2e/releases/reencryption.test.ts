@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { expect, jest, test } from '@jest/globals';
+import { expect, test } from '@jest/globals';
 import { parseStorageKey, StorageCipher } from '@svc-trust/crypto';
 import { SERVICES } from '@svc-trust/service';
 import { reencrypt } from '@svc-trust/stores';
@@ -9,8 +9,6 @@ import { BSON } from 'mongodb';
 import { FOLDER, RELEASES } from './recordings';
 
 const stack = useStack();
-// The build embeds the portal's style sheet, which jest cannot import.
-jest.unstable_mockModule('@svc-trust/theme', () => ({ STYLES: '', ICON: '' }));
 
 // A field that no service lists as encrypted would be lost with the old key.
 test('--reencrypt reaches every encrypted value that the latest release wrote', async () => {

@@ -2,19 +2,11 @@
 import { readdirSync, readFileSync, writeFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { BUNDLE_OPTIONS } from './bundle-options.js';
+import { PAGE_OPTIONS } from './bundle-options.js';
 
 const [entry = '', name = ''] = process.argv.slice(2);
 
-const { metafile, outputFiles } = await build({
-  ...BUNDLE_OPTIONS,
-  platform: 'browser',
-  target: 'es2022',
-  entryPoints: [entry],
-  minify: true,
-  metafile: true,
-  write: false,
-});
+const { metafile, outputFiles } = await build({ ...PAGE_OPTIONS, entryPoints: [entry], metafile: true });
 
 // Each package's licence goes with its code.
 const packages = new Set(

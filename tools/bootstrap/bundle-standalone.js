@@ -22,7 +22,7 @@ const { metafile } = await build({
   minifyWhitespace: true,
   minifySyntax: true,
   // oidc-provider goes by the names of its classes, and the bundler renames those that clash. It costs at each closure.
-  keepNames: entry.includes('identity-provider'),
+  keepNames: /identity-provider|wallet-sign-in/.test(entry),
   lineLimit: 200,
   legalComments: 'none',
   metafile: true,

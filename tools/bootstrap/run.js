@@ -4,6 +4,12 @@ import { runCommand } from './command.js';
 import { NX, NX_ENV, prepare, prepareForNpm } from './prepare.js';
 
 const OWN_PROGRAMS = ['bench', 'conformance'];
+const BROWSER_PROJECTS = [
+  'libs/browser',
+  'libs/web/page',
+  'services/wallet-sign-in/page',
+  'tools/playground/page',
+];
 
 const [command = '', ...args] = process.argv.slice(2);
 const interrupted = new AbortController();
@@ -26,8 +32,7 @@ async function run() {
   await prepare({ build: command !== 'lint' && command !== 'typecheck', signal });
 
   if (command === 'typecheck') {
-    for (const project of ['.', 'libs/browser', 'tools/playground/page'])
-      await runTool('tsc', ['--project', project]);
+    for (const project of ['.', ...BROWSER_PROJECTS]) await runTool('tsc', ['--project', project]);
   } else if (command === 'generate')
     await runCommand(process.execPath, ['dist/generate.js', ...args], { show: true, signal });
   else if (command === 'record-release') {

@@ -47,6 +47,21 @@ export async function readJson<Value>(req: Request, schema: z.ZodType<Value>): P
   return validate(schema, text.trim() === '' ? {} : parseJson(text, 'the body'), 'the body');
 }
 
+/** A form with files. */
+export async function readMultipartForm(req: Request, maxBytes: number): Promise<FormData> {
+  const bytes = await readBytes(req, maxBytes, 'the upload');
+  await admissionOf(req).waitForMemory(req, bytes.length);
+  const body = new Response(new Uint8Array(bytes), {
+    headers: { 'content-type': req.get('content-type') ?? '' },
+  });
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- it is discouraged for buffering, and the size is bounded
+  const form = await body.formData().catch(() => {
+    throw new FormatError('the upload is not a well-formed multipart form');
+  });
+  if ([...form.keys()].length <= MAX_FORM_FIELDS) return form;
+  throw new FormatError(`the form exceeds the limit of ${MAX_FORM_FIELDS} fields`);
+}
+
 export async function readForm(
   req: Request,
   rules?: Omit<BodyRules, 'mediaTypes'>,

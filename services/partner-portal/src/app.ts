@@ -1,18 +1,20 @@
 import { createHttpApp, limitByAddress, type Router } from '@svc-trust/http';
+import { actOnce } from '@svc-trust/web';
 import type { Express } from 'express';
 import * as applications from './applications/routes';
 import { showDirectory, showParticipant } from './directory/routes';
+import * as publishing from './entries/publish-did';
+import { showEntries } from './entries/show-entries';
 import * as invitations from './members/invitations';
 import * as members from './members/routes';
 import * as decisions from './operator/decisions';
 import * as lists from './operator/lists';
 import * as operator from './operator/routes';
-import { serveAssets } from './pages/assets';
-import { securePages, sendErrorPage } from './pages/layout';
+import { portalSite, sendErrorPage } from './pages/layout';
 import { applyForTrust, showTrust } from './participation/routes';
-import { showEntries } from './partners/entries';
+import { deletePartner, showOverview } from './partners/overview';
 import { showHome } from './partners/home';
-import * as partners from './partners/routes';
+import { register, showRegistration } from './partners/register';
 import type { Portal } from './portal';
 import { guardForms, loadSession } from './sign-in/guards';
 import { signIn, signOut } from './sign-in/routes';
@@ -22,24 +24,30 @@ const REQUEST = '/operator/requests/:id';
 
 export function createApp(portal: Portal): Express {
   const { start, finish } = signIn(portal);
+  const site = portalSite(portal.settings);
   const addRoutes = (app: Router): void => {
-    app.use(securePages(portal));
-    serveAssets(app);
-    app.use(limitByAddress(portal, 'pages'), loadSession(portal), guardForms(portal));
+    site.mount(app);
+    app.use(limitByAddress(portal, 'pages'), loadSession(portal));
+    // Before the guard, because a second click finds the session gone.
+    app.post('/sign-out', signOut(portal));
+    app.use(guardForms(portal), actOnce(portal.sentForms, portal.settings.SESSION_TTL_SEC));
 
     app.get('/', showHome(portal));
     app.get('/directory', showDirectory(portal));
     app.get('/directory/:id', showParticipant(portal));
     app.get('/sign-in', start);
     app.get('/sign-in/callback', finish);
-    app.post('/sign-out', signOut(portal));
 
-    app.get('/register', partners.showRegistration);
-    app.post('/register', partners.register(portal));
+    app.get('/register', showRegistration);
+    app.post('/register', register(portal));
     app.get('/join', invitations.showJoin);
     app.post('/join', invitations.join(portal));
-    app.get(PARTNER, partners.showOverview(portal));
+    app.get(PARTNER, showOverview(portal));
+    app.post(`${PARTNER}/delete`, deletePartner(portal));
     app.get(`${PARTNER}/entries`, showEntries(portal));
+    app.post(`${PARTNER}/entries`, publishing.reserveAddress(portal));
+    app.get(`${PARTNER}/entries/:id`, publishing.showEntry(portal));
+    app.post(`${PARTNER}/entries/:id`, publishing.uploadLog(portal));
     app.get(`${PARTNER}/trust`, showTrust(portal));
     app.post(`${PARTNER}/trust`, applyForTrust(portal));
 
@@ -71,5 +79,7 @@ export function createApp(portal: Portal): Express {
     app.post(lists.FLAGS_PATH, lists.flagActor(portal));
     app.post(`${lists.FLAGS_PATH}/remove`, lists.unflagActor(portal));
   };
-  return createHttpApp(portal, addRoutes, sendErrorPage);
+  const app = createHttpApp(portal, addRoutes, sendErrorPage);
+  app.locals.site = site;
+  return app;
 }

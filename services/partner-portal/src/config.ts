@@ -1,4 +1,3 @@
-import { FormatError } from '@svc-trust/encoding';
 import { providerSettings } from '@svc-trust/openid';
 import {
   commonSettings,
@@ -11,19 +10,15 @@ import {
   secret,
   type ValuesOf,
 } from '@svc-trust/settings';
-
-// The session cookie is bound to the whole host, so the portal needs a host of its own.
-function origin(text: string): string {
-  const url = parse.baseUrl(text);
-  if (url !== new URL(url).origin) throw new FormatError('the URL must have no path');
-  return url;
-}
+import { brandingSettings, siteOrigin } from '@svc-trust/web';
 
 export const schema = defineSettings(
   {
     ...commonSettings,
-    EXTERNAL_URL: required(origin, 'The public https origin of the portal.'),
-    PORTAL_NAME: defaulted(parse.text, 'SVC Trust', "The name in every page's header."),
+    EXTERNAL_URL: required(siteOrigin, 'The public https origin of the portal.'),
+    PORTAL_NAME: brandingSettings.name,
+    PORTAL_LOGO_FILE: brandingSettings.logo,
+    PORTAL_COLOR: brandingSettings.color,
     ...providerSettings('/sign-in/callback'),
     OPERATOR_CLAIM: required(
       parse.text,

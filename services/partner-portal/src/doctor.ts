@@ -2,7 +2,7 @@ import { operatorClient, trustListClient } from '@svc-trust/client';
 import { checkFound } from '@svc-trust/did';
 import { checkProvider } from '@svc-trust/openid';
 import { checkExternalUrl, type DoctorContext, type Finding, runCheck } from '@svc-trust/service';
-import { transportOver } from './backends/backend';
+import { transportOver } from '@svc-trust/web';
 import type { Config } from './config';
 
 export function checkPortal(context: DoctorContext<Config>): Promise<Finding[]> {

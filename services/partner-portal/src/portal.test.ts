@@ -1,9 +1,11 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import {
   eventually,
+  logFor,
   OPERATOR_TOKEN,
   PortalVisitor,
   publishDid,
+  SAVED_FORMS,
   tally,
   TcpProxy,
   times,
@@ -75,6 +77,7 @@ describe('roles are enforced on the server', () => {
   const routesOf = ({ path, application }, adminId) => [
     ...['', '/applications', '/entries', '/trust', '/members'].map((rest) => ['viewer', 'get', path + rest]),
     ['developer', 'get', `${path}/applications/${application}`],
+    ['developer', 'post', `${path}/entries`],
     ...['', `/${application}`, `/${application}/credentials`, `/${application}/delete`].map((rest) => [
       'developer',
       'post',
@@ -86,6 +89,7 @@ describe('roles are enforced on the server', () => {
       '/invitations/x/cancel',
       `/members/${adminId}/role`,
       `/members/${adminId}/remove`,
+      '/delete',
     ].map((rest) => ['admin', 'post', path + rest]),
   ];
   const RANKS = ['viewer', 'developer', 'admin'];
@@ -235,6 +239,140 @@ test.each([
   expect(
     await admin.post('/register', { name: 'Boat Club', contact_email: 'it@example.org', ...changes }),
   ).toMatchObject(page(400, `id="${id}"`));
+});
+
+describe('publishing a DID', () => {
+  async function reserve() {
+    const partner = await newPartner();
+    const { url: path, text } = await admin.post(`${partner.path}/entries`);
+    const [url] = /http:[^&<]+\/api\/v1\/did\/[\w-]+/.exec(text);
+    return { partner, path, url, ...(await logFor(url)) };
+  }
+
+  test.each(Object.entries(SAVED_FORMS))('takes a log saved %s', async (_, save) => {
+    const { path, url, line, did } = await reserve();
+    expect(await admin.upload(path, save(`${line}\n`))).toMatchObject(page(200, did));
+    expect((await (await fetch(`${url}/did.jsonl`)).text()).trim()).toBe(line);
+  });
+
+  test('explains each fault beside the field, and passes no private key on', async () => {
+    const [{ path, url, line, key }, other] = [await reserve(), await reserve()];
+    const pem = key.export({ type: 'pkcs8', format: 'pem' });
+    const uploadsBefore = await registry.metric(
+      'svc_http_request_duration_seconds_count{method="PUT",route="/management',
+    );
+    for (const [content, explanation] of [
+      ['', 'The file is empty'],
+      [pem, 'holds a private key'],
+      [JSON.stringify(key.export({ format: 'jwk' })), 'holds a private key'],
+      [Buffer.from([0xff, 0xd8, 0xff]), 'not a DID log'],
+      [JSON.stringify(JSON.parse(line), null, 2), 'pretty-printed'],
+      [line.replace('assert-key-01', 'edited'), 'does not pass its checks'],
+      [other.line, 'made for another address'],
+    ]) {
+      const answer = await admin.upload(path, content);
+      expect(answer).toMatchObject(page(400, explanation));
+      expect(answer.text).toContain('id="log-error"');
+      expect(answer.text + portal.log()).not.toContain(pem.split('\n')[1]);
+    }
+    expect(
+      await registry.metric('svc_http_request_duration_seconds_count{method="PUT",route="/management'),
+    ).toBe(uploadsBefore);
+    expect(await admin.post(path)).toMatchObject(page(400, 'Choose the file'));
+    expect(await admin.upload(path, 'a'.repeat(2 ** 21))).toMatchObject(page(413, 'too large'));
+    await admin.upload(path, line);
+    expect(await admin.upload(path, (await logFor(url)).line)).toMatchObject(page(400, 'does not continue'));
+  });
+
+  test("is closed to viewers, and to another partner's entries", async () => {
+    const [{ partner, path, line }, own] = [await reserve(), await newPartner(colleague)];
+    await partner.admit(colleague, 'viewer');
+    const answers = [
+      await colleague.upload(path, line),
+      await colleague.upload(path.replace(partner.id, own.id), line),
+    ];
+    expect(answers.map(({ status }) => status)).toEqual([403, 404]);
+  });
+});
+
+describe('deleting a partner', () => {
+  const inRegistry = async (id) =>
+    (await registry.api.get(`/management/api/partners/${id}`).auth(OPERATOR_TOKEN, { type: 'bearer' }))
+      .status;
+
+  test('takes its name once it has published, drops its request and ends its tokens', async () => {
+    const { partner, path } = await newRequest('Mistake AG');
+    expect(await admin.post(`${partner.path}/delete`)).toMatchObject(
+      page(400, '1 published entry stays readable'),
+    );
+    expect(await admin.post(`${partner.path}/delete`, { name: 'Mistake AG' })).toMatchObject(
+      page(200, 'is deleted'),
+    );
+    expect([
+      await inRegistry(partner.id),
+      (await admin.get(partner.path)).status,
+      (await operator.get(path)).status,
+    ]).toEqual([404, 404, 404]);
+    await expect(partner.publishDid()).rejects.toThrow('401');
+  });
+
+  test('is refused while it is trusted, and leaves the record of a withdrawal', async () => {
+    const { partner, path } = await newRequest('Trusted AG');
+    await operator.post(`${path}/approve`);
+    expect(await admin.post(`${partner.path}/delete`, { name: 'Trusted AG' })).toMatchObject(
+      page(400, 'withdraw it first'),
+    );
+    await operator.post(`${path}/withdraw`, { reason: 'Fraud' });
+    await admin.post(`${partner.path}/delete`, { name: 'Trusted AG' });
+    expect([await inRegistry(partner.id), await operator.get(path)]).toMatchObject([404, page(200, 'Fraud')]);
+  });
+
+  test('can be finished when the registry has lost it already', async () => {
+    const { id, path } = await newPartner();
+    await registry.api.delete(`/management/api/partners/${id}`).auth(OPERATOR_TOKEN, { type: 'bearer' });
+    expect(await admin.get(path)).toMatchObject(page(200, 'no longer has this partner'));
+    expect(await admin.post(`${path}/delete`)).toMatchObject(page(200, 'is deleted'));
+  });
+});
+
+describe('languages', () => {
+  const languageOf = async (visitor, path, preference = '*') =>
+    /<html lang="(\w+)"/.exec(
+      (await visitor.send(path, undefined, { 'accept-language': preference })).text,
+    )[1];
+
+  test.each([
+    ['/', 'rm, it-CH;q=0.8, de;q=0.9', 'de'],
+    ['/', 'ja', 'en'],
+    ['/nowhere', 'fr-CH', 'fr'],
+    ['/?ui_locales=rm+it-CH+de', 'fr', 'it'],
+    ['/?lang=constructor', 'fr', 'fr'],
+  ])('%s with the preference %s is in %s', async (path, preference, language) => {
+    expect(await languageOf(new PortalVisitor(portal.url), path, preference)).toBe(language);
+  });
+
+  test('the switch is remembered, and goes before the rest', async () => {
+    const visitor = new PortalVisitor(portal.url);
+    await visitor.get('/directory?lang=it');
+    expect(await languageOf(visitor, '/?ui_locales=de', 'fr')).toBe('it');
+  });
+
+  test('errors, dates and plurals follow the language', async () => {
+    const inGerman = { 'accept-language': 'de' };
+    const partner = await newPartner();
+    await partner.invite('viewer');
+    await teams().updateOne({ _id: partner.id }, { $set: { 'members.0.joinedAt': new Date('2020-03-04') } });
+    const members = () => admin.send(`${partner.path}/members`, undefined, inGerman);
+    expect((await members()).text).toMatch(/>04\.03\.2020<.*>1 offene Einladung</);
+    await partner.invite('viewer');
+    expect(await members()).toMatchObject(page(200, '2 offene Einladungen'));
+    expect(await admin.post('/register', { name: 'a'.repeat(201) }, inGerman)).toMatchObject(
+      page(400, 'höchstens 200 Zeichen'),
+    );
+    expect(await admin.post('/register', { csrf_token: '' }, inGerman)).toMatchObject(
+      page(403, 'Formular ist veraltet'),
+    );
+  });
 });
 
 describe('trusted participants', () => {
@@ -443,7 +581,7 @@ describe('sessions', () => {
   test('pages have a strict policy, and the cookie is closed to scripts and other sites', async () => {
     const { headers } = await admin.get('/');
     expect(headers.get('content-security-policy')).toMatch(
-      /^default-src 'none';(?!.*unsafe).*frame-ancestors 'none'$/,
+      /^default-src 'none';(?!.*unsafe).*frame-ancestors 'none'; form-action 'self'$/,
     );
     expect(headers.get('cache-control')).toBe('no-store');
     expect(admin.setCookies.find((line) => line.startsWith('svc-session='))).toMatch(

@@ -1,8 +1,8 @@
 import { operatorClient, trustListClient } from '@svc-trust/client';
 import { trustedPolicy } from '@svc-trust/http';
 import type { ServiceContext } from '@svc-trust/service';
+import { openSentForms, type SentForm, transportOver } from '@svc-trust/web';
 import type { Collection } from 'mongodb';
-import { transportOver } from './backends/backend';
 import { RegistryApi } from './backends/registry-api';
 import { TrustListApi } from './backends/trust-list-api';
 import type { Config } from './config';
@@ -13,6 +13,7 @@ import { Sessions } from './sign-in/sessions';
 /** What the handlers work with. */
 export interface Portal extends ServiceContext<Config> {
   sessions: Sessions;
+  sentForms: Collection<SentForm>;
   teams: Collection<Team>;
   participations: Collection<Participation>;
   registry: RegistryApi;
@@ -26,6 +27,7 @@ export async function openPortal(context: ServiceContext<Config>): Promise<Porta
   return {
     ...context,
     sessions: await Sessions.open(db, context),
+    sentForms: await openSentForms(db, 'portal_sent_forms'),
     teams: await openTeams(db),
     participations: await openParticipations(db),
     registry: new RegistryApi(

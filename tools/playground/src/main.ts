@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '@svc-trust/encoding';
 import { localEcosystem, type LocalStack, LOOPBACK, ROOT } from '@svc-trust/stack';
-import { ICON, STYLES } from '@svc-trust/theme';
+import { ICON, STYLES } from '@svc-trust/web';
 import express from 'express';
 import type { ShownCall } from './messages';
 import { record, recordFetches } from './recorder';
@@ -37,7 +37,9 @@ app.use(({ headers: { host = '', origin = `http://${host}` } }, res, next) => {
 for (const [path, [type, body]] of Object.entries(FILES))
   app.get(path, (_req, res) => void res.type(type).send(body));
 for (const [service, url] of Object.entries(stack.urls))
-  app.get(`/go/${service}`, (_req, res) => res.redirect(service === 'partner-portal' ? url : `${url}/docs`));
+  app.get(`/go/${service}`, (_req, res) =>
+    res.redirect(/portal|sign-in/.test(service) ? url : `${url}/docs`),
+  );
 for (const name of Object.keys(steps) as (keyof StepHandlers)[]) {
   app.post(`/steps/${name}`, express.json({ limit: '1mb' }), async (req, res) => {
     const calls: ShownCall[] = [];

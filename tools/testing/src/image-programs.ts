@@ -7,6 +7,7 @@ import { testRun } from './test-run';
 const ENTRIES = {
   'svc-trust': 'libs/cli/src/svc-trust/main.ts',
   didtoolbox: 'libs/cli/src/didtoolbox/main.ts',
+  'demo-shop': 'tools/demo-shop/src/main.ts',
   'identity-provider': 'tools/stack/src/identity-provider/main.ts',
 };
 
@@ -29,6 +30,6 @@ export async function imageProgram(name) {
 
 /** What makes the launcher start such programs. */
 export async function imageProgramSettings() {
-  for (const name of [...SERVICES, 'identity-provider']) await imageProgram(name);
+  for (const name of [...SERVICES, 'identity-provider', 'demo-shop']) await imageProgram(name);
   return { SVC_TRUST_PROGRAMS: programsFolder() };
 }

@@ -28,11 +28,25 @@ export class PortalVisitor {
     return this.send(path, { csrf_token: this.csrfToken, ...fields }, headers);
   }
 
+  upload(path, content, name = 'did.jsonl') {
+    const form = new FormData();
+    form.set('csrf_token', this.csrfToken);
+    form.set('log', new Blob([content]), name);
+    return this.send(path, form);
+  }
+
+  get cookie() {
+    return [...this.cookies].map((pair) => pair.join('=')).join('; ');
+  }
+
   /** Follows redirects. `text` has its white space folded. */
   async send(target, fields, headers = {}) {
     const url = new URL(target, this.url).href;
-    const cookie = [...this.cookies].map((pair) => pair.join('=')).join('; ');
-    const request = fields && { method: 'POST', body: new URLSearchParams(fields) };
+    const { cookie } = this;
+    const request = fields && {
+      method: 'POST',
+      body: fields instanceof FormData ? fields : new URLSearchParams(fields),
+    };
     const answer = await fetch(url, { ...request, headers: { cookie, ...headers }, redirect: 'manual' });
     for (const line of answer.headers.getSetCookie()) {
       this.setCookies.push(line);
@@ -46,19 +60,18 @@ export class PortalVisitor {
   }
 }
 
+/** A new DID log for an entry's URL. */
+export async function logFor(url) {
+  const [signer, key] = [newSigner('EdDSA'), generatePrivateKey('ES256')];
+  const keys = { authentication: [], assertionMethod: [{ name: 'assert-key-01', key }] };
+  return { ...(await createLog({ url, method: TDW, keys, signer, now: new Date() })), signer, key };
+}
+
 /** Publishes a DID with an access token that the portal has shown. Returns what `stack.issuer` needs of it. */
 export async function publishDid(registry, partnerId, accessToken) {
   const entries = `/api/v1/identifier/business-entities/${partnerId}/identifier-entries`;
   const entry = (await registry.api.post(entries).auth(accessToken, { type: 'bearer' }).expect(201)).body;
-  const [signer, key] = [newSigner('EdDSA'), generatePrivateKey('ES256')];
-  const keys = { authentication: [], assertionMethod: [{ name: 'assert-key-01', key }] };
-  const { did, line } = await createLog({
-    url: entry.identifier_registry_url,
-    method: TDW,
-    keys,
-    signer,
-    now: new Date(),
-  });
+  const { did, line, signer, key } = await logFor(entry.identifier_registry_url);
   const upload = (log) =>
     registry.api
       .put(`${entries}/${entry.id}`)

@@ -7,6 +7,8 @@ export class TcpProxy {
   #sockets = new Set();
   #server;
   url = '';
+  /** Added to what passes, each way. */
+  latencyMs = 0;
 
   static async to(target, address = '127.0.0.1') {
     const proxy = new TcpProxy();
@@ -30,10 +32,15 @@ export class TcpProxy {
       [server, client],
     ]) {
       this.#sockets.add(from.setNoDelay().unref());
-      from.on('data', (chunk) => to.write(chunk)).on('error', () => undefined);
-      from.on('close', () => this.#sockets.delete(from) && to.end());
+      from.on('data', (chunk) => this.#later(() => to.write(chunk))).on('error', () => undefined);
+      from.on('close', () => this.#sockets.delete(from) && this.#later(() => to.end()));
       if (this.#mode === 'frozen') from.pause();
     }
+  }
+
+  #later(step) {
+    if (this.latencyMs === 0) step();
+    else setTimeout(step, this.latencyMs);
   }
 
   /** As if the server had crashed. */

@@ -1,30 +1,43 @@
-import { type Markup, type Html, html } from '@svc-trust/http';
-import type { Response } from 'express';
 import type { Application, ApplicationWithCredentials as Credentials } from '@svc-trust/client';
+import { type Markup, type Html, html } from '@svc-trust/http';
+import {
+  badge,
+  choiceField,
+  confirmation,
+  copyable,
+  date,
+  emptyState,
+  facts,
+  Form,
+  table,
+  textField,
+} from '@svc-trust/web';
+import type { Response } from 'express';
 import type { Config } from '../config';
 import type { Membership } from '../members/membership';
-import { badge, confirmation, copyable, date, emptyState, facts, table } from '../pages/components';
-import { choiceField, Form, postForm, textField } from '../pages/forms';
+import { t } from '../messages';
+import { postForm } from '../pages/forms';
 
-export const APIS = [
-  {
-    value: 'identifier',
-    label: 'Identifier API',
-    hint: 'Publishes DIDs. Every issuer and verifier needs it once.',
-  },
-  { value: 'status', label: 'Status API', hint: 'Publishes status lists. An issuer needs it while it runs.' },
-];
+export const APIS = ['identifier', 'status'] as const;
 
-const subscriptionsField = (form: Form): Html =>
-  choiceField(form, { name: 'subscriptions', label: 'Subscriptions' }, 'checkbox', APIS);
+function subscriptionsField(form: Form): Html {
+  const choices = APIS.map((api) => ({
+    value: api,
+    label: t(`applications.${api}`),
+    hint: t(`applications.${api}Hint`),
+  }));
+  return choiceField(
+    form,
+    { name: 'subscriptions', label: t('applications.subscriptions') },
+    'checkbox',
+    choices,
+  );
+}
 
 const subscriptionBadges = ({ subscriptions }: Application): Markup =>
   subscriptions.length === 0
-    ? 'None'
-    : APIS.filter(({ value }) => subscriptions.some((held) => held === value)).map(({ label }) => [
-        badge(label),
-        ' ',
-      ]);
+    ? t('applications.none')
+    : subscriptions.map((api) => [badge(t(`applications.${api}`)), ' ']);
 
 export function sendApplicationsPage(
   res: Response,
@@ -40,20 +53,18 @@ export function sendApplicationsPage(
     subscriptionBadges(application),
     date(application.created_at),
   ]);
-  const advice = mayManage
-    ? 'Create one for each of your services below.'
-    : 'A developer or an admin of this partner can create one.';
+  const advice = mayManage ? t('applications.emptyAdvice') : t('applications.askDeveloper');
   const fields = [
-    textField(form, { name: 'name', label: 'Name', hint: 'For example: Licence issuer.' }),
+    textField(form, { name: 'name', label: t('label.name'), hint: t('applications.nameHint') }),
     subscriptionsField(form),
-    html`<button>Create the application</button>`,
+    html`<button>${t('applications.create')}</button>`,
   ];
   membership.sendPage('/applications', {
-    body: html`<p>An application holds the credentials with which your software writes to the registry.</p>
-      ${rows.length > 0 ? table(['Application', 'Subscriptions', 'Created'], rows) : emptyState('No applications yet', advice)}
+    body: html`<p>${t('applications.lead')}</p>
+      ${rows.length > 0 ? table([t('applications.column'), t('applications.subscriptions'), t('label.created')], rows) : emptyState(t('applications.empty'), advice)}
       ${
         mayManage &&
-        html`<h2>New application</h2>
+        html`<h2>${t('applications.new')}</h2>
           ${postForm(res, membership.path('/applications'), fields)}`
       }`,
   });
@@ -69,16 +80,16 @@ export function sendApplicationPage(
   const replace = postForm(
     res,
     `${path}/credentials`,
-    html`<button class="danger">Replace the credentials</button>`,
+    html`<button class="danger">${t('credentials.replace')}</button>`,
   );
-  const remove = postForm(res, `${path}/delete`, html`<button class="danger">Delete for good</button>`);
+  const remove = postForm(res, `${path}/delete`, html`<button class="danger">${t('delete.button')}</button>`);
   membership.sendPage('/applications', {
     title: name,
-    body: html`${postForm(res, path, [subscriptionsField(form), html`<button>Save the subscriptions</button>`])}
-      <h2>Credentials</h2>
-      <p>They were shown once and cannot be shown again.</p>
-      ${confirmation('Make new credentials', 'The present ones stop working at once, and so does any software that uses them.', replace)}
-      ${confirmation('Delete this application', 'Its credentials stop working. What it has published stays readable.', remove)}`,
+    body: html`${postForm(res, path, [subscriptionsField(form), html`<button>${t('applications.save')}</button>`])}
+      <h2>${t('credentials.heading')}</h2>
+      <p>${t('credentials.shownOnce')}</p>
+      ${confirmation(t('credentials.new'), t('credentials.newConsequence'), replace)}
+      ${confirmation(t('applications.delete'), t('applications.deleteConsequence'), remove)}`,
   });
 }
 
@@ -99,27 +110,24 @@ export function sendCredentialsPage(
   ];
   const row = (label: string, field: Exclude<keyof Credentials, keyof Application>): [string, Html] => [
     label,
-    copyable(field, `the ${label.toLowerCase()}`, credentials[field]),
+    copyable(field, label, credentials[field]),
   ];
   membership.sendPage('/applications', {
-    title: `Credentials of ${credentials.name}`,
-    body: html`<p class="notice waiting">
-        Store them now, as you would a password. They are shown only once.
-      </p>
+    title: t('credentials.title', { name: credentials.name }),
+    body: html`<p class="notice waiting">${t('credentials.store')}</p>
       ${facts([
-        row('Customer key', 'customer_key'),
-        row('Customer secret', 'customer_secret'),
-        row('Bootstrap refresh token', 'bootstrap_refresh_token'),
-        row('Access token', 'access_token'),
+        row(t('credentials.key'), 'customer_key'),
+        row(t('credentials.secret'), 'customer_secret'),
+        row(t('credentials.refreshToken'), 'bootstrap_refresh_token'),
+        row(t('credentials.accessToken'), 'access_token'),
       ])}
-      <h2>As settings</h2>
+      <h2>${t('credentials.settings')}</h2>
       <p>
-        An issuer takes these lines as they
-        are${!credentials.subscriptions.includes('status') && ', once the application has the status API'}.
+        ${t(credentials.subscriptions.includes('status') ? 'credentials.settingsHint' : 'credentials.settingsNeedStatus')}
       </p>
-      ${copyable('settings', 'the settings', block.join('\n'))}
+      ${copyable('settings', t('credentials.settings'), block.join('\n'))}
       <p class="after">
-        <a class="button" href="${membership.path('/applications')}">I have stored them</a>
+        <a class="button" href="${membership.path('/applications')}">${t('credentials.stored')}</a>
       </p>`,
   });
 }

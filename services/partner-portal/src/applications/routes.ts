@@ -1,13 +1,14 @@
 import { pathId } from '@svc-trust/http';
+import { Form } from '@svc-trust/web';
 import type { RequestHandler } from 'express';
 import { Membership } from '../members/membership';
-import { Form, requiredText } from '../pages/forms';
+import { t } from '../messages';
+import { requiredText } from '../pages/forms';
 import { redirectTo } from '../pages/notices';
 import type { Portal } from '../portal';
 import { APIS, sendApplicationPage, sendApplicationsPage, sendCredentialsPage } from './pages';
 
-const subscriptionsIn = (form: Form): string[] =>
-  APIS.map(({ value }) => value).filter((api) => form.get(api) === api);
+const subscriptionsIn = (form: Form): string[] => APIS.filter((api) => form.get(api) === api);
 
 export function listApplications(portal: Portal): RequestHandler {
   return async (req, res) => {
@@ -20,9 +21,9 @@ export function createApplication(portal: Portal): RequestHandler {
   const { registry, settings } = portal;
   return async (req, res) => {
     const membership = await Membership.require(portal, req, res, 'developer');
-    const form = await Form.read(req, [requiredText('name', "Enter the application's name.")]);
+    const form = await Form.read(req, [requiredText('name', 'applications.noName')]);
     const subscriptions = subscriptionsIn(form);
-    if (subscriptions.length === 0) form.errors.set('subscriptions', 'Choose at least one API.');
+    if (subscriptions.length === 0) form.errors.set('subscriptions', t('applications.noApi'));
     if (!form.isValid) {
       sendApplicationsPage(
         res.status(400),

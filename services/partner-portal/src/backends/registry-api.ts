@@ -2,6 +2,7 @@ import {
   type Application,
   type ApplicationWithCredentials,
   type CallOptions,
+  type IdentifierEntry,
   type IdentifierEntryPage,
   listAll,
   type NewPartner,
@@ -11,8 +12,8 @@ import {
   type Subscription,
 } from '@svc-trust/client';
 import { notFound } from '@svc-trust/http';
+import { answerOf } from '@svc-trust/web';
 import type { Person } from '../sign-in/sessions';
-import { answerOf } from './backend';
 
 const answer = answerOf('the registry');
 
@@ -21,8 +22,8 @@ const actingFor = ({ subject }: Person): CallOptions => ({
   headers: { 'svc-acting-for': encodeURIComponent(subject) },
 });
 
-function applicationId(fromBrowser: string): string {
-  if (!/^[0-9a-f-]{36}$/.test(fromBrowser)) throw notFound('application', fromBrowser);
+function checkedId(fromBrowser: string): string {
+  if (!/^[0-9a-f-]{36}$/.test(fromBrowser)) throw notFound('record', fromBrowser);
   return fromBrowser;
 }
 
@@ -40,12 +41,16 @@ export class RegistryApi {
     return answer(this.client.getPartner(id));
   }
 
+  deletePartner(id: string, by: Person): Promise<void> {
+    return answer(this.client.deletePartner(id, actingFor(by)));
+  }
+
   applications(partnerId: string): Promise<Application[]> {
     return answer(listAll((page) => this.client.listApplications(partnerId, page)));
   }
 
   application(partnerId: string, id: string): Promise<Application> {
-    return answer(this.client.getApplication(partnerId, applicationId(id)));
+    return answer(this.client.getApplication(partnerId, checkedId(id)));
   }
 
   createApplication(
@@ -59,19 +64,41 @@ export class RegistryApi {
 
   subscribe(partnerId: string, id: string, subscriptions: string[], by: Person): Promise<Application> {
     const body = { subscriptions: asSubscriptions(subscriptions) };
-    return answer(this.client.changeApplication(partnerId, applicationId(id), body, actingFor(by)));
+    return answer(this.client.changeApplication(partnerId, checkedId(id), body, actingFor(by)));
   }
 
   replaceCredentials(partnerId: string, id: string, by: Person): Promise<ApplicationWithCredentials> {
-    return answer(this.client.replaceCredentials(partnerId, applicationId(id), actingFor(by)));
+    return answer(this.client.replaceCredentials(partnerId, checkedId(id), actingFor(by)));
   }
 
   deleteApplication(partnerId: string, id: string, by: Person): Promise<void> {
-    return answer(this.client.deleteApplication(partnerId, applicationId(id), actingFor(by)));
+    return answer(this.client.deleteApplication(partnerId, checkedId(id), actingFor(by)));
   }
 
   identifiers(partnerId: string, page: number): Promise<IdentifierEntryPage> {
     return answer(this.client.listIdentifierEntriesOf(partnerId, { page }));
+  }
+
+  /** Returns the entry's id. */
+  async reserveIdentifier(partnerId: string, by: Person): Promise<string> {
+    return (await answer(this.client.createIdentifierEntryOf(partnerId, actingFor(by)))).id;
+  }
+
+  identifier(partnerId: string, id: string): Promise<IdentifierEntry> {
+    return answer(this.client.getIdentifierEntryOf(partnerId, checkedId(id)));
+  }
+
+  async uploadLog(partnerId: string, id: string, log: string, by: Person): Promise<void> {
+    await answer(this.client.uploadDidLogOf(partnerId, checkedId(id), log, actingFor(by)));
+  }
+
+  /** The DIDs and status lists that others may depend on. */
+  async countPublished(partnerId: string): Promise<number> {
+    const entries = await Promise.all([
+      answer(listAll((page) => this.client.listIdentifierEntriesOf(partnerId, page))),
+      answer(listAll((page) => this.client.listStatusListEntriesOf(partnerId, page))),
+    ]);
+    return entries.flat().filter(({ state }) => state === 'PUBLISHED').length;
   }
 
   statusLists(partnerId: string, page: number): Promise<StatusListEntryPage> {

@@ -1,19 +1,12 @@
 import { listAll, type NewStatement, type Statement, type TrustListClient } from '@svc-trust/client';
 import { ApiError } from '@svc-trust/http';
 import { ISSUANCE_RIGHT, ISSUANCE_STATEMENT, type ListType, METADATA_STATEMENT } from '@svc-trust/trust';
-import { answerOf } from './backend';
+import { answerOf, ignoreStatus } from '@svc-trust/web';
 
 const answer = answerOf('the trust list');
 
 /** A right to issue, in either version of the protocol. */
 export type Grant = Statement & { vct: string };
-
-export function ignoreStatus(status: number): (error: unknown) => undefined {
-  return (error) => {
-    if (error instanceof ApiError && error.status === status) return undefined;
-    throw error;
-  };
-}
 
 function grantsIn(statement: Statement): Grant[] {
   const { canIssue, can_issue: right } = statement.claims as { canIssue: string; can_issue: { vct: string } };

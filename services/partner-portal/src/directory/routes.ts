@@ -8,13 +8,14 @@ import {
   pathId,
   queryReader,
 } from '@svc-trust/http';
+import { badge, codeList, date, emptyState, facts, pager, table } from '@svc-trust/web';
 import type { RequestHandler } from 'express';
 import * as z from 'zod';
+import { t } from '../messages';
 import { flaggedActors } from '../operator/lists';
-import { badge, codeList, date, emptyState, facts, pager, table } from '../pages/components';
 import { sendPage } from '../pages/layout';
 import { nameOf, type Participation, searchable } from '../participation/store';
-import { identityFacts, STATE_BADGES } from '../participation/views';
+import { identityFacts, stateBadge } from '../participation/views';
 import type { Portal } from '../portal';
 
 const readSearch = queryReader({
@@ -52,21 +53,18 @@ export function showDirectory({ participations }: Portal): RequestHandler {
       },
     );
     const nothing = q
-      ? emptyState(`No participant matches “${q}”`, 'Try a part of the name, or paste the whole DID.')
-      : emptyState(
-          'No trusted participants yet',
-          'Organisations appear here once the operator has approved them.',
-        );
+      ? emptyState(t('directory.noMatch', { text: q }), t('directory.noMatchAdvice'))
+      : emptyState(t('directory.empty'), t('directory.emptyAdvice'));
     sendPage(res, {
-      title: 'Trusted participants',
-      body: html`<p class="lead">Organisations whose identity the operator has confirmed.</p>
+      title: t('directory.title'),
+      body: html`<p class="lead">${t('directory.lead')}</p>
         <form class="row search" role="search" action="/directory">
-          <label for="q">Search by name or DID</label>
+          <label for="q">${t('directory.searchLabel')}</label>
           <input type="search" id="q" name="q" value="${q}" maxlength="300" />
-          <button>Search</button>
+          <button>${t('directory.search')}</button>
         </form>
-        ${content.length > 0 ? table(['Organisation', 'DID', 'Trusted since'], content) : nothing}
-        ${pager('Pages of participants', page, (number) => `/directory?q=${encodeURIComponent(q)}&page=${number}`)}`,
+        ${content.length > 0 ? [html`<p>${t('directory.count', { count: page.totalElements })}</p>`, table([t('label.organisation'), t('label.did'), t('directory.since')], content)] : nothing}
+        ${pager(t('directory.pages'), page, (number) => `/directory?q=${encodeURIComponent(q)}&page=${number}`)}`,
     });
   };
 }
@@ -79,12 +77,19 @@ export function showParticipant(portal: Portal): RequestHandler {
     const flags = (await flaggedActors(portal)).filter(({ actor }) => actor === participant.did);
     sendPage(res, {
       title: nameOf(participant),
-      context: html`<p><a href="/directory">All trusted participants</a></p>`,
+      context: html`<p><a href="/directory">${t('directory.all')}</a></p>`,
       body: facts([
-        ['State', html`${STATE_BADGES.APPROVED} since ${trustedSince(participant)}`],
-        ...flags.map(({ reason }) => ['Flag', html`${badge('Non-compliant', 'bad')} ${reason}`] as const),
+        [t('label.state'), stateBadge('APPROVED')],
+        [t('directory.since'), trustedSince(participant)],
+        ...flags.map(
+          ({ reason }) =>
+            [t('directory.flag'), html`${badge(t('directory.flagged'), 'bad')} ${reason}`] as const,
+        ),
         ...identityFacts(participant),
-        ['May issue', codeList(await trustList.grantedTypes(participant.did), 'No credential type')],
+        [
+          t('label.mayIssue'),
+          codeList(await trustList.grantedTypes(participant.did), t('directory.noTypes')),
+        ],
       ]),
     });
   };

@@ -1,10 +1,10 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { sha256 } from '@svc-trust/crypto';
-import { ApiError, html, pathId } from '@svc-trust/http';
+import { html, pathId } from '@svc-trust/http';
+import { copyable, date, facts, Form, PageRefusal, textField } from '@svc-trust/web';
 import type { RequestHandler, Response } from 'express';
-import { body } from 'express-validator';
-import { copyable, date, facts } from '../pages/components';
-import { Form, postForm, requiredText, textField } from '../pages/forms';
+import { t } from '../messages';
+import { oneOf, postForm, requiredText } from '../pages/forms';
 import { sendPage } from '../pages/layout';
 import { redirectTo } from '../pages/notices';
 import type { Portal } from '../portal';
@@ -27,12 +27,12 @@ export function invite(portal: Portal): RequestHandler {
   const { teams, settings, cipher } = portal;
   return async (req, res) => {
     const membership = await Membership.require(portal, req, res, 'admin');
-    const form = await Form.read(req, [body('role', 'Choose a role.').isIn([...ROLES])]);
+    const form = await Form.read(req, [oneOf('role', ROLES, 'invite.noRole')]);
     const now = new Date();
     if (
       membership.team.invitations.filter(({ expiresAt }) => expiresAt > now).length >= MAX_OPEN_INVITATIONS
     ) {
-      form.errors.set('role', `There are ${MAX_OPEN_INVITATIONS} open invitations. Cancel one first.`);
+      form.errors.set('role', t('invite.limit', { count: MAX_OPEN_INVITATIONS }));
     }
     if (!form.isValid) {
       sendMembersPage(res.status(400), membership, cipher, { form });
@@ -52,20 +52,17 @@ export function invite(portal: Portal): RequestHandler {
       { _id, ...membership.stillAdmin },
       { $push: { invitations: invitation } },
     );
-    if (matchedCount === 0)
-      throw new ApiError(403, 'forbidden', 'you are no longer an admin of this partner');
+    if (matchedCount === 0) throw new PageRefusal(403, 'forbidden', t('guard.noLongerAdmin'));
     membership.sendPage('/members', {
-      title: 'Pass this invitation on',
-      body: html`<p class="notice waiting">
-          The code is shown only now. Whoever enters it first becomes a member.
-        </p>
+      title: t('invite.title'),
+      body: html`<p class="notice waiting">${t('invite.shownOnce')}</p>
         ${facts([
-          ['Invitation code', copyable('code', 'the invitation code', code)],
-          ['Where to enter it', `${settings.EXTERNAL_URL}/join`],
-          ['Role', role],
-          ['Valid until', date(expiresAt)],
+          [t('invite.code'), copyable('code', t('invite.code'), code)],
+          [t('invite.where'), `${settings.EXTERNAL_URL}/join`],
+          [t('label.role'), t(`role.${role}`)],
+          [t('label.validUntil'), date(expiresAt)],
         ])}
-        <a href="${membership.path('/members')}">Back to the members</a>`,
+        <a href="${membership.path('/members')}">${t('invite.back')}</a>`,
     });
   };
 }
@@ -84,12 +81,13 @@ export function cancelInvitation(portal: Portal): RequestHandler {
 function sendJoinPage(res: Response, form: Form): void {
   const code = textField(form, {
     name: 'code',
-    label: 'Invitation code',
-    hint: 'An admin of the partner gives it to you. It has four groups of five characters.',
+    label: t('invite.code'),
+    hint: t('join.hint'),
   });
   sendPage(res, {
-    title: 'Join a business partner',
-    body: postForm(res, '/join', [code, html`<button>Join</button>`]),
+    title: t('join.title'),
+    body: postForm(res, '/join', [code, html`<button>${t('join.button')}</button>`]),
+    address: '/join',
   });
 }
 
@@ -101,7 +99,7 @@ export const showJoin: RequestHandler = (_req, res) => {
 export function join({ teams, cipher }: Portal): RequestHandler {
   return async (req, res) => {
     const person = signedIn(res);
-    const form = await Form.read(req, [requiredText('code', 'Enter the invitation code.')]);
+    const form = await Form.read(req, [requiredText('code', 'join.noCode')]);
     const codeHash = hashOf(form.get('code'));
     const isOpen = { invitations: { $elemMatch: { codeHash, expiresAt: { $gt: new Date() } } } };
     const team = await teams.findOne(isOpen);
@@ -118,9 +116,7 @@ export function join({ teams, cipher }: Portal): RequestHandler {
       }
     }
     const isMember = team?.members.some(({ personId }) => personId === person.id);
-    const problem = isMember
-      ? 'You are a member of this partner already.'
-      : 'This code is unknown, used or expired. Ask for a new one.';
+    const problem = isMember ? t('join.member') : t('join.unknown');
     if (form.isValid) form.errors.set('code', problem);
     sendJoinPage(res.status(400), form);
   };

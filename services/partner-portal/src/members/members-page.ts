@@ -1,16 +1,11 @@
 import type { StorageCipher } from '@svc-trust/crypto';
 import { type Markup, type Html, html } from '@svc-trust/http';
+import { badge, choiceField, confirmation, date, Form, table } from '@svc-trust/web';
 import type { Response } from 'express';
-import { badge, confirmation, date, table } from '../pages/components';
-import { choiceField, Form, postForm } from '../pages/forms';
+import { t } from '../messages';
+import { postForm } from '../pages/forms';
 import type { Membership } from './membership';
 import { type Member, profilePlace, ROLES } from './store';
-
-const ROLE_CHOICES = [
-  { value: 'viewer', label: 'Viewer', hint: 'Sees everything except credentials, and changes nothing.' },
-  { value: 'developer', label: 'Developer', hint: 'Also manages applications and gets their credentials.' },
-  { value: 'admin', label: 'Admin', hint: 'Also manages members, and applies as a trusted participant.' },
-];
 
 function memberRow(
   res: Response,
@@ -20,16 +15,21 @@ function memberRow(
 ): Markup[] {
   const { name, email } = cipher.decrypt(profile, profilePlace(personId));
   const isSelf = personId === membership.person.id;
-  const who = html`${name}${isSelf && ' (you)'}<span class="hint">${email}</span>`;
-  if (!membership.may('admin')) return [who, badge(role), date(joinedAt)];
-  const options = ROLES.map((option) => html`<option ${option === role && 'selected'}>${option}</option>`);
+  const who = html`${isSelf ? t('members.self', { name }) : name}<span class="hint">${email}</span>`;
+  if (!membership.may('admin')) return [who, badge(t(`role.${role}`)), date(joinedAt)];
+  const options = ROLES.map(
+    (option) =>
+      html`<option value="${option}" ${option === role && 'selected'}>${t(`role.${option}`)}</option>`,
+  );
   const change = html`<div class="row">
-    <select name="role" aria-label="Role of ${name}">
+    <select name="role" aria-label="${t('members.roleOf', { name })}">
       ${options}
     </select>
-    <button class="quiet" aria-label="Save the role of ${name}">Save</button>
+    <button class="quiet" aria-label="${t('members.saveRoleOf', { name })}">${t('members.save')}</button>
   </div>`;
-  const remove = html`<button class="link" aria-label="Remove ${name}">Remove</button>`;
+  const remove = html`<button class="link" aria-label="${t('members.removeName', { name })}">
+    ${t('members.remove')}
+  </button>`;
   const path = membership.path(`/members/${personId}`);
   return [
     who,
@@ -45,22 +45,23 @@ function invitationSection(res: Response, membership: Membership, form: Form): H
     postForm(
       res,
       membership.path(`/invitations/${id}/cancel`),
-      html`<button class="link">Cancel the invitation</button>`,
+      html`<button class="link">${t('invite.cancel')}</button>`,
     );
+  const roles = ROLES.map((value) => ({ value, label: t(`role.${value}`), hint: t(`role.${value}.hint`) }));
   const fields = [
-    choiceField(form, { name: 'role', label: 'Their role' }, 'radio', ROLE_CHOICES),
-    html`<button>Create an invitation code</button>`,
+    choiceField(form, { name: 'role', label: t('invite.role') }, 'radio', roles),
+    html`<button>${t('invite.button')}</button>`,
   ];
   return html`${
       open.length > 0 &&
-      html`<h2>Open invitations</h2>
+      html`<h2>${t('invite.open', { count: open.length })}</h2>
         ${table(
-          ['Role', 'Valid until', 'Action'],
-          open.map(({ id, role, expiresAt }) => [badge(role), date(expiresAt), cancel(id)]),
+          [t('label.role'), t('label.validUntil'), t('label.action')],
+          open.map(({ id, role, expiresAt }) => [badge(t(`role.${role}`)), date(expiresAt), cancel(id)]),
         )}`
     }
-    <h2>Invite someone</h2>
-    <p>You get a code to pass on. It works once.</p>
+    <h2>${t('invite.heading')}</h2>
+    <p>${t('invite.lead')}</p>
     ${postForm(res, membership.path('/invitations'), fields)}`;
 }
 
@@ -75,13 +76,13 @@ export function sendMembersPage(
   const leave = postForm(
     res,
     membership.path(`/members/${membership.person.id}/remove`),
-    html`<button class="danger">Leave for good</button>`,
+    html`<button class="danger">${t('members.leaveButton')}</button>`,
   );
   membership.sendPage('/members', {
     body: html`${problem && html`<p class="notice bad" role="alert">${problem}</p>`}
-      ${table(['Member', 'Role', 'Joined', ...(isAdmin ? ['Action'] : [])], rows)}
+      ${table([t('members.column'), t('label.role'), t('members.joined'), ...(isAdmin ? [t('label.action')] : [])], rows)}
       ${isAdmin && invitationSection(res, membership, form)}
-      <h2>Your membership</h2>
-      ${confirmation('Leave this business partner', 'You will need a new invitation to come back.', leave)}`,
+      <h2>${t('members.own')}</h2>
+      ${confirmation(t('members.leave'), t('members.leaveConsequence'), leave)}`,
   });
 }

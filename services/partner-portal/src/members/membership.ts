@@ -1,7 +1,8 @@
-import { ApiError, html, notFound, pathId } from '@svc-trust/http';
+import { html, notFound, pathId } from '@svc-trust/http';
+import { badge, PageRefusal, tabs } from '@svc-trust/web';
 import type { Request, Response } from 'express';
 import type { Filter } from 'mongodb';
-import { badge, tabs } from '../pages/components';
+import { t } from '../messages';
 import { type PageContent, sendPage } from '../pages/layout';
 import type { Portal } from '../portal';
 import { signedIn } from '../sign-in/guards';
@@ -9,12 +10,12 @@ import type { Person } from '../sign-in/sessions';
 import { namePlace, type Role, ROLES, type Team } from './store';
 
 const SECTIONS = {
-  '': 'Overview',
-  '/applications': 'Applications',
-  '/entries': 'Registry entries',
-  '/trust': 'Trusted participant',
-  '/members': 'Members',
-};
+  '': 'overview.title',
+  '/applications': 'applications.title',
+  '/entries': 'entries.title',
+  '/trust': 'trust.title',
+  '/members': 'members.title',
+} as const;
 
 /** The signed-in person as a member of the partner in the path. */
 export class Membership {
@@ -45,11 +46,8 @@ export class Membership {
       res,
     );
     if (membership.may(least)) return membership;
-    throw new ApiError(
-      403,
-      'forbidden',
-      `this needs the role ${least}, and yours is ${role}; an admin of the partner can change that`,
-    );
+    const roles = { needed: t(`role.${least}`), held: t(`role.${role}`) };
+    throw new PageRefusal(403, 'forbidden', t('guard.role', roles));
   }
 
   get partnerId(): string {
@@ -69,11 +67,14 @@ export class Membership {
     return `/partners/${this.partnerId}${rest}`;
   }
 
-  sendPage(section: keyof typeof SECTIONS, page: Pick<PageContent, 'body'> & { title?: string }): void {
-    const links = Object.entries(SECTIONS).map(([rest, label]) => ({ href: this.path(rest), label }));
-    const context = html`<p class="partner">${this.partnerName} ${badge(this.role)}</p>
-      ${tabs('Business partner', links, this.path(section))}`;
+  sendPage(
+    section: keyof typeof SECTIONS,
+    page: Pick<PageContent, 'body' | 'address'> & { title?: string },
+  ): void {
+    const links = Object.entries(SECTIONS).map(([rest, key]) => ({ href: this.path(rest), label: t(key) }));
+    const context = html`<p class="partner">${this.partnerName} ${badge(t(`role.${this.role}`))}</p>
+      ${tabs(t('label.partner'), links, this.path(section))}`;
     const address = this.res.req.method === 'POST' ? this.path(section) : undefined;
-    sendPage(this.res, { title: SECTIONS[section], ...page, context, address });
+    sendPage(this.res, { title: t(SECTIONS[section]), address, ...page, context });
   }
 }

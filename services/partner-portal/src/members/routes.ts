@@ -1,6 +1,8 @@
-import { invalidRequest, notFound } from '@svc-trust/http';
+import { notFound } from '@svc-trust/http';
+import { PageRefusal } from '@svc-trust/web';
 import type { Request, RequestHandler, Response } from 'express';
 import type { UpdateFilter } from 'mongodb';
+import { t } from '../messages';
 import { redirectTo } from '../pages/notices';
 import type { Portal } from '../portal';
 import { signedIn } from '../sign-in/guards';
@@ -45,7 +47,7 @@ async function changeMember(
   if (matchedCount === 1) return true;
   const present = await Membership.require(portal, req, res, isLeaving ? 'viewer' : 'admin');
   sendMembersPage(res.status(400), present, portal.cipher, {
-    problem: 'A partner needs an admin. Make someone else an admin first.',
+    problem: t('members.needsAdmin'),
   });
   return false;
 }
@@ -54,7 +56,7 @@ export function changeRole(portal: Portal): RequestHandler {
   return async (req, res) => {
     const membership = await Membership.require(portal, req, res, 'admin');
     const role = ROLES.find((candidate) => candidate === (req.body as { role?: string }).role);
-    if (!role) throw invalidRequest(`the role must be one of ${ROLES.join(', ')}`);
+    if (!role) throw new PageRefusal(400, 'invalid_request', t('invite.noRole'));
     if (await changeMember(portal, req, res, membership, role))
       redirectTo(res, membership.path('/members'), 'role-changed');
   };

@@ -2,9 +2,10 @@ import type { Statement } from '@svc-trust/client';
 import { sha256 } from '@svc-trust/crypto';
 import { ApiError } from '@svc-trust/http';
 import { IDENTITY, ISSUANCE_STATEMENT, VERIFICATION_RIGHT } from '@svc-trust/trust';
+import { Form, ignoreStatus, PageRefusal } from '@svc-trust/web';
 import type { RequestHandler, Response } from 'express';
-import { ignoreStatus } from '../backends/trust-list-api';
-import { Form, requiredText } from '../pages/forms';
+import { type MessageKey, t } from '../messages';
+import { requiredText } from '../pages/forms';
 import { redirectTo } from '../pages/notices';
 import { decisionPlace, type Participation, type ParticipationState } from '../participation/store';
 import { stateCounterpart } from '../participation/v2-statements';
@@ -14,10 +15,10 @@ import { vctField } from './lists';
 import { requestPath, sendRequestPage } from './request-page';
 import { requestInPath } from './routes';
 
-const reasonField = requiredText('reason', 'Give the partner a reason.', 1000);
+const reasonField = requiredText('reason', 'request.noReason', 1000);
 
-const overtaken = (): ApiError =>
-  new ApiError(409, 'conflict', 'the request has been decided otherwise in the meantime; open it again');
+const conflict = (reason: MessageKey): PageRefusal => new PageRefusal(409, 'conflict', t(reason));
+const overtaken = (): PageRefusal => conflict('request.overtaken');
 
 /** One conditional write. A request that is rejected or withdrawn frees its DID for a new one. */
 async function move(
@@ -42,13 +43,12 @@ function decided(
   return { decision: cipher.encrypt(decision, decisionPlace(_id)), decidedAt: new Date() };
 }
 
-async function checkDidIsActive({ registry }: Portal, { partnerId, did }: Participation): Promise<void> {
-  if ((await registry.activeDids(partnerId)).includes(did)) return;
-  throw new ApiError(
-    409,
-    'conflict',
-    'the DID has been deactivated since the request was sent; reject or withdraw it',
-  );
+async function checkDidIsActive(
+  { registry, teams }: Portal,
+  { partnerId, did }: Participation,
+): Promise<void> {
+  if (!(await teams.findOne({ _id: partnerId }))) throw conflict('request.partnerDeleted');
+  if (!(await registry.activeDids(partnerId)).includes(did)) throw conflict('request.deactivated');
 }
 
 const unrevokedIds = (statements: Statement[]): string[] =>

@@ -3,9 +3,10 @@ import { isoSeconds } from '@svc-trust/crypto';
 import { type Html, html } from '@svc-trust/http';
 import { NON_COMPLIANCE, PROTECTED_TYPES } from '@svc-trust/trust';
 import { didText } from '@svc-trust/validation';
+import { date, emptyState, Form, table, textField } from '@svc-trust/web';
 import type { RequestHandler, Response } from 'express';
-import { date, emptyState, table } from '../pages/components';
-import { Form, postForm, requiredText, textField } from '../pages/forms';
+import { t } from '../messages';
+import { postForm, requiredText } from '../pages/forms';
 import { sendPage } from '../pages/layout';
 import { redirectTo } from '../pages/notices';
 import type { Portal } from '../portal';
@@ -22,12 +23,12 @@ interface Flags {
   non_compliant_actors: { actor: string; flagged_at: string; reason: string }[];
 }
 
-export const vctField = requiredText('vct', 'Enter the credential type.', 500);
+export const vctField = requiredText('vct', 'types.missing', 500);
 const flagFields = [
-  requiredText('actor', 'Enter the DID.', 2000)
+  requiredText('actor', 'flags.noDid', 2000)
     .custom((text: string) => text === '' || didText.safeParse(text).success)
-    .withMessage('Enter a whole DID, without "#" and a key name.'),
-  requiredText('reason', 'Give a reason.', 1000),
+    .withMessage(() => t('flags.wholeDid')),
+  requiredText('reason', 'flags.noReason', 1000),
 ];
 
 const removal = (res: Response, path: string, name: string, value: string, label: string): Html =>
@@ -43,22 +44,19 @@ async function sendTypes({ trustList }: Portal, res: Response, form: Form): Prom
   const { vct_values: types } = (await trustList.currentList(PROTECTED_TYPES)).claims as unknown as Types;
   const rows = types.map((vct) => [
     html`<code>${vct}</code>`,
-    removal(res, TYPES_PATH, 'vct', vct, 'Stop protecting'),
+    removal(res, TYPES_PATH, 'vct', vct, t('types.unprotect')),
   ]);
   const field = textField(form, {
     name: 'vct',
-    label: 'Credential type',
-    hint: 'The vct, exactly as it stands in credentials.',
+    label: t('label.type'),
+    hint: t('types.hint'),
   });
   sendPage(res, {
-    title: 'Protected types',
+    title: t('types.title'),
     address: TYPES_PATH,
-    body: html`<p class="lead">
-        Under Trust Protocol 2.0, any trusted participant may issue a type unless it is listed here. A
-        protected type needs a right, which you grant on the participant's page.
-      </p>
-      ${rows.length > 0 ? table(['Protected type', 'Action'], rows) : emptyState('No type is protected', 'Add those that not everyone should issue.')}
-      ${postForm(res, TYPES_PATH, [field, html`<button>Protect the type</button>`])}`,
+    body: html`<p class="lead">${t('types.lead')}</p>
+      ${rows.length > 0 ? table([t('types.column'), t('label.action')], rows) : emptyState(t('types.empty'), t('types.emptyAdvice'))}
+      ${postForm(res, TYPES_PATH, [field, html`<button>${t('types.protect')}</button>`])}`,
   });
 }
 
@@ -71,21 +69,18 @@ async function sendFlags(portal: Portal, res: Response, form: Form): Promise<voi
     html`<code>${actor}</code>`,
     reason,
     date(at),
-    removal(res, FLAGS_PATH, 'actor', actor, 'Remove the flag'),
+    removal(res, FLAGS_PATH, 'actor', actor, t('flags.remove')),
   ]);
   const fields = [
-    textField(form, { name: 'actor', label: 'DID', hint: 'It need not be a participant.' }),
-    textField(form, { name: 'reason', label: 'Reason', hint: 'Anyone can read it.' }),
+    textField(form, { name: 'actor', label: t('label.did'), hint: t('flags.didHint') }),
+    textField(form, { name: 'reason', label: t('label.reason'), hint: t('flags.reasonHint') }),
   ];
   sendPage(res, {
-    title: 'Non-compliant actors',
+    title: t('flags.title'),
     address: FLAGS_PATH,
-    body: html`<p class="lead">
-        Verifiers and wallets that use Trust Protocol 2.0 refuse a flagged actor, or warn of it. Protocol 1.0
-        has no flags: to stop a participant there too, withdraw it.
-      </p>
-      ${rows.length > 0 ? table(['DID', 'Reason', 'Flagged', 'Action'], rows) : emptyState('Nobody is flagged', 'Flag an issuer or a verifier that breaks the rules.')}
-      ${postForm(res, FLAGS_PATH, [fields, html`<button class="danger">Flag the actor</button>`])}`,
+    body: html`<p class="lead">${t('flags.lead')}</p>
+      ${rows.length > 0 ? table([t('label.did'), t('label.reason'), t('flags.since'), t('label.action')], rows) : emptyState(t('flags.empty'), t('flags.emptyAdvice'))}
+      ${postForm(res, FLAGS_PATH, [fields, html`<button class="danger">${t('flags.add')}</button>`])}`,
   });
 }
 

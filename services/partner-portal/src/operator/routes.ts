@@ -1,10 +1,10 @@
 import { type Markup, findPage, html, notFound, PAGING, pathId, queryReader } from '@svc-trust/http';
+import { date, emptyState, Form, pager, table, tabs } from '@svc-trust/web';
 import type { Request, RequestHandler, Response } from 'express';
-import { date, emptyState, pager, table, tabs } from '../pages/components';
-import { Form } from '../pages/forms';
+import { t } from '../messages';
 import { sendPage } from '../pages/layout';
 import { applicantPlace, nameOf, type Participation, type ParticipationState } from '../participation/store';
-import { STATE_BADGES } from '../participation/views';
+import { stateBadge } from '../participation/views';
 import type { Portal } from '../portal';
 import { signedInOperator } from '../sign-in/guards';
 import { sendRequestPage } from './request-page';
@@ -12,39 +12,22 @@ import { sendRequestPage } from './request-page';
 const readPaging = queryReader(PAGING);
 
 interface View {
-  key: string;
-  label: string;
+  key: 'waiting' | 'trusted' | 'closed';
   states: ParticipationState[];
-  empty: [heading: string, advice: string];
 }
 
-const QUEUE: View = {
-  key: 'waiting',
-  label: 'Waiting',
-  states: ['PENDING', 'APPROVING', 'WITHDRAWING'],
-  empty: ['Nothing is waiting', 'Requests appear here as partners send them, the oldest first.'],
-};
+const QUEUE: View = { key: 'waiting', states: ['PENDING', 'APPROVING', 'WITHDRAWING'] };
 const VIEWS: View[] = [
   QUEUE,
-  {
-    key: 'trusted',
-    label: 'Trusted',
-    states: ['APPROVED'],
-    empty: ['No trusted participants yet', 'Those that you approve appear here.'],
-  },
-  {
-    key: 'closed',
-    label: 'Closed',
-    states: ['REJECTED', 'WITHDRAWN'],
-    empty: ['Nothing is closed', 'Rejected and withdrawn requests appear here.'],
-  },
+  { key: 'trusted', states: ['APPROVED'] },
+  { key: 'closed', states: ['REJECTED', 'WITHDRAWN'] },
 ];
 
 export function showQueue({ participations, cipher }: Portal): RequestHandler {
   const row = (request: Participation): Markup[] => [
     html`<a href="/operator/requests/${request._id}">${nameOf(request)}</a>`,
     cipher.decrypt(request.applicant, applicantPlace(request._id)).partnerName,
-    STATE_BADGES[request.state],
+    stateBadge(request.state),
     date(request.createdAt),
   ];
   const hrefOf = ({ key }: View): string => `/operator?view=${key}`;
@@ -63,17 +46,17 @@ export function showQueue({ participations, cipher }: Portal): RequestHandler {
       },
     );
     sendPage(res, {
-      title: 'Requests to be trusted',
+      title: t('queue.title'),
       body: [
         tabs(
-          'Requests',
-          VIEWS.map((each) => ({ href: hrefOf(each), label: each.label })),
+          t('queue.title'),
+          VIEWS.map((each) => ({ href: hrefOf(each), label: t(`queue.${each.key}`) })),
           hrefOf(view),
         ),
         content.length > 0
-          ? table(['Organisation', 'Business partner', 'State', 'Sent'], content)
-          : emptyState(...view.empty),
-        pager('Pages of requests', page, (number) => `${hrefOf(view)}&page=${number}`),
+          ? table([t('label.organisation'), t('label.partner'), t('label.state'), t('label.sent')], content)
+          : emptyState(t(`queue.${view.key}.empty`), t(`queue.${view.key}.advice`)),
+        pager(t('queue.pages'), page, (number) => `${hrefOf(view)}&page=${number}`),
       ],
     });
   };

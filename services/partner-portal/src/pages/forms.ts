@@ -1,30 +1,9 @@
-import { type Markup, type Html, html } from '@svc-trust/http';
-import type { Request, Response } from 'express';
-import { body, type ValidationChain, validationResult } from 'express-validator';
+import { type Html, html, type Markup } from '@svc-trust/http';
+import { formIdField } from '@svc-trust/web';
+import type { Response } from 'express';
+import { body, type ValidationChain } from 'express-validator';
+import { type MessageKey, t } from '../messages';
 import { CSRF_FIELD, sessionOf } from '../sign-in/guards';
-
-/** What a person typed, and what is wrong with it, by field. */
-export class Form {
-  readonly errors = new Map<string, string>();
-
-  constructor(private readonly values: Record<string, string> = {}) {}
-
-  static async read(req: Request, chains: readonly ValidationChain[]): Promise<Form> {
-    for (const chain of chains) await chain.run(req);
-    const form = new Form(req.body as Record<string, string>);
-    for (const [name, { msg }] of Object.entries(validationResult(req).mapped()))
-      form.errors.set(name, String(msg));
-    return form;
-  }
-
-  get isValid(): boolean {
-    return this.errors.size === 0;
-  }
-
-  get(name: string): string {
-    return this.values[name] ?? '';
-  }
-}
 
 // With a direction override, an operator would read another name than the one that is signed.
 const isReadable = (text: string): boolean =>
@@ -35,84 +14,29 @@ export function optionalText(name: string, max = 200): ValidationChain {
   return body(name)
     .trim()
     .custom((text: string) => text.length <= max)
-    .withMessage(`Use at most ${max} characters.`)
+    .withMessage(() => t('field.tooLong', { max }))
     .custom(isReadable)
-    .withMessage('Remove the invisible characters, or type the text anew.');
+    .withMessage(() => t('field.invisible'));
 }
 
-export const requiredText = (name: string, missing: string, max?: number): ValidationChain =>
-  optionalText(name, max).notEmpty().withMessage(missing);
+export const requiredText = (name: string, missing: MessageKey, max?: number): ValidationChain =>
+  optionalText(name, max)
+    .notEmpty()
+    .withMessage(() => t(missing));
+
+export const oneOf = (name: string, choices: readonly string[], missing: MessageKey): ValidationChain =>
+  body(name, () => t(missing)).isIn(choices);
 
 export const emailAddress = (name: string): ValidationChain =>
-  body(name, 'Enter an e-mail address, such as it@example.org.')
+  body(name, () => t('field.email'))
     .trim()
     .isEmail()
     .matches(/^[^\s@]+@[^\s@]+$/);
 
-export function postForm(res: Response, action: string, content: Markup): Html {
+export function postForm(res: Response, action: string, content: Markup, { hasFile = false } = {}): Html {
   const token = html`<input type="hidden" name="${CSRF_FIELD}" value="${sessionOf(res)?.csrfToken}" />`;
-  return html`<form method="post" action="${action}" novalidate>${token}${content}</form>`;
-}
-
-export interface Field {
-  name: string;
-  label: string;
-  hint?: string;
-}
-
-export interface Choice {
-  value: string;
-  label: Markup;
-  hint?: string;
-}
-
-/** The hint and the error stand between the label and its control, and are read out with it. */
-function notes(form: Form, { name, hint }: Field): { text: Html; attributes: Html } {
-  const error = form.errors.get(name);
-  const ids = [hint && `${name}-hint`, error && `${name}-error`].filter(Boolean).join(' ');
-  return {
-    text: html`${hint && html`<p class="hint" id="${name}-hint">${hint}</p>`}${error && html`<p class="error" id="${name}-error">${error}</p>`}`,
-    attributes: html`${ids && html`aria-describedby="${ids}"`} ${error && html`aria-invalid="true"`}`,
-  };
-}
-
-export function textField(form: Form, field: Field, type: 'text' | 'email' = 'text'): Html {
-  const { text, attributes } = notes(form, field);
-  return html`<div class="field">
-    <label for="${field.name}">${field.label}</label>${text}
-    <input
-      type="${type}"
-      id="${field.name}"
-      name="${field.name}"
-      value="${form.get(field.name)}"
-      ${attributes}
-    />
-  </div>`;
-}
-
-/** Radio buttons share the field's name. Each checkbox is a field of its own, named by its value. */
-export function choiceField(
-  form: Form,
-  field: Field,
-  type: 'radio' | 'checkbox',
-  choices: readonly Choice[],
-): Html {
-  const { text, attributes } = notes(form, field);
-  const options = choices.map(({ value, label, hint }) => {
-    const name = type === 'radio' ? field.name : value;
-    return html`<label class="choice">
-      <input
-        type="${type}"
-        name="${name}"
-        value="${value}"
-        ${form.get(name) === value && 'checked'}
-        ${attributes}
-      />
-      <span>${label}${hint && html` <span class="hint">${hint}</span>`}</span>
-    </label>`;
-  });
-  return html`<fieldset class="field">
-    <legend>${field.label}</legend>
-    ${text}${options}
-  </fieldset>`;
+  const encoding = hasFile && html`enctype="multipart/form-data"`;
+  return html`<form method="post" action="${action}" ${encoding} novalidate>
+    ${token}${formIdField()}${content}
+  </form>`;
 }

@@ -1,19 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { insertedUnlessPresent } from '@svc-trust/stores';
+import { Form } from '@svc-trust/web';
 import type { RequestHandler } from 'express';
-import { body } from 'express-validator';
 import { Membership } from '../members/membership';
-import { emailAddress, Form, optionalText } from '../pages/forms';
+import { t } from '../messages';
+import { emailAddress, oneOf, optionalText } from '../pages/forms';
 import { redirectTo } from '../pages/notices';
 import type { Portal } from '../portal';
 import { applicantPlace, type Language, LANGUAGES, nameOf, searchable } from './store';
 import { sendTrustPage } from './trust-page';
-import { LANGUAGE_LIST } from './views';
+import { languageName } from './views';
 
 const requestFields = [
   emailAddress('contact_email'),
-  body('language', 'Choose your preferred language.').isIn(Object.keys(LANGUAGES)),
-  ...LANGUAGE_LIST.map(([tag]) => optionalText(`name_${tag}`)),
+  oneOf('language', LANGUAGES, 'trust.chooseLanguage'),
+  ...LANGUAGES.map((tag) => optionalText(`name_${tag}`)),
 ];
 
 export function showTrust(portal: Portal): RequestHandler {
@@ -28,11 +29,11 @@ export function applyForTrust(portal: Portal): RequestHandler {
     const membership = await Membership.require(portal, req, res, 'admin');
     const form = await Form.read(req, requestFields);
     if (!(await portal.registry.activeDids(membership.partnerId)).includes(form.get('did'))) {
-      form.errors.set('did', "Choose one of this partner's published DIDs.");
+      form.errors.set('did', t('trust.chooseDid'));
     }
-    const preferred = LANGUAGE_LIST.find(([tag]) => tag === form.get('language'));
-    if (preferred && form.get(`name_${preferred[0]}`) === '') {
-      form.errors.set(`name_${preferred[0]}`, `Enter the name in ${preferred[1]}, your preferred language.`);
+    const preferred = LANGUAGES.find((tag) => tag === form.get('language'));
+    if (preferred && form.get(`name_${preferred}`) === '') {
+      form.errors.set(`name_${preferred}`, t('trust.noName', { language: languageName(preferred) }));
     }
     if (form.isValid) await storeRequest(portal, membership, form);
     if (form.isValid) redirectTo(res, membership.path('/trust'), 'applied');
@@ -48,7 +49,7 @@ async function storeRequest(
 ): Promise<void> {
   const [_id, did] = [randomUUID(), form.get('did')];
   const names = Object.fromEntries(
-    LANGUAGE_LIST.map(([tag]) => [tag, form.get(`name_${tag}`)] as const).filter(([, name]) => name),
+    LANGUAGES.map((tag) => [tag, form.get(`name_${tag}`)] as const).filter(([, name]) => name),
   );
   const naming = { names, preferredLanguage: form.get('language') as Language };
   const insert = participations.insertOne({
@@ -64,5 +65,5 @@ async function storeRequest(
     state: 'PENDING',
     createdAt: new Date(),
   });
-  if (!(await insertedUnlessPresent(insert))) form.errors.set('did', 'This DID has a request already.');
+  if (!(await insertedUnlessPresent(insert))) form.errors.set('did', t('trust.taken'));
 }

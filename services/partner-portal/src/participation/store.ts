@@ -2,8 +2,9 @@ import type { Encrypted } from '@svc-trust/crypto';
 import { type EncryptedField, openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 
-export const LANGUAGES = { en: 'English', de: 'German', fr: 'French', it: 'Italian', rm: 'Rumantsch' };
-export type Language = keyof typeof LANGUAGES;
+/** Those in which a participant can be named. */
+export const LANGUAGES = ['en', 'de', 'fr', 'it', 'rm'] as const;
+export type Language = (typeof LANGUAGES)[number];
 
 /** APPROVING and WITHDRAWING are stored before the trust list is called, so a decision that was cut short can be finished. */
 export type ParticipationState =

@@ -1,54 +1,50 @@
 import { type Markup, type Html, html } from '@svc-trust/http';
+import { choiceField, codeList, date, emptyState, facts, type Form, textField } from '@svc-trust/web';
 import type { Response } from 'express';
+import { publishButton } from '../entries/show-entries';
 import type { Membership } from '../members/membership';
-import { codeList, date, emptyState, facts } from '../pages/components';
-import { choiceField, type Form, postForm, textField } from '../pages/forms';
+import { t } from '../messages';
+import { postForm } from '../pages/forms';
 import type { Portal } from '../portal';
-import { decisionPlace, nameOf, type Participation } from './store';
-import { identityFacts, LANGUAGE_LIST, STATE_BADGES } from './views';
+import { decisionPlace, LANGUAGES, nameOf, type Participation } from './store';
+import { identityFacts, languageName, nameLabel, stateBadge } from './views';
 
 async function outcome({ trustList, cipher }: Portal, participation: Participation): Promise<Html> {
   const { _id, state, decision, did, createdAt } = participation;
   const reason = decision && cipher.decrypt(decision, decisionPlace(_id)).reason;
-  const rows: [string, Markup][] = [['State', STATE_BADGES[state]]];
-  if (reason) rows.push(["The operator's reason", reason]);
+  const rows: [string, Markup][] = [[t('label.state'), stateBadge(state)]];
+  if (reason) rows.push([t('trust.reason'), reason]);
   if (state === 'APPROVED')
-    rows.push([
-      'May issue',
-      codeList(await trustList.grantedTypes(did), 'No credential type yet. The operator grants them.'),
-    ]);
+    rows.push([t('label.mayIssue'), codeList(await trustList.grantedTypes(did), t('trust.noTypes'))]);
   return html`<h2>${nameOf(participation)}</h2>
-    ${facts([...rows, ...identityFacts(participation), ['Sent', date(createdAt)]])}`;
+    ${facts([...rows, ...identityFacts(participation), [t('label.sent'), date(createdAt)]])}`;
 }
 
 function requestForm(res: Response, membership: Membership, form: Form, dids: string[]): Html {
   return postForm(res, membership.path('/trust'), [
     choiceField(
       form,
-      { name: 'did', label: 'DID', hint: 'One of your published DIDs.' },
+      { name: 'did', label: t('label.did'), hint: t('trust.didHint') },
       'radio',
       dids.map((did) => ({ value: did, label: html`<code>${did}</code>` })),
     ),
     textField(
       form,
-      { name: 'contact_email', label: 'Technical contact e-mail', hint: 'Only the operator sees it.' },
+      { name: 'contact_email', label: t('trust.contact'), hint: t('trust.contactHint') },
       'email',
     ),
     choiceField(
       form,
-      { name: 'language', label: 'Preferred language' },
+      { name: 'language', label: t('trust.language') },
       'radio',
-      LANGUAGE_LIST.map(([value, label]) => ({ value, label })),
+      LANGUAGES.map((value) => ({ value, label: languageName(value) })),
     ),
     html`<fieldset class="field">
-      <legend>Organisation name</legend>
-      <p class="hint">
-        Needed in your preferred language; the others are optional. Wallets and the directory show these
-        names.
-      </p>
-      ${LANGUAGE_LIST.map(([tag, language]) => textField(form, { name: `name_${tag}`, label: `Name in ${language}` }))}
+      <legend>${t('trust.names')}</legend>
+      <p class="hint">${t('trust.namesHint')}</p>
+      ${LANGUAGES.map((tag) => textField(form, { name: `name_${tag}`, label: nameLabel(tag) }))}
     </fieldset>`,
-    html`<button>Send the request</button>`,
+    html`<button>${t('trust.send')}</button>`,
   ]);
 }
 
@@ -66,21 +62,14 @@ export async function sendTrustPage(
   const free = dids.filter((did) => !requests.some(({ liveDid }) => liveDid === did));
   let next: Markup;
   if (!membership.may('admin'))
-    next = requests.length === 0 && emptyState('No request yet', 'An admin of this partner can send one.');
+    next = requests.length === 0 && emptyState(t('trust.empty'), t('trust.emptyAdvice'));
   else if (free.length > 0 || !form.isValid)
-    next = [html`<h2>Send a request</h2>`, requestForm(res, membership, form, free)];
+    next = [html`<h2>${t('trust.heading')}</h2>`, requestForm(res, membership, form, free)];
   else if (dids.length === 0) {
-    next = emptyState(
-      'Publish a DID first',
-      html`A request is about one of your DIDs.
-        <a href="${membership.path('/entries')}">See your registry entries</a>.`,
-    );
+    next = [emptyState(t('trust.noDid'), t('trust.noDidAdvice')), publishButton(res, membership)];
   }
   membership.sendPage('/trust', {
-    body: html`<p>
-        The operator confirms that a DID is yours. Wallets then show your name, and the public directory lists
-        you.
-      </p>
+    body: html`<p>${t('trust.lead')}</p>
       ${await Promise.all(requests.map((request) => outcome(portal, request)))} ${next}`,
   });
 }

@@ -1,23 +1,29 @@
-import { type Markup, type Html, html } from '@svc-trust/http';
-import { badge } from '../pages/components';
+import { type Html, html, type Markup } from '@svc-trust/http';
+import { badge, type Tone } from '@svc-trust/web';
+import { t } from '../messages';
 import { type Language, LANGUAGES, type Participation, type ParticipationState } from './store';
 
-export const STATE_BADGES: Record<ParticipationState, Html> = {
-  PENDING: badge('Waiting for the operator', 'waiting'),
-  APPROVING: badge('Being approved', 'waiting'),
-  APPROVED: badge('Trusted', 'good'),
-  REJECTED: badge('Rejected', 'bad'),
-  WITHDRAWING: badge('Being withdrawn', 'bad'),
-  WITHDRAWN: badge('Withdrawn', 'bad'),
+const TONES: Record<ParticipationState, Tone> = {
+  PENDING: 'waiting',
+  APPROVING: 'waiting',
+  APPROVED: 'good',
+  REJECTED: 'bad',
+  WITHDRAWING: 'bad',
+  WITHDRAWN: 'bad',
 };
 
-export const LANGUAGE_LIST = Object.entries(LANGUAGES) as [Language, string][];
+export const stateBadge = (state: ParticipationState): Html => badge(t(`state.${state}`), TONES[state]);
+
+export const languageName = (tag: Language): string => t(`language.${tag}`);
+
+export const nameLabel = (tag: Language): string => t('trust.nameIn', { language: languageName(tag) });
 
 /** The DID, and the name in each language. */
 export function identityFacts({ did, names, preferredLanguage }: Participation): [string, Markup][] {
-  const nameFacts = LANGUAGE_LIST.filter(([tag]) => names[tag]).map(([tag, language]): [string, Markup] => [
-    `Name in ${language}`,
-    html`<span lang="${tag}">${names[tag]}</span> ${tag === preferredLanguage && badge('preferred')}`,
+  const nameFacts = LANGUAGES.filter((tag) => names[tag]).map((tag): [string, Markup] => [
+    nameLabel(tag),
+    html`<span lang="${tag}">${names[tag]}</span>
+      ${tag === preferredLanguage && badge(t('trust.preferred'))}`,
   ]);
-  return [['DID', html`<code>${did}</code>`], ...nameFacts];
+  return [[t('label.did'), html`<code>${did}</code>`], ...nameFacts];
 }

@@ -1,56 +1,48 @@
-import { html } from '@svc-trust/http';
+import { type Html, html } from '@svc-trust/http';
+import { badge, emptyState, table } from '@svc-trust/web';
 import type { RequestHandler } from 'express';
 import { namePlace } from '../members/store';
-import { badge, emptyState, table } from '../pages/components';
+import { t } from '../messages';
 import { sendPage } from '../pages/layout';
 import type { Portal } from '../portal';
 import { sessionOf } from '../sign-in/guards';
 
-const WELCOME = html`<p class="lead">
-    Register your organisation, publish its keys, and be listed as a trusted participant. Wallets and
-    verifiers then know who you are.
-  </p>
-  <p class="row">
-    <a class="button" href="/sign-in">Sign in to start</a>
-    <a class="button quiet" href="/directory">Search the directory</a>
-  </p>
-  <h2>How it works</h2>
-  <ol class="steps">
-    <li><strong>Register</strong>Create a business partner, and invite the people who work on it.</li>
-    <li>
-      <strong>Publish your DID</strong>Get credentials for the registry, and upload your public keys to it.
-    </li>
-    <li>
-      <strong>Become trusted</strong>Apply to the operator, who confirms your name and what you may issue.
-    </li>
-  </ol>`;
+const welcome = (): Html =>
+  html`<p class="lead">${t('welcome.lead')}</p>
+    <p class="row">
+      <a class="button" href="/sign-in">${t('welcome.start')}</a>
+      <a class="button quiet" href="/directory">${t('welcome.search')}</a>
+    </p>
+    <h2>${t('welcome.how')}</h2>
+    <ol class="steps">
+      <li><strong>${t('register.button')}</strong>${t('welcome.register')}</li>
+      <li><strong>${t('welcome.publish.title')}</strong>${t('welcome.publish')}</li>
+      <li><strong>${t('welcome.trust.title')}</strong>${t('welcome.trust')}</li>
+    </ol>`;
 
 export function showHome({ teams, cipher }: Portal): RequestHandler {
   return async (_req, res) => {
     const person = sessionOf(res)?.person;
     if (!person) {
-      sendPage(res, { title: 'Issue and verify digital credentials', body: WELCOME });
+      sendPage(res, { title: t('welcome.title'), body: welcome() });
       return;
     }
     const found = await teams.find({ 'members.personId': person.id }, { sort: { createdAt: 1 } }).toArray();
     const rows = found.map(({ _id, partnerName, members }) => [
       html`<a href="/partners/${_id}">${cipher.decrypt(partnerName, namePlace(_id))}</a>`,
-      badge(members.find(({ personId }) => personId === person.id)?.role ?? ''),
+      members.filter(({ personId }) => personId === person.id).map(({ role }) => badge(t(`role.${role}`))),
       html`<code>${_id}</code>`,
     ]);
     const list =
       rows.length > 0
-        ? table(['Business partner', 'Your role', 'Partner id'], rows)
-        : emptyState(
-            'You belong to no business partner yet',
-            'Register your organisation, or join it with a code from one of its admins.',
-          );
+        ? table([t('label.partner'), t('home.role'), t('label.partnerId')], rows)
+        : emptyState(t('home.empty'), t('home.emptyAdvice'));
     sendPage(res, {
-      title: 'Your business partners',
+      title: t('home.title'),
       body: html`${list}
         <p class="row">
-          <a class="button" href="/register">Register a business partner</a>
-          <a class="button quiet" href="/join">Join with a code</a>
+          <a class="button" href="/register">${t('register.title')}</a>
+          <a class="button quiet" href="/join">${t('home.join')}</a>
         </p>`,
     });
   };

@@ -1,15 +1,18 @@
 import { randomToken } from '@svc-trust/crypto';
 import { messageOf } from '@svc-trust/encoding';
-import { ApiError, traceOf, trustedPolicy } from '@svc-trust/http';
+import { traceOf, trustedPolicy } from '@svc-trust/http';
+import { currentLanguage, PageRefusal } from '@svc-trust/web';
 import type { RequestHandler } from 'express';
+import { type MessageKey, t } from '../messages';
+import { isOwnPath } from '../pages/layout';
 import { redirectTo } from '../pages/notices';
 import type { Portal } from '../portal';
+import { acceptForm, sessionOf } from './guards';
 import { personOf, providerOf } from './provider';
 
 const SIGN_IN_TTL_SEC = 600;
 
-const failed = (reason: string): ApiError =>
-  new ApiError(400, 'sign_in_failed', `the sign-in did not succeed: ${reason}`);
+const failed = (reason: MessageKey): PageRefusal => new PageRefusal(400, 'sign_in_failed', t(reason));
 
 export function signIn({ settings, sessions, log, outbound }: Portal): {
   start: RequestHandler;
@@ -18,20 +21,16 @@ export function signIn({ settings, sessions, log, outbound }: Portal): {
   const provider = providerOf(settings, outbound.fetchUnder(trustedPolicy));
   const start: RequestHandler = async (req, res) => {
     const { next } = req.query;
-    // Only our own plain paths, so that a link cannot send someone on to another site.
-    const returnTo =
-      typeof next === 'string' && /^(\/[\w-]{1,50}){1,6}$/.test(next) && !next.startsWith('/sign-')
-        ? next
-        : '/';
+    const returnTo = isOwnPath(next) ? next : '/';
     const secrets = { state: randomToken(), nonce: randomToken(), codeVerifier: randomToken() };
-    const url = await provider.signInUrl(secrets);
+    const url = await provider.signInUrl(secrets, { ui_locales: currentLanguage() });
     await sessions.start(res, 'sign-in', { ...secrets, returnTo }, SIGN_IN_TTL_SEC);
     res.redirect(303, url);
   };
 
   const finish: RequestHandler = async (req, res) => {
     const begun = await sessions.end(req, res, 'sign-in');
-    if (!begun) throw failed('it took too long, or began in another browser');
+    if (!begun) throw failed('signIn.lost');
     await provider.discover();
     const claims = await provider.claimsFrom(req.originalUrl, begun).catch((error: unknown) => {
       log.warn('a sign-in failed', {
@@ -39,7 +38,7 @@ export function signIn({ settings, sessions, log, outbound }: Portal): {
         code: (error as { error?: unknown }).error,
         ...traceOf(res),
       });
-      throw failed('the sign-in service refused it, or its answer could not be verified');
+      throw failed('signIn.refused');
     });
     await sessions.end(req, res, 'session');
     await sessions.start(
@@ -53,9 +52,12 @@ export function signIn({ settings, sessions, log, outbound }: Portal): {
   return { start, finish };
 }
 
-export function signOut({ sessions }: Portal): RequestHandler {
+export function signOut(portal: Portal): RequestHandler {
   return async (req, res) => {
-    await sessions.end(req, res, 'session');
+    if (sessionOf(res)) {
+      await acceptForm(portal, req, res);
+      await portal.sessions.end(req, res, 'session');
+    }
     redirectTo(res, '/', 'signed-out');
   };
 }

@@ -1,4 +1,3 @@
-// The look that the portal and the playground share.
 export { default as STYLES } from './theme.css';
 
 export const ICON =

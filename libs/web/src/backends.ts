@@ -1,3 +1,4 @@
+// The services behind a site, which it calls with the typed client.
 import { ApiRefusal, ApiUnreachable, type Transport } from '@svc-trust/client';
 import { type Fetch, FetchError } from '@svc-trust/did';
 import { ApiError, unavailable } from '@svc-trust/http';
@@ -17,8 +18,15 @@ export function answerOf(name: string): <Answer>(call: Promise<Answer>) => Promi
   return (call) =>
     call.catch((error: unknown) => {
       if (error instanceof ApiRefusal && error.detail && [400, 404, 409].includes(error.status))
-        throw new ApiError(error.status, 'refused', error.detail);
+        throw new ApiError(error.status, error.code ?? 'refused', error.detail);
       const isTheirs = [ApiRefusal, ApiUnreachable, FetchError].some((kind) => error instanceof kind);
       throw isTheirs ? unavailable(`${name} is not available`, error) : error;
     });
+}
+
+export function ignoreStatus(status: number): (error: unknown) => undefined {
+  return (error) => {
+    if (error instanceof ApiError && error.status === status) return undefined;
+    throw error;
+  };
 }

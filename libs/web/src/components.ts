@@ -1,9 +1,19 @@
 import { type Markup, type Html, html, type Page } from '@svc-trust/http';
+import { currentLanguage, LANGUAGES } from './languages';
+import { t } from './messages';
 
-const DATE = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeZone: 'UTC' });
+const DATES = new Map(
+  LANGUAGES.map((language) => [
+    language,
+    // Plain "en" would put the month first.
+    new Intl.DateTimeFormat(language === 'en' ? 'en-GB' : language, { dateStyle: 'medium', timeZone: 'UTC' }),
+  ]),
+);
 
-export const date = (time: Date | string): Html =>
-  html`<time datetime="${new Date(time).toISOString()}">${DATE.format(new Date(time))}</time>`;
+export function date(given: Date | string): Html {
+  const time = new Date(given);
+  return html`<time datetime="${time.toISOString()}">${DATES.get(currentLanguage())?.format(time)}</time>`;
+}
 
 export type Tone = 'good' | 'waiting' | 'bad' | 'plain';
 
@@ -64,11 +74,17 @@ export function facts(pairs: readonly (readonly [string, Markup])[]): Html {
 
 export function copyable(id: string, label: string, text: string): Html {
   const value = html`<code id="${id}">${text}</code>`;
-  return html`<div class="copyable">
-    ${value}<button type="button" class="quiet" data-copy="${id}" aria-label="Copy ${label}" hidden>
-      Copy
-    </button>
-  </div>`;
+  const button = html`<button
+    type="button"
+    class="quiet"
+    data-copy="${id}"
+    data-copied="${t('copy.done')}"
+    aria-label="${t('copy.label', { label })}"
+    hidden
+  >
+    ${t('copy.button')}
+  </button>`;
+  return html`<div class="copyable">${value}${button}</div>`;
 }
 
 export function codeList(items: readonly string[], none: string): Markup {
@@ -95,8 +111,8 @@ export function pager(
 ): Markup {
   if (totalPages <= 1) return undefined;
   return html`<nav class="pager" aria-label="${label}">
-    ${number > 0 && html`<a href="${hrefOf(number - 1)}">Previous</a>`}
-    <span>Page ${number + 1} of ${totalPages}</span>
-    ${number + 1 < totalPages && html`<a href="${hrefOf(number + 1)}">Next</a>`}
+    ${number > 0 && html`<a href="${hrefOf(number - 1)}">${t('pager.previous')}</a>`}
+    <span>${t('pager.position', { number: number + 1, total: totalPages })}</span>
+    ${number + 1 < totalPages && html`<a href="${hrefOf(number + 1)}">${t('pager.next')}</a>`}
   </nav>`;
 }

@@ -1,0 +1,7 @@
+import { translator } from '../texts';
+import de from './de.json';
+import en from './en.json';
+import fr from './fr.json';
+import it from './it.json';
+
+export const t = translator({ en, de, fr, it });
