@@ -80,6 +80,7 @@ describe('npm start, with stores of its own', () => {
       'trustList',
       'webhooks',
       'portal',
+      'signIn',
     ]);
     expect([first.issuerDid, first.verifierDid, first.trustAnchorDid]).toEqual(
       Array(3).fill(expect.stringMatching(/^did:webvh:\w+:localhost%3A\d+:/)),
@@ -88,6 +89,9 @@ describe('npm start, with stores of its own', () => {
       .get('/management/api/partners')
       .auth(first.operatorToken, { type: 'bearer' })
       .expect(200);
+    await supertest(first.demoShopUrl)
+      .get('/sign-in')
+      .expect('location', new RegExp(`^${first.urls.signIn}/`));
     expect(alive(first.pids)).toEqual(Object.keys(first.pids));
     expect(new Set(Object.values(first.pids)).size).toBeGreaterThanOrEqual(6);
   });

@@ -18,6 +18,7 @@ jobs:
           - trust-list
           - verifier-management
           - verifier-oid4vp
+          - wallet-sign-in
           - webhook-dispatcher
     steps:
       - uses: actions/checkout@v5

@@ -8,18 +8,20 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
-# The public hosts are registry.<domain>, issuer.<domain>, verifier.<domain>, trust.<domain> and portal.<domain>.
-# A service's `host` replaces its own. The registry's is part of every DID, so it must never change.
+# The public hosts are registry.<domain>, issuer.<domain>, verifier.<domain>, trust.<domain>, portal.<domain> and
+# sign-in.<domain>. A service's `host` replaces its own. The registry's is part of every DID, so it must never change.
 domain: ''
 
 # An existing Secret with these keys. Each service is given only those that it needs.
 #   MONGODB_URL, DATA_ENCRYPTION_KEYS   all services
 #   REDIS_URL                           with redis.enabled
 #   AMQP_URL                            with events
-#   MANAGEMENT_API_KEYS                 issuer, verifier-management and webhook-dispatcher, with api-key
+#   MANAGEMENT_API_KEYS                 issuer, verifier-management, webhook-dispatcher and wallet-sign-in, with api-key
 #   TRUST_LIST_API_KEYS                 trust-list with api-key, and partner-portal
 #   OPERATOR_TOKEN                      registry-authoring, partner-portal and the bootstrap Job
 #   OIDC_CLIENT_SECRET                  partner-portal
+#   SIGN_IN_SUBJECT_KEY                 wallet-sign-in, if a scope has subject_claims
+#   VERIFIER_OAUTH_CLIENT_SECRET        wallet-sign-in, with oauth
 # A service's `existingSecret` replaces it, which gives that service a database user of its own.
 existingSecret: svc-trust
 
@@ -52,6 +54,14 @@ registries:
 
 # A ConfigMap with further root certificates in PEM, for a private CA.
 extraCaCerts: { configMap: '', key: ca.crt }
+
+# The look of the portal and the sign-in pages.
+branding:
+  name: ''
+  # In hex, such as '17406b'.
+  color: ''
+  # A ConfigMap with an SVG, PNG, JPEG or WebP file.
+  logo: { configMap: '', key: logo.svg }
 
 bootstrap:
   # A Job onboards this release's issuer, verifier and trust anchor in its registry, and writes their Secrets.
@@ -145,6 +155,17 @@ services:
     host: ''
     # Required. The redirect URI is https://<host>/sign-in/callback.
     oidc: { issuerUrl: '', clientId: '', operatorClaim: '', operatorClaimValue: '' }
+    settings: {}
+    extraSecrets: []
+
+  wallet-sign-in:
+    enabled: false
+    host: ''
+    # Required: the content of SIGN_IN_CONFIG_FILE. Write a client's secret as ${shop-secret}, and give it as the key
+    # APPLICATION_TEMPLATEREPLACEMENT_SHOP_SECRET of one of the extraSecrets.
+    config: {}
+    # With management.auth oauth: where it gets its tokens for verifier-management.
+    oauth: { tokenUrl: '', clientId: '' }
     settings: {}
     extraSecrets: []
 

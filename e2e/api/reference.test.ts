@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { SERVICES } from '@svc-trust/stack';
+import { CORE_SERVICES } from '@svc-trust/stack';
 import { useMockServer, useStack } from '@svc-trust/testing';
 import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
@@ -55,7 +55,7 @@ const valueOf = (mediaType, text) => {
     : text;
 };
 
-describe.each(SERVICES.filter((service) => service !== 'partner-portal'))('%s', (service) => {
+describe.each(CORE_SERVICES.filter((service) => service !== 'partner-portal'))('%s', (service) => {
   const document = documentOf(service);
   const operations = operationsOf(document);
 

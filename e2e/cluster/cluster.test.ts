@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
-import { SERVICES } from '@svc-trust/stack';
+import { CORE_SERVICES } from '@svc-trust/stack';
 import { eventually, sleep } from '@svc-trust/testing';
 import {
   create,
@@ -20,7 +20,7 @@ import {
 
 jest.setTimeout(20 * 60_000);
 
-const servicePods = () => list('pods', `--selector=app.kubernetes.io/component in (${SERVICES.join()})`);
+const servicePods = () => list('pods', `--selector=app.kubernetes.io/component in (${CORE_SERVICES.join()})`);
 const get = async (requests) => JSON.parse(await drive('get', JSON.stringify(requests)));
 const identities = async () =>
   (await list('secrets', '--selector=app.kubernetes.io/part-of=svc-trust')).map(({ metadata, data }) => [
@@ -45,7 +45,9 @@ const settledPods = () =>
       const [{ name, ready, restartCount }] = status.containerStatuses ?? [{}];
       return `${name} ${ready && !metadata.deletionTimestamp} ${restartCount}`;
     });
-    expect(states.sort()).toEqual([...SERVICES, ...SERVICES].map((name) => `${name} true 0`).sort());
+    expect(states.sort()).toEqual(
+      [...CORE_SERVICES, ...CORE_SERVICES].map((name) => `${name} true 0`).sort(),
+    );
 
     return pods.map(({ metadata }) => metadata.name);
   }, 240_000);
@@ -74,7 +76,7 @@ test('the namespace enforces `restricted`, and every pod is ready in it', async 
 
 test('`helm test` passes', async () => {
   const output = await helm(['test', RELEASE, '--logs']);
-  for (const service of SERVICES) expect(output).toContain(`ok      ${RELEASE}-${service}`);
+  for (const service of CORE_SERVICES) expect(output).toContain(`ok      ${RELEASE}-${service}`);
 });
 
 test('a service has no root, no writable files, no build tools and no service account token', async () => {
@@ -134,7 +136,7 @@ test('the ingress leads to no /management, health or metrics, even with a key', 
 });
 
 test("inside the cluster, /management answers 401 without a key, and the trust list to a business system's", async () => {
-  const guarded = SERVICES.filter((name) => !/oid4vp|portal/.test(name));
+  const guarded = CORE_SERVICES.filter((name) => !/oid4vp|portal/.test(name));
   const answers = await get([
     ...guarded.map((name) => ({ origin: `http://${RELEASE}-${name}`, path: '/management/api/anything' })),
     {
@@ -150,7 +152,7 @@ test('inside the cluster, the images serve their API page and run the doctor', a
   const paths = ['/openapi.json', '/docs', '/docs/swagger-ui-bundle.js'];
   const answers = await get(paths.map((path) => ({ origin: `http://${RELEASE}-issuer`, path })));
   expect(answers.map(({ status }) => status)).toEqual([200, 200, 200]);
-  for (const service of SERVICES.filter((name) => name !== 'partner-portal'))
+  for (const service of CORE_SERVICES.filter((name) => name !== 'partner-portal'))
     expect(
       await kubectl(['exec', `deployment/${RELEASE}-${service}`, '--', 'node', '/app/main.mjs', '--doctor']),
     ).toContain('All checks passed');
@@ -178,7 +180,9 @@ test('a rolling upgrade fails no request, loses no webhook, and its bootstrap Jo
 
 test('deleting a pod of each service fails no request and loses no webhook', async () => {
   const pods = await settledPods();
-  const doomed = SERVICES.map((service) => pods.find((name) => name.startsWith(`${RELEASE}-${service}-`)));
+  const doomed = CORE_SERVICES.map((service) =>
+    pods.find((name) => name.startsWith(`${RELEASE}-${service}-`)),
+  );
   const report = await underTraffic(async () => {
     await kubectl(['delete', 'pod', ...doomed]);
     await settledPods();

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { afterAll, beforeAll, describe, expect, jest, test } from '@jest/globals';
-import { Ports, SERVICES } from '@svc-trust/stack';
+import { Ports, CORE_SERVICES } from '@svc-trust/stack';
 import {
   dcql,
   scratchDirectory,
@@ -73,7 +73,7 @@ describe('the public port', () => {
   const NOT_PASSED_ON = { status: 404, body: expect.stringContaining('serves only the routes for wallets') };
 
   test('passes on no management or authoring route of any service', async () => {
-    const routes = SERVICES.filter((service) => service !== 'partner-portal')
+    const routes = CORE_SERVICES.filter((service) => service !== 'partner-portal')
       .flatMap((service) =>
         Object.entries(JSON.parse(readFileSync(`services/${service}/openapi.json`)).paths),
       )

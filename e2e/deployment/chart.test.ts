@@ -1,13 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { SERVICES } from '@svc-trust/stack';
+import { CORE_SERVICES, SERVICES } from '@svc-trust/stack';
 import { describeWith, runProgram } from '@svc-trust/testing';
 import { parse } from 'yaml';
 import { objectsOf, render } from './render';
 
 const service = (name, values) => ({ services: { [name]: values } });
 const off = (...names) => ({ services: Object.fromEntries(names.map((name) => [name, { enabled: false }])) });
+const SIGN_IN = {
+  enabled: true,
+  config: JSON.parse(readFileSync('docs/examples/sign-in.json', 'utf8')),
+  oauth: { tokenUrl: 'https://login.example.org/token', clientId: 'sign-in' },
+};
 
 test("the chart has the package's version", () => {
   const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -38,7 +43,7 @@ describeWith('helm', 'kustomize')('the chart', () => {
       },
     });
     const entries = (name) => chart.env(name).NO_PROXY.split(',');
-    for (const name of SERVICES) {
+    for (const name of CORE_SERVICES) {
       expect(entries(name)).toEqual(
         expect.arrayContaining(['.svc', 'registry.trust.example', 'trust.trust.example']),
       );
@@ -62,10 +67,10 @@ describeWith('helm', 'kustomize')('the chart', () => {
   test('gives each service the defaults of production', () => {
     const chart = render('production', {
       services: Object.fromEntries(
-        SERVICES.map((name) => [name, { workload: { autoscaling: { enabled: false } } }]),
+        CORE_SERVICES.map((name) => [name, { workload: { autoscaling: { enabled: false } } }]),
       ),
     });
-    for (const name of SERVICES) {
+    for (const name of CORE_SERVICES) {
       const { metadata, spec } = chart.pod(name);
       expect(chart.one('Deployment', name).spec).toMatchObject({
         replicas: 2,
@@ -90,7 +95,8 @@ describeWith('helm', 'kustomize')('the chart', () => {
   });
 
   test('gives each service every setting that it requires, and none that it does not know', () => {
-    const chart = render('production');
+    const branding = { name: 'Boat Club', color: '123456', logo: { configMap: 'logo' } };
+    const chart = render('production', { ...service('wallet-sign-in', SIGN_IN), branding });
     const fromIdentity = /^(SVC_|DID_|ISSUER_ID|TRUST_ANCHOR_DID|VERIFIER_DID)/;
     for (const name of SERVICES) {
       const known = JSON.parse(runProgram(process.execPath, [`dist/${name}.js`, '--help', '--json']).stdout);
@@ -146,6 +152,27 @@ describeWith('helm', 'kustomize')('the chart', () => {
     expect(changed.pod('verifier-oid4vp').metadata).not.toEqual(chart.pod('verifier-oid4vp').metadata);
   });
 
+  test('has the sign-in service only if asked, as a client of the verifier', () => {
+    expect(render('production').one('Deployment', 'wallet-sign-in')).toBeUndefined();
+    const chart = render('evaluation', {
+      ...service('wallet-sign-in', SIGN_IN),
+      branding: { logo: { configMap: 'logo' } },
+    });
+    expect(chart.env('wallet-sign-in')).toMatchObject({
+      EXTERNAL_URL: 'https://sign-in.trust.example.org',
+      VERIFIER_API_KEY: { key: 'MANAGEMENT_API_KEYS' },
+      SIGN_IN_SUBJECT_KEY: { key: 'SIGN_IN_SUBJECT_KEY' },
+      SIGN_IN_LOGO_FILE: '/etc/svc-trust-logo/logo.svg',
+    });
+    expect(chart.pod('wallet-sign-in').spec.volumes).toContainEqual({
+      name: 'logo',
+      configMap: { name: 'logo' },
+    });
+    expect(JSON.stringify(chart.one('NetworkPolicy', 'verifier-management').spec.ingress[0])).toContain(
+      'wallet-sign-in',
+    );
+  });
+
   test('runs an issuer that has only a certificate', () => {
     const chart = render('eu-issuer');
     expect(chart.env('issuer')).toMatchObject({
@@ -181,7 +208,7 @@ describeWith('helm', 'kustomize')('the chart', () => {
     ]);
   });
 
-  test.each(SERVICES)('can do without %s', (name) => {
+  test.each(CORE_SERVICES)('can do without %s', (name) => {
     const values = {
       ...off(name, 'partner-portal'),
       registries: { acceptedHosts: ['registry.example.org'] },
@@ -221,7 +248,7 @@ describeWith('helm', 'kustomize')('the chart', () => {
       (values) => render('production', values),
     );
     expect(
-      SERVICES.filter((name) => JSON.stringify(before.pod(name)) !== JSON.stringify(after.pod(name))),
+      CORE_SERVICES.filter((name) => JSON.stringify(before.pod(name)) !== JSON.stringify(after.pod(name))),
     ).toEqual(['issuer']);
   });
 
@@ -269,6 +296,11 @@ describeWith('helm', 'kustomize')('the chart', () => {
 
   test.each([
     [service('verifier-oid4vp', { did: false }), /needs a certificateSecret/],
+    [service('wallet-sign-in', { enabled: true }), /needs clients and scopes[^]*needs tokenUrl and clientId/],
+    [
+      service('wallet-sign-in', { enabled: true, config: { clients: [{ id: 'a', secret: 'b' }] } }),
+      /would stand in a ConfigMap/,
+    ],
     [{ replicas: 3 }, /additional propert.*replicas/i],
     [service('issuer', { settings: { OFFER_VALIDITY: 1 } }), /additional propert.*OFFER_VALIDITY/i],
     [service('issuer', { settings: { SDJWT_KEY: 'secret' } }), /additional propert.*SDJWT_KEY/i],
@@ -279,7 +311,7 @@ describeWith('helm', 'kustomize')('the chart', () => {
     [{ domain: 'https://example.org' }, /domain/],
     [{ domain: '' }, /services.issuer has no public host/],
     [{ image: { registry: '' } }, /image.registry is not set/],
-    [off(...SERVICES), /nothing to install/],
+    [off(...CORE_SERVICES), /nothing to install/],
     [{ redis: { enabled: false } }, /issuer keeps its nonces in Redis/],
     [{ events: { enabled: false } }, /webhook-dispatcher would have nothing to deliver/],
     [off('trust-list'), /The portal needs a trust list/],

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { clientsOf, launchService, Ports, runTrustLoop, SERVICES, Supervisor } from '@svc-trust/stack';
+import { clientsOf, launchService, Ports, runTrustLoop, CORE_SERVICES, Supervisor } from '@svc-trust/stack';
 import { describeWith, runProgram, scratchDirectory, useStack } from '@svc-trust/testing';
 
 const config = (...args) =>
@@ -38,9 +38,9 @@ describeWith('docker-compose')('the Compose file', () => {
     };
     const urlOf = (service) => `http://localhost:${services[service].environment.PORT}`;
 
-    await start(SERVICES[0]);
+    await start(CORE_SERVICES[0]);
     const [issuerDid, , anchorDid] = ['issuer', 'verifier', 'trust-anchor'].map(onboard);
-    await Promise.all(SERVICES.slice(1).map(start));
+    await Promise.all(CORE_SERVICES.slice(1).map(start));
     const ecosystem = {
       apis: clientsOf((name) => ({ url: urlOf(name) })),
       issuerDid,

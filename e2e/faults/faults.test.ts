@@ -7,7 +7,7 @@ import {
   offerCredential,
   provideStatusList,
   Receiver,
-  SERVICES,
+  CORE_SERVICES,
   vouchForIssuer,
 } from '@svc-trust/stack';
 import {
@@ -28,7 +28,7 @@ import { Traffic, WORK } from './traffic';
 jest.setTimeout(300_000);
 const TIMEOUT_MS = 120_000;
 const UNKNOWN = '00000000-0000-4000-8000-000000000000';
-const REPLICAS = SERVICES.flatMap(replicasOf);
+const REPLICAS = CORE_SERVICES.flatMap(replicasOf);
 
 const installation = new Installation();
 const hanging = useMockServer();
@@ -155,7 +155,7 @@ describe('under steady traffic, all recovers by itself after', () => {
     await recovery();
   });
 
-  test.each(SERVICES)('SIGKILL of one replica of %s, and then of both', async (service) => {
+  test.each(CORE_SERVICES)('SIGKILL of one replica of %s, and then of both', async (service) => {
     await kill(replicasOf(service)[0]);
     await kill(...replicasOf(service));
   });

@@ -15,7 +15,7 @@ import {
   localUrl,
   LOOPBACK,
   Ports,
-  SERVICES,
+  CORE_SERVICES,
   startStores,
   Supervisor,
 } from '@svc-trust/stack';
@@ -68,7 +68,7 @@ export class Installation {
   async start() {
     const [programs] = await Promise.all([imageProgramSettings(), this.#startStores()]);
     Object.assign(process.env, programs);
-    for (const service of SERVICES) this.urls[service] = localUrl(await this.#ports.take(service));
+    for (const service of CORE_SERVICES) this.urls[service] = localUrl(await this.#ports.take(service));
     const { urls } = this;
     const registryUrl = urls['registry-authoring'];
     await this.#launch('registry-authoring', { EXTERNAL_URL: registryUrl });
@@ -188,7 +188,7 @@ export class Installation {
 
   async stop() {
     await this.mongo?.close();
-    await this.supervisor.stop(SERVICES.flatMap(replicasOf));
+    await this.supervisor.stop(CORE_SERVICES.flatMap(replicasOf));
     await this.supervisor.stop();
   }
 }

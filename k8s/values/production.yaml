@@ -1,4 +1,4 @@
-# All seven services, on stores that you run. Identities come from `svc-trust onboard --secret`.
+# All but the sign-in service, on stores that you run. Identities come from `svc-trust onboard --secret`.
 image:
   registry: images.example.org/svc-trust
 domain: trust.example.org

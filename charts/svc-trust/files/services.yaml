@@ -1,7 +1,8 @@
-# What differs between the services. The templates read it, and are otherwise the same for all seven.
+# What differs between the services. The templates read it, and are otherwise the same for all.
 #   subdomain   its public host is <subdomain>.<domain>
 #   paths       the prefixes that the ingress sends to it
 #   role        the role of `svc-trust onboard` whose Secret it reads
+#   branding    the prefix of its settings for the name, logo and colour
 #   management  it has /management routes
 registry-authoring:
   subdomain: registry
@@ -35,3 +36,8 @@ partner-portal:
   subdomain: portal
   # The portal has no /management, and its operations port is another, so all its paths are public.
   paths: [/]
+  branding: PORTAL
+wallet-sign-in:
+  subdomain: sign-in
+  paths: [/]
+  branding: SIGN_IN

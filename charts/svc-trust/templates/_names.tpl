@@ -12,7 +12,7 @@
 {{- $prefix := include "svc-trust.prefix" . }}
 {{- $services := dict }}
 {{- range $name, $facts := .Files.Get "files/services.yaml" | fromYaml }}
-{{- $own := get $.Values.services $name }}
+{{- $own := get $.Values.services $name | default dict }}
 {{- $service := merge (dict "name" $name "fullName" (printf "%s-%s" $prefix $name)) (deepCopy $own) $facts }}
 {{- $_ := set $service "workload" (mergeOverwrite (deepCopy $.Values.workload) ($own.workload | default dict)) }}
 {{- $_ := set $service "existingSecret" ($own.existingSecret | default $.Values.existingSecret) }}

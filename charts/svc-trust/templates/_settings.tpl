@@ -39,6 +39,17 @@ EXTERNAL_URL: https://{{ $service.host }}
 {{- if has $service.name (list "issuer" "verifier-oid4vp") }}
 EVENTS_ENABLED: {{ include "svc-trust.hasEvents" $ | default "false" | quote }}
 {{- end }}
+{{- with $prefix := $service.branding }}
+{{- with ($.Values.branding).name }}
+{{ $prefix }}_NAME: {{ quote . }}
+{{- end }}
+{{- with ($.Values.branding).color }}
+{{ $prefix }}_COLOR: {{ quote . }}
+{{- end }}
+{{- if (($.Values.branding).logo).configMap }}
+{{ $prefix }}_LOGO_FILE: /etc/svc-trust-logo/{{ $.Values.branding.logo.key }}
+{{- end }}
+{{- end }}
 
 {{- if eq $service.name "issuer" }}
 METADATA_CONFIG_FILE: /etc/svc-trust/metadata.json
@@ -71,6 +82,15 @@ TRUSTED_LISTS_FILE: /etc/svc-trust/trusted-lists.json
 {{- else if eq $service.name "webhook-dispatcher" }}
 {{- /* Node looks names up on these threads, and a few hosts with hanging DNS must not take them all. */}}
 UV_THREADPOOL_SIZE: "64"
+{{- else if eq $service.name "wallet-sign-in" }}
+SIGN_IN_CONFIG_FILE: /etc/svc-trust/sign-in.json
+{{- with get $all "verifier-management" }}{{ if .enabled }}
+VERIFIER_URL: http://{{ .fullName }}.{{ $.Release.Namespace }}.svc
+{{- end }}{{ end }}
+{{- if eq $.Values.management.auth "oauth" }}
+VERIFIER_OAUTH_TOKEN_URL: {{ quote $service.oauth.tokenUrl }}
+VERIFIER_OAUTH_CLIENT_ID: {{ quote $service.oauth.clientId }}
+{{- end }}
 {{- else if eq $service.name "partner-portal" }}
 OIDC_ISSUER_URL: {{ quote $service.oidc.issuerUrl }}
 OIDC_CLIENT_ID: {{ quote $service.oidc.clientId }}
@@ -112,6 +132,16 @@ OIDC_CLIENT_SECRET: ISSUER_OIDC_CLIENT_SECRET
 {{- end }}
 {{- if $service.claimsCallbackUrl }}
 CLAIMS_CALLBACK_SECRET: CLAIMS_CALLBACK_SECRET
+{{- end }}
+{{- if eq $name "wallet-sign-in" }}
+{{- if contains "\"subject_claims\"" (toJson $service.config) }}
+SIGN_IN_SUBJECT_KEY: SIGN_IN_SUBJECT_KEY
+{{- end }}
+{{- if eq $.Values.management.auth "api-key" }}
+VERIFIER_API_KEY: MANAGEMENT_API_KEYS
+{{- else if eq $.Values.management.auth "oauth" }}
+VERIFIER_OAUTH_CLIENT_SECRET: VERIFIER_OAUTH_CLIENT_SECRET
+{{- end }}
 {{- end }}
 {{- if eq $name "partner-portal" }}
 OIDC_CLIENT_SECRET: OIDC_CLIENT_SECRET

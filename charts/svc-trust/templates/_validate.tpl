@@ -121,6 +121,26 @@
 {{- end }}
 {{- end }}
 
+{{- with get $on "wallet-sign-in" }}
+{{- if not (and .config.clients .config.scopes) }}
+{{- $faults = append $faults "services.wallet-sign-in.config needs clients and scopes. List them, or switch the service off." }}
+{{- end }}
+{{- range .config.clients }}
+{{- if not (hasPrefix "${" (toString .secret)) }}
+{{- $faults = append $faults (printf "The secret of the sign-in client %s would stand in a ConfigMap. Write a placeholder such as ${shop-secret}, and give APPLICATION_TEMPLATEREPLACEMENT_SHOP_SECRET in extraSecrets." .id) }}
+{{- end }}
+{{- end }}
+{{- if not (or (hasKey $on "verifier-management") .settings.VERIFIER_URL) }}
+{{- $faults = append $faults "wallet-sign-in needs a verifier. Switch verifier-management on, give it the setting VERIFIER_URL, or switch it off." }}
+{{- end }}
+{{- if and (eq $.Values.management.auth "oauth") (not (and .oauth.tokenUrl .oauth.clientId)) }}
+{{- $faults = append $faults "management.auth is oauth, so services.wallet-sign-in.oauth needs tokenUrl and clientId." }}
+{{- end }}
+{{- if gt (len (get $hosts (.host | default "") | default list)) 1 }}
+{{- $faults = append $faults "wallet-sign-in shares its host with another service, but an OpenID issuer needs a host of its own." }}
+{{- end }}
+{{- end }}
+
 {{- with .Values.registries }}
 {{- if and .anyPublicHost .acceptedHosts }}
 {{- $faults = append $faults "registries.anyPublicHost reads from every public host, and registries.acceptedHosts from only some. Choose one." }}

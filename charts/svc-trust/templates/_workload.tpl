@@ -15,6 +15,8 @@
 {{- with $service.trustedLists }}{{ $_ := set $files "trusted-lists.json" . }}{{ end }}
 {{- with $service.walletAttesters }}{{ $_ := set $files "wallet-attesters.json" . }}{{ end }}
 {{- with $service.keyAttesters }}{{ $_ := set $files "key-attesters.json" . }}{{ end }}
+{{- with $service.config }}{{ $_ := set $files "sign-in.json" . }}{{ end }}
+{{- $logo := and $service.branding (($.Values.branding).logo).configMap }}
 {{- with $files }}
 ---
 apiVersion: v1
@@ -115,6 +117,9 @@ spec:
             {{- if $.Values.extraCaCerts.configMap }}
             - { name: ca, mountPath: /etc/svc-trust-ca, readOnly: true }
             {{- end }}
+            {{- if $logo }}
+            - { name: logo, mountPath: /etc/svc-trust-logo, readOnly: true }
+            {{- end }}
             {{- range $workload.extraVolumeMounts }}
             - {{ toJson . }}
             {{- end }}
@@ -128,6 +133,10 @@ spec:
         - name: ca
           configMap: { name: {{ quote .configMap }}, items: [{ key: {{ quote .key }}, path: ca.crt }] }
         {{- end }}
+        {{- end }}
+        {{- with $logo }}
+        - name: logo
+          configMap: { name: {{ quote . }} }
         {{- end }}
         {{- range $workload.extraVolumes }}
         - {{ toJson . }}

@@ -5,6 +5,7 @@
 {{- if has $service.name (list "registry-authoring" "trust-list") }}{{ $own = append $own "partner-portal" }}{{ end }}
 {{- if eq $service.name "registry-authoring" }}{{ $own = concat $own (list "issuer" "trust-list" "bootstrap") }}{{ end }}
 {{- if eq $service.name "trust-list" }}{{ $own = concat $own (list "issuer" "verifier-management") }}{{ end }}
+{{- if eq $service.name "verifier-management" }}{{ $own = append $own "wallet-sign-in" }}{{ end }}
 {{- $outside := concat ($service.paths | empty | ternary list $policy.ingressControllers) ($service.management | empty | ternary list $policy.managementClients) }}
 ---
 apiVersion: networking.k8s.io/v1

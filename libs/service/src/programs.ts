@@ -7,7 +7,8 @@ export const NODE_FLAGS = ['--max-semi-space-size=16', '--max-old-space-size=256
 /** glibc would give each of V8's helper threads an arena of its own, which comes to 20 MB. */
 export const MALLOC_SETTINGS = { MALLOC_ARENA_MAX: '1' };
 
-export const SERVICES = [
+/** Those that an ecosystem needs. */
+export const CORE_SERVICES = [
   'registry-authoring',
   'issuer',
   'trust-list',
@@ -16,4 +17,5 @@ export const SERVICES = [
   'webhook-dispatcher',
   'partner-portal',
 ] as const;
+export const SERVICES = [...CORE_SERVICES, 'wallet-sign-in'] as const;
 export type ServiceName = (typeof SERVICES)[number];

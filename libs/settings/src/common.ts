@@ -125,7 +125,7 @@ export const commonSettings = {
   RATE_LIMIT_PER_MINUTE: defaulted(
     parse.integer(0),
     '6000',
-    'Requests a minute for each client address on wallet, token and portal routes, and each application on authoring routes. 0 is off.',
+    'Requests a minute for each client address on wallet, token, portal and sign-in routes, and each application on authoring routes. 0 is off.',
   ),
   PUBLIC_READ_RATE_LIMIT_PER_MINUTE: defaulted(
     parse.integer(0),

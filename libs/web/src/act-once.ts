@@ -76,12 +76,14 @@ function beforeAnswering(res: Response, store: (answer: Answer) => Promise<unkno
 }
 
 async function firstAnswer(forms: Collection<SentForm>, _id: string): Promise<Encrypted<Answer>> {
-  for (const start = new Date(); ; await sleep(LOOK_PAUSE_MS)) {
+  const start = new Date();
+  for (;;) {
     // The majority may not have the first request's record yet.
     const { answer, sentAt = start } = (await forms.findOne({ _id })) ?? {};
     const age = Date.now() - sentAt.getTime();
     if (answer && age < REPEAT_MS) return answer;
     if (answer) throw new PageRefusal(409, 'form_repeated', t('form.repeated'));
     if (age > MAX_WAIT_MS) throw new PageRefusal(409, 'form_unanswered', t('form.unanswered'));
+    await sleep(LOOK_PAUSE_MS);
   }
 }

@@ -20,7 +20,7 @@ import {
   localUrl,
   LOOPBACK,
   type ServiceName,
-  SERVICES,
+  CORE_SERVICES,
   startStores,
   type StoresOptions,
   type StoreUrls,
@@ -64,7 +64,7 @@ export async function startProduct(options: StoresOptions, nodeFlags: string[]):
     ALLOW_INSECURE_LOOPBACK: 'true',
   };
   const urls = {} as Product['urls'];
-  for (const service of SERVICES) urls[service] = localUrl(await ports.take(service));
+  for (const service of CORE_SERVICES) urls[service] = localUrl(await ports.take(service));
   const launch = async (
     service: ServiceName,
     own: Record<string, string>,

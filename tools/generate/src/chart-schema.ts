@@ -7,7 +7,8 @@ import type { ServiceSettings } from './ask-services';
 const NOT_FOR_VALUES = new RegExp(
   '^(PORT|OPERATIONS_PORT|LISTEN_ADDRESS|NODE_ENV|DRAIN_DELAY_SEC|TRUST_PROXY|EXTERNAL_URL|ALLOW_INSECURE_LOOPBACK|' +
     'ACCEPTED_REGISTRY_HOSTS|EVENTS_ENABLED|VERIFIER_PROFILE|VERIFIER_DID|MANAGEMENT_.*|.*METADATA.*_FILE|TRUSTED_LISTS_FILE|' +
-    'ISSUER_PROFILE|.*_ATTESTERS_FILE|CLAIMS_CALLBACK_URL|OIDC_ISSUER_URL|OIDC_CLIENT_ID|OPERATOR_CLAIM.*)$',
+    'ISSUER_PROFILE|.*_ATTESTERS_FILE|CLAIMS_CALLBACK_URL|OIDC_ISSUER_URL|OIDC_CLIENT_ID|OPERATOR_CLAIM.*|' +
+    'SIGN_IN_CONFIG_FILE|VERIFIER_OAUTH_TOKEN_URL|VERIFIER_OAUTH_CLIENT_ID)$',
 );
 
 const closed = (shape: z.ZodRawShape): z.ZodType => z.strictObject(shape).partial();
@@ -81,6 +82,11 @@ const OWN_VALUES: Record<ServiceName, z.ZodRawShape> = {
     trustedLists: z.record(text, native),
   },
   'webhook-dispatcher': {},
+  'wallet-sign-in': {
+    host,
+    config: native,
+    oauth: closed({ tokenUrl: orEmpty('https?://.+'), clientId: text }),
+  },
   'partner-portal': {
     host,
     oidc: closed({
@@ -131,6 +137,11 @@ export function chartSchema(settings: ServiceSettings): object {
       anyPublicHost: flag,
     }),
     extraCaCerts: closed({ configMap: orEmpty(NAME), key: text }),
+    branding: closed({
+      name: text,
+      color: orEmpty('#?([0-9a-fA-F]{3}){1,2}'),
+      logo: closed({ configMap: orEmpty(NAME), key: text.regex(/^[\w.-]+\.(svg|png|jpe?g|webp)$/) }),
+    }),
     bootstrap: closed({
       enabled: flag,
       organisation: text,

@@ -10,6 +10,7 @@ import type { StoreUrls } from './stores/store';
 
 export interface RunningStack extends RunningServices {
   playgroundUrl: string;
+  demoShopUrl: string | undefined;
   publicUrl: string | undefined;
   operatorToken: string;
   stores: StoreUrls;
@@ -24,6 +25,7 @@ export function describeStack(stack: RunningStack, { pids }: Supervisor): object
     stack;
   return {
     playgroundUrl,
+    demoShopUrl: stack.demoShopUrl,
     publicUrl,
     publicPort,
     urls: {
@@ -34,7 +36,9 @@ export function describeStack(stack: RunningStack, { pids }: Supervisor): object
       trustList: urls['trust-list'],
       webhooks: urls['webhook-dispatcher'],
       portal: urls['partner-portal'],
+      signIn: urls['wallet-sign-in'],
     },
+    signInClient: stack.shop,
     operationsUrls,
     stores: { mongodb: stores.MONGODB_URL, redis: stores.REDIS_URL, amqp: stores.AMQP_URL },
     operatorToken,
@@ -60,6 +64,7 @@ export function showStack(stack: RunningStack, home: string): void {
     identities.issuer.did.startsWith('did:tdw:') &&
       'This stack keeps its did:tdw identities, which wallets such as Credo cannot resolve. After `npx svc-trust reset`, it gets did:webvh.',
     `The DIDs and the operator token are in ${stackFile(home)}, and the logs beside it. Ctrl-C stops everything.`,
+    stack.demoShopUrl && `Sign in to the demo shop with a wallet: ${stack.demoShopUrl}`,
     `Try it in the playground: ${playgroundUrl}`,
   ];
   console.log(paragraphs.filter(Boolean).join('\n\n'));

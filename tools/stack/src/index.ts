@@ -1,3 +1,4 @@
+export * from './demo/demo-shop';
 export * from './demo/ecosystem';
 export * from './demo/launch-playground';
 export * from './demo/local-ecosystem';

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { withProgress } from '@svc-trust/bootstrap';
 import { messageOf } from '@svc-trust/encoding';
 import { provideCertificates } from './certificates';
+import { DEMO_SHOP, launchDemoShop } from './demo/demo-shop';
 import { launchPlayground, PLAYGROUND } from './demo/launch-playground';
 import { localEcosystem } from './demo/local-ecosystem';
 import { runTrustLoop } from './demo/trust-loop';
@@ -52,7 +53,7 @@ export function runStack({ stayUp, json, interrupted }: RunOptions): Promise<num
       const stores = await startStores({ directory: home, ports, supervisor, signal: interrupted });
       const pki = await provideCertificates(home, publicUrl);
       const services = await startServices(installation, stores, ports, supervisor, publicAddress, pki);
-      const { urls, identities, publicPort } = services;
+      const { urls, identities, publicPort, shop } = services;
       installation.identities = identities;
       saveState(home, state);
       showWarnings(supervisor);
@@ -76,11 +77,19 @@ export function runStack({ stayUp, json, interrupted }: RunOptions): Promise<num
         json && process.stdout.write(`${JSON.stringify({ passed, ...facts })}\n`);
       if (!stayUp) report();
       else {
-        const playgroundUrl = await launchPlayground(supervisor, await ports.take(PLAYGROUND), stack);
+        const [playgroundUrl, demoShopUrl] = await Promise.all([
+          launchPlayground(supervisor, await ports.take(PLAYGROUND), stack),
+          shop &&
+            launchDemoShop(supervisor, shop, {
+              signIn: urls['wallet-sign-in'],
+              issuer: publicUrl ?? urls.issuer,
+            }),
+        ]);
         saveState(home, state);
         const running = {
           ...services,
           playgroundUrl,
+          demoShopUrl,
           publicUrl,
           stores,
           pki,
@@ -97,7 +106,7 @@ export function runStack({ stayUp, json, interrupted }: RunOptions): Promise<num
       writeStackFile = () => undefined;
       rmSync(stackFile(home), { force: true });
       await withProgress('Stopping', async () => {
-        await supervisor.stop([PLAYGROUND, GATEWAY]);
+        await supervisor.stop([PLAYGROUND, DEMO_SHOP, GATEWAY]);
         await supervisor.stop(SERVICES);
         await Promise.all([supervisor.stop(), new Compose(home).down({ eraseData: false })]);
       });

@@ -34,7 +34,9 @@ const USUAL_PORTS = {
   'verifier-oid4vp': 8414,
   'webhook-dispatcher': 8415,
   'partner-portal': 8416,
+  'wallet-sign-in': 8417,
   playground: 8400,
+  'demo-shop': 8401,
   'public-gateway': 8440,
 };
 

@@ -1,4 +1,4 @@
-import { SERVICES } from '@svc-trust/stack';
+import { CORE_SERVICES } from '@svc-trust/stack';
 import { download, type Flow, verification } from '../flows';
 import { printTable, show } from '../report';
 import { runRound } from '../rounds';
@@ -20,7 +20,7 @@ export async function memory({ product, machine }: Bench): Promise<void> {
     download(`${urls['partner-portal']}/directory`),
   ];
   for (const flow of flows) await runRound(machine, { flow, count: SLICE, processes: [] });
-  const shown = new Set<string>([...SERVICES, 'credo']);
+  const shown = new Set<string>([...CORE_SERVICES, 'credo']);
   const rows = Object.entries(machine.pids())
     .filter(([name]) => shown.has(name))
     .map(([name, pid]) => [name, show(residentMb(pid, 'VmHWM'))]);

@@ -1,9 +1,9 @@
-import { MALLOC_SETTINGS, NODE_FLAGS, type ServiceName, SERVICES } from '@svc-trust/service';
+import { CORE_SERVICES, MALLOC_SETTINGS, NODE_FLAGS, type ServiceName, SERVICES } from '@svc-trust/service';
 import { programArgs } from '../paths';
 import { LOOPBACK } from '../ports';
 import type { Supervisor } from '../processes/supervisor';
 
-export { type ServiceName, SERVICES };
+export { CORE_SERVICES, type ServiceName, SERVICES };
 
 export interface Launch {
   service: ServiceName;

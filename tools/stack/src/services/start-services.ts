@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { withProgress } from '@svc-trust/bootstrap';
 import {
   ApiRefusal,
@@ -9,10 +10,12 @@ import {
 } from '@svc-trust/client';
 import { WEBVH } from '@svc-trust/did';
 import type { PkiFolder } from '@svc-trust/pki';
-import { readerSettings } from '../certificates';
+import { readerSettings, rootsOf } from '../certificates';
+import { DEMO_SHOP, demoSignInConfig, derivedSecret, type ShopClient, shopClient } from '../demo/demo-shop';
 import { launchGateway } from '../gateway/launch';
 import type { PublicAddress } from '../gateway/public-address';
 import { launchIdentityProvider } from '../identity-provider/launch';
+import { writeJsonFile } from '../paths';
 import type { Ports } from '../ports';
 import type { Supervisor } from '../processes/supervisor';
 import type { Identities, Installation } from '../state';
@@ -26,12 +29,19 @@ export interface RunningServices {
   urls: Record<ServiceName, string>;
   operationsUrls: Record<ServiceName, string>;
   identities: Identities;
+  /** Undefined if the user has given a SIGN_IN_CONFIG_FILE of their own. */
+  shop: ShopClient | undefined;
   /** With PUBLIC_URL: the port that serves it. */
   publicPort: number | undefined;
 }
 
 // These talk to this machine alone, over http, also where wallets come in by PUBLIC_URL.
-const LOCAL_ONLY: ServiceName[] = ['webhook-dispatcher', 'partner-portal'];
+const LOCAL_ONLY: ServiceName[] = [
+  'webhook-dispatcher',
+  'partner-portal',
+  'wallet-sign-in',
+  'verifier-management',
+];
 
 /** Starts the registry, onboards the demo identities there, and starts the other services as them. */
 export async function startServices(
@@ -86,6 +96,9 @@ export async function startServices(
     TRUST_REGISTRY_URL: urls['trust-list'],
     TRUST_ANCHOR_DIDS: identities.anchor.did,
   };
+  const shop = isGiven('SIGN_IN_CONFIG_FILE')
+    ? undefined
+    : shopClient(await ports.take(DEMO_SHOP), derivedSecret(state.sealingKey, DEMO_SHOP));
   const provider = launchIdentityProvider(supervisor, providerPort, { portalUrl, issuerUrl });
   await withProgress('Starting the other services', () =>
     allOrFirstError([
@@ -100,6 +113,12 @@ export async function startServices(
       launch('verifier-management', { ...verifier.management, ...trustRegistry }),
       launch('verifier-oid4vp', { ...verifier.wallet, ...readerSettings(pki) }),
       launch('webhook-dispatcher', {}),
+      launch('wallet-sign-in', {
+        EXTERNAL_URL: urls['wallet-sign-in'],
+        VERIFIER_URL: urls['verifier-management'],
+        SIGN_IN_SUBJECT_KEY: derivedSecret(state.sealingKey, 'subjects'),
+        ...(shop && { SIGN_IN_CONFIG_FILE: writeSignInConfig(shop, identities, pki) }),
+      }),
       provider.then(({ portal }) =>
         launch('partner-portal', {
           ...portal,
@@ -111,7 +130,17 @@ export async function startServices(
       ),
     ]),
   );
-  return { urls, operationsUrls: urlsOf(operationsPorts), identities, publicPort };
+  return { urls, operationsUrls: urlsOf(operationsPorts), identities, shop, publicPort };
+}
+
+function writeSignInConfig(shop: ShopClient, { issuer }: Identities, pki: PkiFolder): string {
+  const path = join(pki.directory, 'sign-in.json');
+  const trust = {
+    accepted_issuer_dids: [issuer.did],
+    trusted_certificates: [{ certificate: rootsOf(pki).issuerCa }],
+  };
+  writeJsonFile(path, demoSignInConfig(shop, trust));
+  return path;
 }
 
 function urlsOf(ports: Record<ServiceName, number>): Record<ServiceName, string> {

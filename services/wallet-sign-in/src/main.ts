@@ -1,0 +1,4 @@
+import { runService } from '@svc-trust/service';
+import { service } from './service';
+
+await runService(service);
