@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import {
@@ -133,14 +133,20 @@ describeInBrowser('the portal in Chromium, by keyboard alone', () => {
     await inspect(admin, 'publish', 'Run this on your computer');
     await runCommand();
 
-    const [keyFile, posts] = [join(cwd, '.didtoolbox/assert-key-01'), []];
+    const folder = join(
+      cwd,
+      readdirSync(cwd).find((name) => name.startsWith('did-')),
+    );
+    await expect(runCommand()).rejects.toThrow('key files exist');
+
+    const [keyFile, posts] = [join(folder, '.didtoolbox/assert-key-01'), []];
     admin.on('request', (request) => request.method() === 'POST' && posts.push(request.url()));
     await upload(keyFile);
     await inspect(admin, 'publish-withheld', 'so it was not sent');
     expect(posts).toEqual([]);
     await upload(scratchFile('{"some": "json"}'));
     await inspect(admin, 'publish-fault', 'not a DID log');
-    await upload(join(cwd, 'did.jsonl'));
+    await upload(join(folder, 'did.jsonl'));
     await inspect(admin, 'published', 'The DID log is published');
     identity = {
       did: await admin.locator('td code').textContent(),
@@ -149,9 +155,15 @@ describeInBrowser('the portal in Chromium, by keyboard alone', () => {
 
     await press(admin, 'Change this DID');
     await inspect(admin, 'publish-change', 'This example adds a key');
-    await runCommand();
-    await upload(join(cwd, 'did-new.jsonl'));
-    await admin.getByText('The DID log is published').waitFor();
+    const change = async () => {
+      await runCommand();
+      await upload(join(folder, 'did.jsonl'));
+      await admin.getByText('The DID log is published').waitFor();
+    };
+    await change();
+    await press(admin, 'Change this DID');
+    await admin.locator('#command').waitFor();
+    await change();
   });
 
   test('an issuer runs on the shown settings, and is not trusted yet', async () => {

@@ -11,6 +11,7 @@ import {
   NAMES,
   press,
   scratchDirectory,
+  sleep,
   transcriptFor,
   useBrowser,
   useStack,
@@ -123,6 +124,24 @@ describeInBrowser('the sign-in pages, by keyboard alone', () => {
     await inspect(page, 'sign-in-fr', 'Scannez ce code');
     await press(page, 'Annuler et revenir à Demo Shop');
     await inspect(page, 'shop-refused', '(access_denied)');
+  });
+
+  test('cancelling reaches a slow site, while another tab signs in', async () => {
+    const page = await open(shopUrl);
+    await press(page, 'Prove my age');
+    await page.locator('#status').waitFor();
+    const other = await page.context().newPage();
+    await other.goto(`${shopUrl}/sign-in`);
+    await page.route('**/back', async (route) => {
+      const response = await route.fetch({ maxRedirects: 0 });
+      // Long enough for the page to have looked at its status.
+      await sleep(2500);
+      await route.fulfill({ response });
+    });
+    await page.getByRole('button', { name: /Cancel/ }).click();
+    await page.getByText('access_denied').waitFor();
+    await answer(await other.locator('#deeplink').textContent(), pid);
+    await other.getByText(HOSTILE_NAME).waitFor();
   });
 
   test('it works without scripts', async () => {

@@ -13,6 +13,7 @@ import {
   useStack,
 } from '@svc-trust/testing';
 import * as oidc from 'openid-client';
+import { Browser } from './browser';
 import { answer, install } from './installation';
 
 const stack = useStack();
@@ -27,32 +28,7 @@ beforeAll(async () => {
   ]);
 });
 
-class Browser {
-  cookies = new Map();
-  /** Each request goes to the next of these. */
-  replicas = [installed.signIn, replica];
-
-  /** Follows redirects, until one leads to the site. */
-  async go(target, form) {
-    const url = new URL(target, installed.signIn.url);
-    if (url.origin !== installed.signIn.url) return { site: url };
-    this.replicas.push(this.replicas.shift());
-    const response = await fetch(this.replicas[0].url + url.pathname + url.search, {
-      ...(form && { method: 'POST', body: new URLSearchParams(form) }),
-      headers: { accept: 'text/html', cookie: [...this.cookies].map((pair) => pair.join('=')).join('; ') },
-      redirect: 'manual',
-    });
-    for (const line of response.headers.getSetCookie()) this.cookies.set(...line.split(';')[0].split('='));
-    const text = (await response.text())
-      .replace(/\s+/g, ' ')
-      .replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
-    if (response.headers.has('location')) return this.go(response.headers.get('location'));
-    const [link, qrCode] = [/id="same-device"[^>]*href="([^"]+)"/, /id="deeplink" ?>([^<]+)</].map(
-      (pattern) => pattern.exec(text)?.[1],
-    );
-    return { status: response.status, path: url.pathname, text, link, qrCode };
-  }
-}
+const newBrowser = () => new Browser(installed.signIn.url, [installed.signIn, replica]);
 
 const page = (status, text) => ({ status, text: expect.stringContaining(text) });
 
@@ -61,7 +37,7 @@ const discover = (clientId = 'demo-shop', url = installed.signIn.url) =>
     execute: [oidc.allowInsecureRequests, oidc.enableNonRepudiationChecks],
   });
 
-async function begin(scope, { clientId, browser = new Browser(), ...parameters } = {}) {
+async function begin(scope, { clientId, browser = newBrowser(), ...parameters } = {}) {
   const client = await discover(clientId);
   const checks = {
     pkceCodeVerifier: oidc.randomPKCECodeVerifier(),
@@ -144,7 +120,7 @@ describe('a sign-in, with each step on another replica', () => {
 
   test('survives a kill between any two steps', async () => {
     const visit = await begin('profile', {
-      browser: Object.assign(new Browser(), { replicas: [installed.signIn] }),
+      browser: Object.assign(newBrowser(), { replicas: [installed.signIn] }),
     });
     await installed.signIn.crash();
     const back = await visit.browser.go(await answer(visit.link, pid));
@@ -202,7 +178,7 @@ describe('a result signs in only the browser that began it', () => {
     expect(visit.qrCode).toBeUndefined();
     const returnUrl = await answer(visit.link, pid);
     const holder = (await begin('profile')).browser;
-    expect([await holder.go(returnUrl), await new Browser().go(returnUrl)]).toMatchObject(
+    expect([await holder.go(returnUrl), await newBrowser().go(returnUrl)]).toMatchObject(
       Array(2).fill(page(400, 'began in another browser')),
     );
     expect(await visit.reload()).toMatchObject(page(200, 'Your wallet has answered'));
@@ -214,7 +190,7 @@ describe('a result signs in only the browser that began it', () => {
   test("the page's address is not enough, even with a cookie made from it", async () => {
     const visit = await begin('profile');
     await answer(visit.qrCode, pid);
-    const stranger = Object.assign(new Browser(), {
+    const stranger = Object.assign(newBrowser(), {
       cookies: new Map([['_interaction', visit.path.split('/').at(-1)]]),
     });
     expect(await stranger.go(visit.path)).toMatchObject(page(400, 'began in another browser'));
@@ -253,6 +229,7 @@ describe('a failure gets a sentence, another try, and the proper error', () => {
     );
     for (let click = 0; click < 2; click++)
       expect(await visit.errorOnGoingBack()).toMatch(new RegExp(`^access_denied: .*${description}`));
+    expect(await visit.browser.go(`${visit.path}/retry`, {})).toMatchObject(page(200, 'was cancelled'));
   });
 
   test('an untrusted issuer', async () => {
@@ -429,7 +406,7 @@ describe('over time', () => {
 
   test('a page runs out of time', async () => {
     const visit = await begin('profile', {
-      browser: Object.assign(new Browser(), { replicas: [installed.signIn] }),
+      browser: Object.assign(newBrowser(), { replicas: [installed.signIn] }),
     });
     await sleep(1000);
     expect([await visit.reload(), await visit.errorOnGoingBack()]).toMatchObject([
@@ -440,7 +417,7 @@ describe('over time', () => {
 
   test('claims end with the access token', async () => {
     const { tokens, claims } = await signInWith(pid, 'profile', {
-      browser: Object.assign(new Browser(), { replicas: [replica] }),
+      browser: Object.assign(newBrowser(), { replicas: [replica] }),
     });
     const ofGrant = (await stored('sign_in_records')).filter(({ grant }) => grant === sha256(claims.jti));
     expect(

@@ -12,6 +12,7 @@ export const LANGUAGES = Object.keys(LANGUAGE_NAMES) as Language[];
 export const LANGUAGE_SWITCH = 'lang';
 
 const COOKIE = 'svc-language';
+const REQUESTED_COOKIE = 'svc-ui-locale';
 const REMEMBERED_MS = 365 * 86_400_000;
 
 const current = new AsyncLocalStorage<{ chosen?: Language; requested?: Language; preferred?: Language }>();
@@ -48,12 +49,15 @@ export interface LanguageOptions {
 
 export function chooseLanguage({ secure, remembersRequested }: LanguageOptions): RequestHandler {
   return (req, res, next) => {
-    const remembered = firstSpoken(parseCookies(req.headers.cookie ?? '')[COOKIE]);
-    const requested = firstSpoken(req.query.ui_locales);
-    const chosen =
-      firstSpoken(req.query[LANGUAGE_SWITCH]) ?? remembered ?? (remembersRequested ? requested : undefined);
-    if (chosen !== remembered)
-      res.cookie(COOKIE, chosen, { httpOnly: true, sameSite: 'lax', secure, maxAge: REMEMBERED_MS });
+    const [cookies, options] = [
+      parseCookies(req.headers.cookie ?? ''),
+      { httpOnly: true, sameSite: 'lax', secure } as const,
+    ];
+    const [switched, named] = [firstSpoken(req.query[LANGUAGE_SWITCH]), firstSpoken(req.query.ui_locales)];
+    if (switched) res.cookie(COOKIE, switched, { ...options, maxAge: REMEMBERED_MS });
+    if (named && remembersRequested) res.cookie(REQUESTED_COOKIE, named, options);
+    const chosen = switched ?? firstSpoken(cookies[COOKIE]);
+    const requested = named ?? (remembersRequested ? firstSpoken(cookies[REQUESTED_COOKIE]) : undefined);
     current.run({ chosen, requested, preferred: firstSpoken(req.acceptsLanguages().join(' ')) }, next);
   };
 }

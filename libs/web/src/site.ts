@@ -2,7 +2,7 @@ import { sha256 } from '@svc-trust/crypto';
 import { FormatError } from '@svc-trust/encoding';
 import { type Html, html, type Markup, type Router } from '@svc-trust/http';
 import { parse } from '@svc-trust/settings';
-import type { Request, RequestHandler, Response } from 'express';
+import type { RequestHandler, Response } from 'express';
 import SCRIPT from 'script:../page/main.ts';
 import { type Asset, type Branding, brandStyles } from './branding';
 import { chooseLanguage, currentLanguage, LANGUAGE_NAMES, LANGUAGE_SWITCH, LANGUAGES } from './languages';
@@ -103,7 +103,7 @@ export class Site {
             <h1>${title}</h1>
             ${body}
           </main>
-          <footer><div class="wrap">${languageSwitch(res.req, address)}</div></footer>
+          <footer><div class="wrap">${languageSwitch(res, address)}</div></footer>
         </body>
       </html>`;
     res.type('html').set('content-language', currentLanguage()).send(page.text);
@@ -116,7 +116,12 @@ export class Site {
   }
 }
 
-function languageSwitch({ method, originalUrl }: Request, address: string | undefined): Html {
+function languageSwitch(
+  { req: { method, originalUrl }, statusCode }: Response,
+  address: string | undefined,
+): Markup {
+  // A form's result may hold a secret that is shown once, and the switch would leave it behind.
+  if (method === 'POST' && statusCode < 300) return false;
   // Without an address only the query is given, so that no odd path can lead to another site.
   const path = address ?? (method === 'GET' ? '' : '/');
   const query = new URLSearchParams(path ? '' : originalUrl.replace(/^[^?]*/, ''));

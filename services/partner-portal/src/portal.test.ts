@@ -353,6 +353,9 @@ describe('languages', () => {
 
   test('the switch is remembered, and goes before the rest', async () => {
     const visitor = new PortalVisitor(portal.url);
+    await visitor.get('/?ui_locales=fr');
+    await visitor.get('/?ui_locales=de');
+    expect(await languageOf(visitor, '/', 'fr')).toBe('de');
     await visitor.get('/directory?lang=it');
     expect(await languageOf(visitor, '/?ui_locales=de', 'fr')).toBe('it');
   });

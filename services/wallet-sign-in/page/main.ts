@@ -33,6 +33,9 @@ async function offerBrowserApi(place: HTMLElement): Promise<void> {
 async function follow(line: HTMLElement): Promise<void> {
   const { url = '', unreachable } = line.dataset;
   let refusals = 0;
+  // Cancelling changes the status, and a reload would cut off the way back to the site.
+  const leaving = new AbortController();
+  addEventListener('submit', () => leaving.abort());
   const look = async (): Promise<Status> => {
     const answer = await fetch(url, { signal: AbortSignal.timeout(LOOK_TIMEOUT_MS) });
     // A proxy's own error is no JSON, and reloading would then lose this page.
@@ -43,13 +46,17 @@ async function follow(line: HTMLElement): Promise<void> {
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, LOOK_PAUSE_MS));
     const { next, text } = await look().catch((): Status => ({ next: 'wait', text: unreachable }));
+    if (leaving.signal.aborted) return;
     if (next === 'reload') {
       location.reload();
       return;
     }
     // A screen reader speaks each change.
     if (text && line.textContent.trim() !== text) line.textContent = text;
-    if (next === 'stop') return document.getElementById('ways')?.remove();
+    if (next === 'stop') {
+      for (const id of ['ways', 'ways-on']) document.getElementById(id)?.remove();
+      return;
+    }
   }
 }
 

@@ -36,7 +36,7 @@ export const schema = defineSettings(
     ),
     SIGN_IN_CONFIG_FILE: required(
       parse.jsonFile(configFile),
-      'The JSON file that lists the clients and the scopes.',
+      'The JSON file that lists the clients and the scopes, such as docs/examples/sign-in.json.',
     ),
     SIGN_IN_SUBJECT_KEY: secret(
       optional(

@@ -8,7 +8,8 @@ const { PORT = '', SIGN_IN_URL = '', CLIENT_ID = '', CLIENT_SECRET = '' } = proc
 const SHOP = `http://localhost:${PORT}`;
 
 interface Session extends Visitor {
-  pending?: oidc.AuthorizationCodeGrantChecks;
+  /** By `state`, because each tab may have a sign-in under way. */
+  pending?: Map<string, oidc.AuthorizationCodeGrantChecks>;
   idToken?: string;
 }
 
@@ -23,7 +24,7 @@ const provider = await oidc.discovery(new URL(SIGN_IN_URL), CLIENT_ID, CLIENT_SE
 
 async function startSignIn(session: Session, scope: string): Promise<URL> {
   const [pkceCodeVerifier, expectedState] = [oidc.randomPKCECodeVerifier(), oidc.randomState()];
-  session.pending = { pkceCodeVerifier, expectedState };
+  (session.pending ??= new Map()).set(expectedState, { pkceCodeVerifier, expectedState });
   return oidc.buildAuthorizationUrl(provider, {
     redirect_uri: `${SHOP}/callback`,
     scope: `openid ${scope}`,
@@ -33,7 +34,10 @@ async function startSignIn(session: Session, scope: string): Promise<URL> {
   });
 }
 
-async function finishSignIn({ pending, ...session }: Session, url: URL): Promise<Session> {
+async function finishSignIn(session: Session, url: URL): Promise<Session> {
+  const state = url.searchParams.get('state') ?? '';
+  const pending = session.pending?.get(state);
+  session.pending?.delete(state);
   if (!pending) return { ...session, problem: 'no sign-in was under way' };
   try {
     const tokens = await oidc.authorizationCodeGrant(provider, url, pending);
@@ -57,8 +61,8 @@ async function handle(req: IncomingMessage, res: ServerResponse): Promise<unknow
   const [, id = ''] = /\bdemo-shop=([\w-]+)/.exec(req.headers.cookie ?? '') ?? [];
   const session = sessions.get(id) ?? {};
   const redirect = (to: URL | string, next: Session): unknown => {
-    // Each change gets a new session id, so that none from before a sign-in is worth stealing.
-    const newId = randomUUID();
+    // A session that changes gets a new id, so that none from before a sign-in is worth stealing.
+    const newId = next === sessions.get(id) ? id : randomUUID();
     sessions.delete(id);
     sessions.set(newId, next);
     return res

@@ -17,11 +17,18 @@ const TOOLBOX = 'npx --no-install didtoolbox';
 
 const quotedForShell = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
-function commandFor({ did, version_id: version, identifier_registry_url: url }: IdentifierEntry): string {
-  if (!did)
-    return `${TOOLBOX} create --method-version ${WEBVH} --identifier-registry-url ${quotedForShell(url)} > did.jsonl`;
+/** Each DID has keys of its own, under the same names. */
+const folderOf = ({ id }: IdentifierEntry): string => `did-${id.slice(0, 8)}`;
+
+function commandFor(entry: IdentifierEntry): string {
+  const { did, version_id: version, identifier_registry_url: url } = entry;
   const keyName = `assert-key-${String(parseInt(version ?? '1') + 1).padStart(2, '0')}`;
-  return `${TOOLBOX} update --did-log-file did.jsonl --add-assert ${keyName} > did-new.jsonl`;
+  const [folder, create] = [folderOf(entry), did ? '' : `mkdir -p ${folderOf(entry)} && `];
+  const step = did
+    ? `update --did-log-file did.jsonl --add-assert ${keyName}`
+    : `create --method-version ${WEBVH} --identifier-registry-url ${quotedForShell(url)}`;
+  // A plain redirection would empty the log even if the toolbox refuses.
+  return `(${create}cd ${folder} && log=$(${TOOLBOX} ${step}) && printf '%s\\n' "$log" > did.jsonl)`;
 }
 
 function sendEntryPage(
@@ -47,7 +54,7 @@ function sendEntryPage(
   const steps = html`<h2>${t('publish.run')}</h2>
     <p>${t('publish.where')}</p>
     ${copyable('command', t('publish.command'), commandFor(entry))}
-    <p class="after">${t(did ? 'publish.changeHint' : 'publish.keys')}</p>
+    <p class="after">${t(did ? 'publish.changeHint' : 'publish.keys', { folder: folderOf(entry) })}</p>
     <h2>${t('publish.upload')}</h2>
     ${postForm(res, address, upload, { hasFile: true })}`;
   const shown = facts([

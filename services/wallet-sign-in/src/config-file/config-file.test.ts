@@ -60,6 +60,23 @@ test.each([
     'a copy of a credential',
   ],
   [{ verification: { accepted_issuer_dids: [] } }, 'needs either dcql_query or presentation_definition'],
+  ...[['ns', 'age_over_18'], ['age_equal_or_over']].flatMap((path) =>
+    [{}, { parent: [path[0]] }].map((claims) => [
+      { verification: asking(query('id', [{ path }])), claims },
+      'an answer of false would sign in',
+    ]),
+  ),
+  [
+    {
+      verification: {
+        presentation_definition: {
+          input_descriptors: [{ id: 'id', constraints: { fields: [{ path: ['$.age_over_18'] }] } }],
+        },
+      },
+    },
+    'an answer of false would sign in',
+  ],
+  [{ claims: { age_over_18: { path: ['name'], values: ['true'] } } }, 'values: must be true or false'],
   [{ verification: undefined }, 'scopes.a.verification: is required'],
 ])('a scope with %j is refused', (scope, fault) => {
   expect(() => read({ a: { ...SCOPE, ...scope } })).toThrow(fault);
@@ -95,10 +112,18 @@ describe('a claim that must have a value', () => {
 
   test('passes as false only where the file says so', () => {
     const path = ['age_over_18'];
+    expect(() =>
+      claimsFrom([{ path, values: [true, false] }], { age_over_18: path }, { age_over_18: false }),
+    ).toThrow('required values');
     expect(
       claimsFrom([{ path }], { age_over_18: { path, values: [true, false] } }, { age_over_18: false }),
     ).toEqual({ age_over_18: false });
   });
+});
+
+test('a scope knows what the wallet is asked for and the site does not get', () => {
+  const verification = asking(query('id', [{ path: ['name'] }, { path: ['birth_date'] }]));
+  expect(read({ a: { ...SCOPE, verification } }).scopes[0].withheld).toEqual([['birth_date']]);
 });
 
 test('scopes share a presentation only if they trust the same issuers, and each stays required', () => {

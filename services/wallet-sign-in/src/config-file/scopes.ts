@@ -5,7 +5,13 @@ import { isArray, quote } from '@svc-trust/encoding';
 import { claimsPath, displayText, fields, translations } from '@svc-trust/validation';
 import type { LocalText } from '@svc-trust/web';
 import * as z from 'zod';
-import { askedCredentials, type ClaimSource, sourcesOf, verificationBody } from './verification-body';
+import {
+  askedCredentials,
+  type ClaimSource,
+  sourcesOf,
+  startsWith,
+  verificationBody,
+} from './verification-body';
 
 export interface ClaimRule {
   name: string;
@@ -21,6 +27,8 @@ export interface Scope {
   purpose?: LocalText;
   claims: ClaimRule[];
   subjectClaims?: ClaimRule[];
+  /** What the wallet is asked for, and the site does not get. */
+  withheld: ClaimsPath[];
 }
 
 const TOKEN_CLAIMS =
@@ -64,6 +72,23 @@ const isAgeProof = (name: string, steps: ClaimsPath): boolean =>
   [name, steps.at(-1)].some((word) => /^age_over_\d+$/.test(String(word))) ||
   steps.at(-2) === 'age_equal_or_over';
 
+const askedPaths = (verification: NewVerification): { id: string; path: ClaimsPath }[] =>
+  askedCredentials(verification).flatMap(({ id, claims = [] }) => claims.map(({ path }) => ({ id, path })));
+
+/** A site may admit whoever has signed in, so an age that is asked for must be checked by one of the claims. */
+function uncheckedAges(verification: NewVerification, rules: ClaimRule[]): string[] {
+  const checked = rules.flatMap(({ sources }) => sources).filter(({ values }) => values);
+  const [inDefinition] =
+    /age_over_\d+|age_equal_or_over/.exec(JSON.stringify(verification.presentation_definition ?? '')) ?? [];
+  if (inDefinition) return checked.some(({ path }) => isAgeProof('', path)) ? [] : [quote(inDefinition)];
+  return askedPaths(verification)
+    .filter(({ path }) => isAgeProof('', path) || path.at(-1) === 'age_equal_or_over')
+    .filter(
+      ({ id, path }) => !checked.some((source) => source.credential === id && startsWith(source.path, path)),
+    )
+    .map(({ path }) => quote(path));
+}
+
 export const scopeEntry = fields({
   verification: verificationBody,
   purpose: localText.optional(),
@@ -87,7 +112,9 @@ export const scopeEntry = fields({
           `${asker} ${given.credential === undefined ? 'does not ask' : 'asks'} for ${quote(steps)}`,
         );
       const implied = isAgeProof(name, steps) ? [true] : undefined;
-      return found.map((source) => ({ ...source, values: given.values ?? source.values ?? implied }));
+      if (implied && given.values?.some((value) => typeof value !== 'boolean'))
+        refuse([...place, 'values'], 'must be true or false, without quotes');
+      return found.map((source) => ({ ...source, values: given.values ?? implied ?? source.values }));
     });
     return { name, sources, isOptional: given.optional ?? false, label: given.label };
   };
@@ -98,6 +125,21 @@ export const scopeEntry = fields({
     if (rule.isOptional) refuse(place, 'is optional, so people who lack it could not be told apart');
     return rule;
   });
+  for (const age of uncheckedAges(verification, rules))
+    refuse(
+      ['claims'],
+      `none has the path of ${age}, which the query asks for, so an answer of false would sign in`,
+    );
+  const passedOn = rules.flatMap(({ sources }) => sources);
+  const withheld = askedPaths(verification)
+    .filter(
+      ({ id, path }) =>
+        !passedOn.some(
+          (source) =>
+            source.credential === id && (startsWith(path, source.path) || startsWith(source.path, path)),
+        ),
+    )
+    .map(({ path }) => path);
   const { purpose_description: description, purpose_name: title } = verification.verification_purpose ?? {};
-  return { verification, purpose: purpose ?? description ?? title, claims: rules, subjectClaims };
+  return { verification, purpose: purpose ?? description ?? title, claims: rules, subjectClaims, withheld };
 });

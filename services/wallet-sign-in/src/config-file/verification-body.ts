@@ -57,7 +57,7 @@ export function askedCredentials({
   return definition?.input_descriptors.map(({ id }) => ({ id })) ?? [];
 }
 
-const startsWith = (path: ClaimsPath, start: ClaimsPath): boolean =>
+export const startsWith = (path: ClaimsPath, start: ClaimsPath): boolean =>
   start.every((step, index) => step === path[index]);
 
 export function sourcesOf(path: ClaimsPath, credentials: readonly AskedCredential[]): ClaimSource[] {

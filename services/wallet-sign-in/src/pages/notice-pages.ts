@@ -31,7 +31,10 @@ export function sendFailurePage({ site }: SignIn, res: Response, visit: Visit, f
     <button>${t('way.retry')}</button>
   </form>`;
   const back = goBackButton(visit, t('way.back', { site: siteName(visit.client) }));
-  site.send(res, { title: t('failure.title'), body: [lead(t(`failure.${failure}`)), ways(retry, back)] });
+  const body = visit.progress.isGivenUp
+    ? [lead(t('failure.givenUp')), ways(back)]
+    : [lead(t(`failure.${failure}`)), ways(retry, back)];
+  site.send(res, { title: t('failure.title'), body });
 }
 
 function waysOn({ settings }: SignIn, res: Response, { status }: ApiError): Markup {

@@ -18,10 +18,11 @@ export function statusText(state: 'waiting' | 'answered', { endsAt }: WalletRequ
   return state === 'answered' ? t('status.answered') : t('status.waiting', { minutes });
 }
 
-function nameOfClaim({ name, label }: ClaimRule): string {
+function nameOfClaim({ name, label, sources = [] }: Pick<ClaimRule, 'name'> & Partial<ClaimRule>): string {
   if (label) return inCurrentLanguage(label);
   const [, years] = /^age_over_(\d+)$/.exec(name) ?? [];
-  if (years) return t('request.age', { years: Number(years) });
+  const takesEither = sources.some(({ values }) => values?.includes(false));
+  if (years) return t(takesEither ? 'request.ageEither' : 'request.age', { years: Number(years) });
   const key = `claim.${name === 'birth_date' ? 'birthdate' : name}`;
   return isMessageKey(key) ? t(key) : name;
 }
@@ -34,6 +35,11 @@ function whoAsksForWhat({ client, interaction }: Visit, scopes: Scope[]): Html {
       rule.isOptional ? t('request.optional', { claim: nameOfClaim(rule) }) : nameOfClaim(rule),
     ),
   );
+  const withheld = new Set(
+    scopes
+      .flatMap((scope) => scope.withheld)
+      .map((path) => nameOfClaim({ name: String(path.findLast((step) => typeof step === 'string')) })),
+  );
   const purposes = new Set(scopes.flatMap(({ purpose }) => (purpose ? inCurrentLanguage(purpose) : [])));
   return html`<p>${t('request.asks', { site, host, count: claims.size })}</p>
     ${
@@ -42,6 +48,7 @@ function whoAsksForWhat({ client, interaction }: Visit, scopes: Scope[]): Html {
         ${[...claims].map((claim) => html`<li>${claim}</li>`)}
       </ul>`
     }
+    ${withheld.size > 0 && html`<p>${t('request.withheld', { site, claims: [...withheld].join(', ') })}</p>`}
     ${scopes.some(({ subjectClaims }) => subjectClaims) && html`<p>${t('request.recognises', { site })}</p>`}
     <h2>${t('request.why')}</h2>
     <p>${[...purposes].join(' ') || t('request.defaultPurpose')}</p>`;
@@ -115,7 +122,7 @@ export async function sendRequestPage(
       >
         ${statusText(state, request)}
       </p>
-      <div class="row">
+      <div class="row" id="ways-on">
         <noscript><a class="button" href="${visit.path}">${t('request.continue')}</a></noscript>
         ${goBackButton(visit, t('request.cancel', { site: name }))}
       </div>`,

@@ -71,7 +71,8 @@ export function returnFromWallet(signIn: SignIn): RequestHandler {
 export function tryAgain(signIn: SignIn): RequestHandler {
   return async (req, res): Promise<void> => {
     const visit = await requireVisit(signIn, req, res);
-    if (visit.progress.failure) await moveTo(signIn, visit, { ...visit.progress, failure: undefined });
+    if (visit.progress.failure && !visit.progress.isGivenUp)
+      await moveTo(signIn, visit, { ...visit.progress, failure: undefined });
     res.redirect(303, visit.path);
   };
 }
@@ -81,7 +82,7 @@ export function goBack(signIn: SignIn): RequestHandler {
     const visit = await requireVisit(signIn, req, res);
     const isOutage = (await readForm(req)).has('unavailable');
     const failure = visit.progress.failure ?? (isOutage ? 'unavailable' : 'declined');
-    await moveTo(signIn, visit, { provenScopes: [], claims: {}, failure });
+    await moveTo(signIn, visit, { provenScopes: [], claims: {}, failure, isGivenUp: true });
     const [error, description] = OAUTH_ERRORS[failure];
     const refusal = { error, error_description: description };
     const {

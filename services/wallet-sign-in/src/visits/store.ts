@@ -27,6 +27,8 @@ export interface Progress {
   subject?: string;
   request?: WalletRequest;
   failure?: Failure;
+  /** The site has been told of the failure, so it would take no later success. */
+  isGivenUp?: boolean;
 }
 
 export interface Revision {
