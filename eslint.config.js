@@ -7,7 +7,7 @@ const tests = ['**/*.test.ts', 'tools/testing/**', 'e2e/**'];
 
 // Lowest first: a layer may import only those before it.
 const standards = ['encoding', 'crypto', 'did', 'credentials', 'trust'].map((name) => `layer:${name}`);
-const platform = ['validation', 'settings', 'stores', 'http', 'service', 'identities'].map(
+const platform = ['validation', 'settings', 'tracing', 'stores', 'http', 'service', 'identities'].map(
   (name) => `layer:${name}`,
 );
 const layers = [...standards, ...platform];

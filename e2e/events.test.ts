@@ -17,11 +17,11 @@ import { Webhook } from 'standardwebhooks';
 
 const stack = useStack();
 const business = useMockServer();
-let issuer, verifier, replica, rabbitmq, secret, list, held;
+let dispatcher, issuer, verifier, replica, rabbitmq, secret, list, held;
 
 beforeAll(async () => {
   rabbitmq = await TcpProxy.to(stack.stores.AMQP_URL);
-  const dispatcher = await stack.dispatcher();
+  dispatcher = await stack.dispatcher();
   [issuer, verifier] = await Promise.all([
     stack.issuer({}, await stack.onboard('did:webvh:1.0')),
     stack.verifier({ AMQP_URL: rabbitmq.url }, await stack.onboard('did:webvh:1.0')),
@@ -195,4 +195,15 @@ test('a waiting read is woken by the result, and asks MongoDB nothing in between
   expect(await Promise.race([waiting, neverWoken])).toMatchObject({ state: 'FAILED' });
   await verifier.management.api.delete(`${VERIFICATIONS}/${other.id}`).expect(204);
   await neverWoken;
+});
+
+test("the doctor's event reaches the dispatcher and no endpoint, and is missed without a dispatcher", async () => {
+  const doctor = () => issuer.run(['--doctor', '--send-event']);
+  expect(await doctor()).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('a dispatcher has confirmed'),
+  });
+  expect(deliveriesAbout('doctor.probe')).toEqual([]);
+  await dispatcher.stop();
+  expect(await doctor()).toMatchObject({ code: 1, stdout: expect.stringContaining('no dispatcher reads') });
 });

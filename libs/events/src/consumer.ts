@@ -1,10 +1,11 @@
 import { FormatError, messageOf } from '@svc-trust/encoding';
 import { pause, type ServiceContext, storeGauge } from '@svc-trust/service';
 import { batched } from '@svc-trust/stores';
+import { continueTrace, tracer } from '@svc-trust/tracing';
 import type { ConfirmChannel, ConsumeMessage } from 'amqplib';
 import { Counter } from 'prom-client';
 import { Broker, type BrokerContext } from './broker';
-import { type Event, parseEvent } from './event';
+import { type Event, eventAttributes, parseEvent } from './event';
 
 const PREFETCH = 128;
 const RETRY_MS = 1000;
@@ -47,7 +48,11 @@ export async function consumeEvents(
       log.error('a message cannot be read and went to the dead-letter queue', { queue: deadLetterQueue });
       return;
     }
-    await store(event);
+    await continueTrace(
+      String(properties.headers?.traceparent ?? event.trace.traceparent),
+      () => [`process ${event.body.type}`, 'consumer', eventAttributes(event)],
+      (traceparent) => store({ ...event, trace: tracer ? { ...event.trace, traceparent } : event.trace }),
+    );
     // A receipt that gets lost only brings the event again.
     if (typeof properties.replyTo === 'string')
       sendReceipt({ to: properties.replyTo, eventId: event.id }).catch(() => undefined);

@@ -7,11 +7,12 @@ import {
   openCollection,
   type StoredDocument,
 } from '@svc-trust/stores';
+import { continueTrace } from '@svc-trust/tracing';
 import type { ConfirmChannel } from 'amqplib';
 import type { Collection, Db } from 'mongodb';
 import { Counter } from 'prom-client';
 import { Broker, type BrokerContext } from './broker';
-import type { Event } from './event';
+import { type Event, eventAttributes } from './event';
 
 /** An event that RabbitMQ has confirmed, and no dispatcher yet. Its `_id` is the event's. */
 interface Unreceipted extends StoredDocument {
@@ -104,12 +105,17 @@ export class EventSender {
       timer = setTimeout(resolve, RECEIPT_WAIT_MS, false);
     });
     try {
-      await broker.publish(broker.topology.exchange, event.body.type, Buffer.from(JSON.stringify(event)), {
-        messageId: event.id,
-        contentType: 'application/json',
-        headers: { traceparent: event.trace.traceparent },
-        replyTo: this.address,
-      });
+      await continueTrace(
+        event.trace.traceparent,
+        () => [`publish ${event.body.type}`, 'producer', eventAttributes(event)],
+        (traceparent) =>
+          broker.publish(broker.topology.exchange, event.body.type, Buffer.from(JSON.stringify(event)), {
+            messageId: event.id,
+            contentType: 'application/json',
+            headers: { traceparent },
+            replyTo: this.address,
+          }),
+      );
       return await receipt;
     } finally {
       clearTimeout(timer);

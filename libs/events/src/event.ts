@@ -1,5 +1,6 @@
 import { decodeText, parseJson } from '@svc-trust/encoding';
 import { time, type Trace, uuid } from '@svc-trust/http';
+import type { Attributes } from '@svc-trust/tracing';
 import { validate } from '@svc-trust/validation';
 import * as z from 'zod';
 
@@ -79,3 +80,9 @@ const eventSchema = z.object({
 export function parseEvent(content: Buffer): Event {
   return validate(eventSchema, parseJson(decodeText(content, 'the message'), 'the message'), 'the message');
 }
+
+export const eventAttributes = ({ id, body }: Event): Attributes => ({
+  'messaging.system': 'rabbitmq',
+  'messaging.message.id': id,
+  'messaging.rabbitmq.destination.routing_key': body.type,
+});

@@ -1,6 +1,13 @@
 import { messageOf } from '@svc-trust/encoding';
 import type { CommonValues } from '@svc-trust/settings';
-import express, { type ErrorRequestHandler, type Express, type RequestHandler, type Response } from 'express';
+import { type Span, tracer } from '@svc-trust/tracing';
+import express, {
+  type ErrorRequestHandler,
+  type Express,
+  type Request,
+  type RequestHandler,
+  type Response,
+} from 'express';
 import { Histogram, type Registry } from 'prom-client';
 import type { Logger } from 'winston';
 import { type ApiError, toApiError } from './errors';
@@ -43,13 +50,16 @@ function observe(log: Logger, metrics: Registry): RequestHandler {
   return (req, res, next) => {
     const start = performance.now();
     const trace = (res.locals.trace = startTrace(req.headers));
+    const span = tracer?.startUnder(req.headers.traceparent, req.method, 'server', {
+      'http.request.method': req.method,
+    });
+    if (span) trace.traceparent = span.traceparent;
     res.setHeader('x-request-id', trace.requestId);
     res.setHeader('cache-control', 'no-store');
     res.setHeader('x-content-type-options', 'nosniff');
     res.on('finish', () => {
       const ms = performance.now() - start;
-      // The route's pattern and never the URL, which can hold ids and codes that give access.
-      const route = String((req.route as { path: string | string[] } | undefined)?.path ?? 'none');
+      const route = routeOf(req);
       const [{ method }, { statusCode: status }, { requestId, traceparent }] = [req, res, trace];
       durations.observe({ method, route, status }, ms / 1000);
       const code: unknown = res.locals.errorCode;
@@ -65,7 +75,28 @@ function observe(log: Logger, metrics: Registry): RequestHandler {
         traceparent,
       });
     });
-    next();
+    if (span) {
+      res.on('close', () => span.end(outcomeOf(req, res)));
+      span.run(next);
+    } else next();
+  };
+}
+
+/** The route's pattern and never the URL, which can hold ids and codes that give access. */
+const routeOf = (req: Request): string =>
+  String((req.route as { path: string | string[] } | undefined)?.path ?? 'none');
+
+function outcomeOf(req: Request, res: Response): Parameters<Span['end']>[0] {
+  const [route, status] = [routeOf(req), res.headersSent ? res.statusCode : undefined];
+  const code = res.locals.errorCode as string | null | undefined;
+  return {
+    name: `${req.method} ${route}`,
+    attributes: {
+      'http.route': route,
+      'http.response.status_code': status,
+      'svc.error_code': code ?? undefined,
+    },
+    errorType: res.statusCode >= 500 ? String(status) : undefined,
   };
 }
 

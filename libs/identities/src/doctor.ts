@@ -5,7 +5,7 @@ import { describeFault, SettingsError } from '@svc-trust/settings';
 import { type ConfiguredKey, findKeyMismatch, toDidSigner } from './published-keys';
 
 export function checkDid({ registries }: DoctorContext, setting: string, did: string): Promise<Finding> {
-  const remedy = `Check ${setting}, and that its log is uploaded. A registry at a private address must be in ACCEPTED_REGISTRY_HOSTS.`;
+  const remedy = `Check ${setting}, and that its log is uploaded. A 404 also comes from a registry whose database is empty, and from an ingress that does not lead to it. A registry at a private address must be in ACCEPTED_REGISTRY_HOSTS.`;
   return runCheck(setting, remedy, async () => {
     if (isWebDid(did)) return fetchDidDocument(did, registries).then(() => 'it resolves');
     const { deactivated, versionId } = await fetchLogState(did, registries);

@@ -78,7 +78,13 @@ export async function checkPublishedKeys(
   } catch (error) {
     if (!(error instanceof DidResolutionError)) throw error;
     let faults: string[] | undefined;
-    context.watch('published-keys', { essential: true, isUp: () => !faults?.length });
+    context.watch('published-keys', {
+      // Until the DID has been read it is down, so that the alert fires, but the service may serve.
+      get essential() {
+        return faults !== undefined;
+      },
+      isUp: () => faults?.length === 0,
+    });
     context.repeat('comparing the signing keys with the published DID', RECHECK_MS, async () => {
       if (faults?.length === 0) return;
       const reported = faults?.join();

@@ -15,6 +15,7 @@ import {
 } from '@svc-trust/stores';
 import type { Db } from 'mongodb';
 import type { ServiceContext } from './context';
+import { type ClaimedIdentity, recordIdentity } from './recorded-identity';
 
 export const NEWER_FORMAT_REMEDY =
   'Run that release or a later one, or restore a backup from before its migration.';
@@ -38,6 +39,7 @@ export function databaseAccess(
   settings: CommonValues,
   { dataOwner, encrypted = [] }: DataOwner,
   lifetime: Lifetime,
+  identity?: ClaimedIdentity,
 ): Pick<ServiceContext, 'openDatabase' | 'formatToWrite'> {
   const client = createMongoClient(settings.MONGODB_URL, lifetime.name);
   const db = databaseOf(client, settings, dataOwner);
@@ -54,6 +56,7 @@ export function databaseAccess(
       const lack = await findMissingKeys(db, encrypted, settings);
       if (lack?.opensNothing) throw new SettingsError([lack]);
       if (lack) lifetime.log.warn(describeFault(lack), { about: 'settings' });
+      if (identity) await recordIdentity(db, dataOwner, identity);
       lifetime.repeat('checking the format of the stored data', ANNOUNCE_PAUSE_MS, () => format.announce());
       const isUp = async (): Promise<boolean> =>
         format.isReadable && (await withDeadline(db.command({ ping: 1 }))).ok === 1;

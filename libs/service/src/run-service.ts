@@ -30,7 +30,9 @@ export async function runService<Group extends typeof commonSettings>(
     return;
   }
   if (process.argv.includes('--doctor')) {
-    const checks = await diagnose(service, process.env);
+    const checks = await diagnose(service, process.env, {
+      sendsEvent: process.argv.includes('--send-event'),
+    });
     const ok = checks.every((finding) => finding.ok);
     const json = JSON.stringify({ service: service.name, ok, checks }, undefined, 2);
     process.stdout.write(`${process.argv.includes('--json') ? json : describeFindings(checks)}\n`);

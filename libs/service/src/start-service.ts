@@ -14,6 +14,7 @@ import {
   type ValuesOf,
 } from '@svc-trust/settings';
 import { enforceOptions, isMongodbOutage, RedisConnection } from '@svc-trust/stores';
+import { startTracing } from '@svc-trust/tracing';
 import type { Express } from 'express';
 import { repeatUntil } from './background';
 import type { ServiceContext } from './context';
@@ -21,6 +22,7 @@ import { databaseAccess, type DataOwner } from './database';
 import type { DoctorContext, Finding } from './doctor/findings';
 import { createLog, type Logger } from './log';
 import { Operations } from './operations';
+import type { ClaimedIdentity } from './recorded-identity';
 import { listen } from './server';
 
 export interface Service<Group extends typeof commonSettings> extends DataOwner {
@@ -29,6 +31,8 @@ export interface Service<Group extends typeof commonSettings> extends DataOwner 
   api?: Api;
   /** What is allowed in the settings and their files, but will not do what it seems to say. */
   warnings?(settings: ValuesOf<Group>): string[];
+  /** What its data belongs to. */
+  identity?(settings: ValuesOf<Group>): ClaimedIdentity;
   create(context: ServiceContext<ValuesOf<Group>>): Promise<Express>;
   /** The doctor's checks, beyond those of the settings, MongoDB and Redis. */
   doctor?(context: DoctorContext<ValuesOf<Group>>): Promise<Finding[]>;
@@ -112,6 +116,10 @@ async function startOnce<Group extends typeof commonSettings>(
   try {
     const probes = await listen(operations, LISTEN_ADDRESS, OPERATIONS_PORT, 'OPERATIONS_PORT');
     cleanUps.push(() => probes.drain());
+    const stopTracing = await startTracing(service.name, settings, (error) =>
+      log.warn('spans could not be sent to OTEL_EXPORTER_OTLP_ENDPOINT', { error: messageOf(error) }),
+    );
+    if (stopTracing) cleanUps.push(stopTracing);
     const lifetime: Lifetime = {
       name: service.name,
       log,
@@ -120,7 +128,7 @@ async function startOnce<Group extends typeof commonSettings>(
       onStop: (cleanUp) => cleanUps.push(cleanUp),
       watch: (name, dependency) => operations.dependencies.set(name, dependency),
     };
-    const context = await createContext(settings, service, lifetime);
+    const context = await createContext(settings, service, lifetime, service.identity?.(settings));
     const app = await service.create(context);
     const { admit, noteConnection } = new Admission(app, operations.metrics);
     const api = await listen({ handler: admit, onConnection: noteConnection }, LISTEN_ADDRESS, PORT, 'PORT');
@@ -151,6 +159,7 @@ async function createContext<Values extends CommonValues>(
   settings: Values,
   owner: DataOwner,
   lifetime: Lifetime,
+  identity: ClaimedIdentity | undefined,
 ): Promise<ServiceContext<Values>> {
   const { log, stopping } = lifetime;
   const outbound = new Outbound(settings);
@@ -177,7 +186,7 @@ async function createContext<Values extends CommonValues>(
     redis,
     outbound,
     registries: registryAccess(settings, outbound),
-    ...databaseAccess(settings, owner, { ...lifetime, repeat }),
+    ...databaseAccess(settings, owner, { ...lifetime, repeat }, identity),
     repeat,
   };
 }

@@ -1,10 +1,19 @@
 import { parseStorageKey } from '@svc-trust/crypto';
-import { FormatError, quote } from '@svc-trust/encoding';
+import { FormatError, messageOf, quote } from '@svc-trust/encoding';
 import ipaddr from 'ipaddr.js';
 import { MongoClient } from 'mongodb';
 import { isLoopbackHost } from './hosts';
 import * as parse from './parsers';
-import { defaulted, optional, type Parser, required, type Rule, secret, type ValuesOf } from './setting';
+import {
+  defaulted,
+  optional,
+  type Parser,
+  required,
+  type Rule,
+  secret,
+  type SettingParser,
+  type ValuesOf,
+} from './setting';
 
 const mongodbUrl: Parser<string> = (value) => {
   try {
@@ -49,6 +58,18 @@ const proxyUrl: Parser<string> = (value) => {
 
 // Other programs read the same setting, so an entry that we do not understand is no fault.
 const proxyExemptions: Parser<string[]> = (value) => value.toLowerCase().match(/[^\s,;]+/g) ?? [];
+
+// A platform may set these for all its pods, so a value that we cannot use turns tracing off and stops no start.
+const forTracing =
+  <Value>(parser: Parser<Value>): SettingParser<Value | undefined> =>
+  (text, _environment, warn) => {
+    try {
+      return parser(text);
+    } catch (error) {
+      warn?.(`${messageOf(error)}, so no spans are exported`);
+      return undefined;
+    }
+  };
 
 /** The settings of every service. */
 export const commonSettings = {
@@ -132,6 +153,15 @@ export const commonSettings = {
     '0',
     'Reads of DIDs, status lists and trust statements a minute for each client address. 0 is off.',
   ),
+  OTEL_EXPORTER_OTLP_ENDPOINT: optional(
+    forTracing(parse.baseUrl),
+    'The OpenTelemetry collector that gets spans, such as http://collector:4318. Without it, tracing is off.',
+  ),
+  OTEL_EXPORTER_OTLP_PROTOCOL: defaulted(
+    forTracing(parse.oneOf(['http/protobuf', 'http/json'])),
+    'http/protobuf',
+    'How spans are sent: http/protobuf or http/json.',
+  ),
   CORS_ALLOWED_ORIGINS: defaulted(
     parse.list(origin),
     '*',
@@ -168,5 +198,13 @@ export const inflationSettings = {
     parse.integer(1024, 16 * 1024 * 1024),
     '1048576',
     'The size limit of a status list once it is inflated. A million bytes hold eight million entries of one bit.',
+  ),
+};
+
+/** For the services whose identity is recorded with their data. */
+export const identitySettings = {
+  REPLACES_IDENTITY: optional(
+    parse.list(parse.text),
+    'The recorded DID or registry host that this service may replace with its own, or any. Without it, a change stops the start.',
   ),
 };

@@ -11,6 +11,7 @@ import {
 } from 'mongodb';
 import { batched } from './batched';
 import { watchOperation } from './deadline';
+import { traceOperation } from './trace-operation';
 
 // Each of these answers as the driver's operation on one document does, with the same write concern.
 
@@ -23,7 +24,7 @@ export function batchedLookups<Stored extends Document>(
   const path = field.split('.');
   const keyOf = (stored: Stored): unknown =>
     path.reduce<unknown>((at, name) => (at as Document)[name], stored);
-  return batched(async (wanted: string[]) => {
+  const lookUp = batched(async (wanted: string[]) => {
     const keys = [...new Set(wanted)];
     const filter = { [field]: keys.length === 1 ? keys[0] : { $in: keys } } as Filter<Stored>;
     // With one more than there can be, the first reply has them all and leaves no cursor open.
@@ -35,12 +36,13 @@ export function batchedLookups<Stored extends Document>(
     const byKey = new Map(found.map((stored) => [keyOf(stored), stored]));
     return wanted.map((key) => byKey.get(key));
   });
+  return (key) => traceOperation('find', collection, lookUp(key));
 }
 
 export function batchedInserts<Stored extends Document>(
   collection: Collection<Stored>,
 ): (stored: OptionalUnlessRequiredId<Stored>) => Promise<void> {
-  return batched<OptionalUnlessRequiredId<Stored>, undefined>(async (documents) => {
+  const insert = batched<OptionalUnlessRequiredId<Stored>, undefined>(async (documents) => {
     const outcomes: (Error | undefined)[] = [];
     try {
       await collection.insertMany(documents, { ordered: false });
@@ -54,6 +56,7 @@ export function batchedInserts<Stored extends Document>(
     }
     return outcomes;
   });
+  return (stored) => traceOperation('insert', collection, insert(stored));
 }
 
 export interface Update<Stored> {
@@ -82,7 +85,8 @@ export function batchedUpdates<Stored extends Document>(
     }
     return Promise.all(updates.map((update) => updateOne(update).catch((error: unknown) => error as Error)));
   });
-  return (update) => (hasBulkWrite ? inBatch(update) : updateOne(update));
+  return (update) =>
+    hasBulkWrite ? traceOperation('update', collection, inBatch(update)) : updateOne(update);
 }
 
 async function updateAll<Stored extends Document>(

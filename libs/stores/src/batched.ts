@@ -1,3 +1,5 @@
+import { outsideTraces } from '@svc-trust/tracing';
+
 const MAX_OPERATIONS_PER_BATCH = 256;
 // How long calls gather behind a run before theirs starts anyway, so that one stuck run holds up no other.
 const GATHER_MS = 100;
@@ -53,7 +55,7 @@ export function batched<Input, Output>(
   return (input) =>
     new Promise((resolve, reject) => {
       waiting.push({ input, resolve, reject });
-      if (!isServing) serveSoon();
+      if (!isServing) outsideTraces(serveSoon);
       isServing = true;
     });
 }

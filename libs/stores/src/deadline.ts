@@ -1,4 +1,5 @@
 import { AbstractCursor, type Collection, type Document, type MongoClient } from 'mongodb';
+import { traceOperation } from './trace-operation';
 
 /** An outage must show as 503 within 5 s. */
 export const SILENCE_LIMIT_MS = 3500;
@@ -60,14 +61,17 @@ export function withDeadlines<Stored extends Document>(
   client: MongoClient,
   checkResult: (result: unknown) => unknown = (result) => result,
 ): Collection<Stored> {
+  const watch = (name: string, operation: Promise<unknown>): Promise<unknown> =>
+    traceOperation(
+      name,
+      collection,
+      watchOperation(client, WRITE.test(name) ? 'write' : 'any', operation),
+    ).then(checkResult);
   const bound = (name: string, result: unknown): unknown => {
-    if (result instanceof Promise)
-      return watchOperation(client, WRITE.test(name) ? 'write' : 'any', result).then(checkResult);
+    if (result instanceof Promise) return watch(name, result);
     if (!(result instanceof AbstractCursor)) return result;
     const toArray = result.toArray.bind(result);
-    return Object.assign(result, {
-      toArray: () => watchOperation(client, 'any', toArray()).then(checkResult),
-    });
+    return Object.assign(result, { toArray: () => watch(name, toArray()) });
   };
   return new Proxy(collection, {
     get: (target, name): unknown => {

@@ -11,6 +11,7 @@ import {
   commonSettings,
   defaulted,
   defineSettings,
+  identitySettings,
   inflationSettings,
   mustBeHttps,
   optional,
@@ -41,6 +42,7 @@ import { PROFILE_NAMES } from './profiles';
 
 const settings = {
   ...commonSettings,
+  ...identitySettings,
   ...managementSettings,
   ...signingSettings,
   ...certificateSettings,

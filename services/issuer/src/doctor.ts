@@ -31,7 +31,7 @@ export async function checkIssuer(context: DoctorContext<Config>): Promise<Findi
   let opened: Promise<KeyRing> | undefined;
   const keyRing = (): Promise<KeyRing> => (opened ??= KeyRing.open(settings));
   const findings = await Promise.all([
-    checkBroker(settings),
+    checkBroker(context),
     checkExternalUrl(context, {
       routing: '/oid4vci and /.well-known to this service',
       ...documentWith(metadataUrl, 'credential_issuer', settings.EXTERNAL_URL),

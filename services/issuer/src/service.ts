@@ -23,6 +23,11 @@ export const service: Service<typeof schema.settings> = {
   api,
   warnings: (settings) =>
     resolveMetadata(settings).warnings.map((warning) => `METADATA_CONFIG_FILE: ${warning}`),
+  identity: ({ ISSUER_ID: value, REPLACES_IDENTITY: replaces }) => ({
+    setting: 'ISSUER_ID',
+    value,
+    replaces,
+  }),
   doctor: checkIssuer,
   create: async (context) => {
     const issuer = await openIssuer(context);

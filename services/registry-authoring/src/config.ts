@@ -3,6 +3,7 @@ import {
   commonSettings,
   defaulted,
   defineSettings,
+  identitySettings,
   inflationSettings,
   mustBeHttps,
   parse,
@@ -20,6 +21,7 @@ function didBaseUrl(text: string): string {
 export const schema = defineSettings(
   {
     ...commonSettings,
+    ...identitySettings,
     ...inflationSettings,
     EXTERNAL_URL: required(
       didBaseUrl,

@@ -4,6 +4,7 @@ import {
   commonSettings,
   defaulted,
   defineSettings,
+  identitySettings,
   optional,
   parse,
   required,
@@ -16,6 +17,7 @@ import { submissionKey } from './queries/submitters';
 export const schema = defineSettings(
   {
     ...commonSettings,
+    ...identitySettings,
     ...managementSettings,
     ...signingSettings,
     ...statusListSettings,

@@ -15,6 +15,11 @@ export const service: Service<typeof schema.settings> = {
   encrypted: encryptedInStatusLists('trust'),
   schema,
   api,
+  identity: ({ TRUST_ANCHOR_DID: value, REPLACES_IDENTITY: replaces }) => ({
+    setting: 'TRUST_ANCHOR_DID',
+    value,
+    replaces,
+  }),
   doctor: async (context) => {
     const { settings } = context;
     const findings = await Promise.all([

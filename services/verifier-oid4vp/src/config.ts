@@ -10,6 +10,7 @@ import {
   commonSettings,
   defaulted,
   defineSettings,
+  identitySettings,
   inflationSettings,
   optional,
   parse,
@@ -23,6 +24,7 @@ import { clientMetadataFile, DID_PLACEHOLDERS } from './requests/client-metadata
 
 const settings = {
   ...commonSettings,
+  ...identitySettings,
   ...signingSettings,
   ...certificateSettings,
   ...outboxSettings,

@@ -12,7 +12,7 @@ export async function checkVerifier(context: DoctorContext<Config>): Promise<Fin
   let opened: Promise<KeyRing> | undefined;
   const keyRing = (): Promise<KeyRing> => (opened ??= KeyRing.open(settings));
   const findings = await Promise.all([
-    checkBroker(settings),
+    checkBroker(context),
     url ? checkWalletRoutes(context, url, namesOf(settings)[0]) : [],
     did
       ? checkIdentity(context, ['VERIFIER_DID', did], async () => [

@@ -13,6 +13,11 @@ export const service: Service<typeof schema.settings> = {
   api,
   warnings: ({ OPENID_CLIENT_METADATA_FILE: metadata }) =>
     metadata?.warnings.map((warning) => `OPENID_CLIENT_METADATA_FILE: ${warning}`) ?? [],
+  identity: ({ VERIFIER_DID: value, REPLACES_IDENTITY: replaces }) => ({
+    setting: 'VERIFIER_DID',
+    value,
+    replaces,
+  }),
   doctor: checkVerifier,
   create: async (context) => createApp(await openVerifier(context)),
 };

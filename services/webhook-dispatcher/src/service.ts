@@ -15,7 +15,7 @@ export const service: Service<typeof schema.settings> = {
   encrypted: [ENCRYPTED_ADDRESS],
   schema,
   api,
-  doctor: ({ settings }) => checkBroker(settings),
+  doctor: checkBroker,
   create: async (context) => {
     const db = await context.openDatabase();
     const endpoints = await Endpoints.open(db, context);

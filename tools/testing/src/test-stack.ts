@@ -51,6 +51,8 @@ export class TestStack {
       DATA_ENCRYPTION_KEYS: this.#storageKey,
       ALLOW_INSECURE_LOOPBACK: 'true',
       RATE_LIMIT_PER_MINUTE: '0',
+      // The services of one test file share a database, under many identities.
+      REPLACES_IDENTITY: 'any',
     };
   }
 
@@ -87,7 +89,7 @@ export class TestStack {
       run: (flag, changes) => {
         const { command, args, env } = this.#supervisor.specOf(name);
         return new Promise((resolve) =>
-          execFile(command, [...args, flag], { env: { ...env, ...changes } }, (error, stdout) =>
+          execFile(command, args.concat(flag), { env: { ...env, ...changes } }, (error, stdout) =>
             resolve({ code: error?.code ?? 0, stdout }),
           ),
         );

@@ -6,6 +6,7 @@ import { handOver, programPath } from './programs';
 interface Options {
   envFile?: string;
   settings?: boolean;
+  sendEvent?: boolean;
   json?: boolean;
 }
 
@@ -41,12 +42,15 @@ export function doctorCommand(): Command {
     'doctor',
     "check a service's settings against its stores, its URL and the registry; exits with 1 if a check fails",
   )
+    .option('--send-event', 'also send an event, which a dispatcher must confirm and delivers to nobody')
     .addOption(jsonOption())
     .addHelpText(
       'after',
       examples('svc-trust doctor issuer --env-file issuer.env', 'svc-trust doctor verifier-oid4vp --json'),
     )
-    .action((service: string, options: Options) => runService(service, ['--doctor'], options));
+    .action((service: string, options: Options) =>
+      runService(service, ['--doctor', ...(options.sendEvent ? ['--send-event'] : [])], options),
+    );
 }
 
 export function migrateCommand(): Command {

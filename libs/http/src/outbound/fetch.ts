@@ -1,9 +1,10 @@
 import { type Fetch, type FetchAnswer, FetchError, type FetchRequest } from '@svc-trust/did';
 import { isObject, type JsonObject, messageOf, quote } from '@svc-trust/encoding';
+import { traceCall } from '@svc-trust/tracing';
 import { Agent, type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { exchange } from './exchange';
 import { checkBeforeProxy, checkedLookup } from './lookup';
-import { admit, type OutboundPolicy, type Reach } from './policies';
+import { admit, type OutboundPolicy, portOf, type Reach } from './policies';
 import { Proxies, proxyName, type ProxySettings } from './proxy';
 
 const TIMEOUT_MS = 5000;
@@ -52,13 +53,26 @@ export class Outbound {
     const { url, reach } = admit(target, policy);
     const proxy = this.proxies.proxyFor(url);
     if (proxy) await checkBeforeProxy(url, reach);
+    const { method = 'GET' } = options;
+    // No traceparent goes out: it would let an issuer's host tell which reads belong to one presentation.
     const attempt = (): Promise<FetchAnswer> =>
-      exchange(url, options, this.dispatcherFor(reach, proxy), deadline);
+      traceCall(
+        exchange(url, options, this.dispatcherFor(reach, proxy), deadline),
+        () => [
+          method,
+          {
+            'http.request.method': method,
+            'server.address': url.hostname,
+            'server.port': Number(portOf(url)),
+          },
+        ],
+        ({ status }) => ({ 'http.response.status_code': status }),
+      );
     try {
       // undici does not heed the signal while a proxy keeps it waiting for a tunnel.
       return await untilAborted(deadline, () =>
         attempt().catch((error: unknown) => {
-          if (isClosedSocket(error) && (options.method ?? 'GET') === 'GET') return attempt();
+          if (isClosedSocket(error) && method === 'GET') return attempt();
           throw error;
         }),
       );

@@ -16,6 +16,7 @@ import {
 } from '@svc-trust/stores';
 import type { Db, MongoClient } from 'mongodb';
 import { findMissingKeys, MISSING_KEYS_REMEDY, NEWER_FORMAT_REMEDY } from '../database';
+import { findIdentityChange } from '../recorded-identity';
 import { readSettings, registryAccess, type Service } from '../start-service';
 import { type Finding, runCheck } from './findings';
 
@@ -23,6 +24,7 @@ import { type Finding, runCheck } from './findings';
 export async function diagnose<Group extends typeof commonSettings>(
   service: Service<Group>,
   environment: Environment,
+  { sendsEvent = false } = {},
 ): Promise<Finding[]> {
   let settings: CommonValues & ValuesOf<Group>, warnings: string[];
   try {
@@ -42,11 +44,14 @@ export async function diagnose<Group extends typeof commonSettings>(
       checkMongodb(client, db, service.dataOwner),
       checkRedis(common),
     ]);
+    const identity = mongodb.ok ? service.identity?.(settings) : undefined;
+    const change = identity && (await findIdentityChange(db, service.dataOwner, identity));
     const own = await service.doctor?.({
       settings,
       fetch: outbound.fetchUnder(trustedPolicy),
       registries: registryAccess(common, outbound),
       db: mongodb.ok ? db : undefined,
+      sendsEvent,
     });
     return [
       { check: 'settings', ok: true, detail: 'all are well-formed' },
@@ -58,6 +63,7 @@ export async function diagnose<Group extends typeof commonSettings>(
       })),
       mongodb,
       ...(mongodb.ok && service.encrypted ? [await checkStorageKeys(db, service.encrypted, common)] : []),
+      ...(change ? [{ check: 'identity', ok: false, ...change }] : []),
       ...redis,
       ...(own ?? []),
     ];

@@ -22,6 +22,8 @@ export interface DoctorContext<Values = unknown> {
   registries: ResolverOptions;
   /** Undefined if MongoDB has failed its own check. */
   db: Db | undefined;
+  /** With --send-event. */
+  sendsEvent: boolean;
 }
 
 /** Runs a check, which returns what it found or throws what is wrong. */

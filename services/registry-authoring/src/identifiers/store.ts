@@ -1,4 +1,4 @@
-import type { LogState } from '@svc-trust/did';
+import { didFileUrl, type LogState } from '@svc-trust/did';
 import { openCollection } from '@svc-trust/stores';
 import type { Collection, Db } from 'mongodb';
 import { type Entry, ENTRY_INDEXES, etagIndex } from '../entries/entry';
@@ -26,3 +26,11 @@ export function logStateOf({ verified }: IdentifierEntry): LogState | undefined 
 }
 
 export const identifierUrl = (registryUrl: string, id: string): string => `${registryUrl}/api/v1/did/${id}`;
+
+/** The host and path under which the newest DID was published. */
+export async function hostInStoredDids(db: Db): Promise<string | undefined> {
+  const newest = { sort: { $natural: -1 as const }, projection: { did: 1 } };
+  const { did } =
+    (await db.collection<IdentifierEntry>(IDENTIFIERS).findOne({ did: { $exists: true } }, newest)) ?? {};
+  return did && /^https?:\/\/(.*)\/api\/v1\/did\//.exec(didFileUrl(did, 'did.jsonl'))?.[1];
+}

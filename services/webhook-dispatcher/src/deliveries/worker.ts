@@ -1,6 +1,7 @@
 import { messageOf } from '@svc-trust/encoding';
 import type { ServiceContext } from '@svc-trust/service';
 import { batchedLookups, batchedUpdates, type Update } from '@svc-trust/stores';
+import { continueTrace, outsideTraces } from '@svc-trust/tracing';
 import type { Collection } from 'mongodb';
 import { Counter } from 'prom-client';
 import type { Config } from '../config';
@@ -49,7 +50,7 @@ export class DeliveryWorker {
     const lane = this.lanes.get(endpointId) ?? { underWay: 0, claiming: false, woken: false };
     this.lanes.set(endpointId, lane);
     lane.woken = true;
-    if (!lane.claiming) this.track(this.fill(endpointId, lane));
+    if (!lane.claiming) this.track(outsideTraces(() => this.fill(endpointId, lane)));
   }
 
   /** Finds retries, and what another replica left behind. It reads one index entry for each endpoint. */
@@ -101,7 +102,16 @@ export class DeliveryWorker {
         for (const delivery of await Promise.all(due.map((candidate) => this.claim(candidate)))) {
           if (!delivery) continue;
           lane.underWay++;
-          this.track(this.attempt(delivery).finally(freePlace));
+          const attempt = continueTrace(
+            delivery.trace.traceparent,
+            () => [
+              'deliver webhook',
+              'internal',
+              { 'svc.endpoint_id': endpointId, 'svc.attempt': delivery.attemptCount },
+            ],
+            (traceparent) => this.attempt({ ...delivery, trace: { ...delivery.trace, traceparent } }),
+          );
+          this.track(attempt.finally(freePlace));
         }
       }
     } finally {

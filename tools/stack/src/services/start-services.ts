@@ -73,6 +73,8 @@ export async function startServices(
           STORE_NAMESPACE: state.namespace,
           DATA_ENCRYPTION_KEYS: state.sealingKey,
           MANAGEMENT_AUTH: 'none',
+          // The stack makes new demo identities when its registry has lost them.
+          REPLACES_IDENTITY: 'any',
           ALLOW_INSECURE_LOOPBACK: String(publicUrl === undefined || LOCAL_ONLY.includes(service)),
           ...own,
         },

@@ -7,6 +7,7 @@ import { Argument, Command, Option } from 'commander';
 import { examples, jsonOption, note, parsedBy, reporting } from '../../terminal';
 import type { Destination } from './destination';
 import { envFileDestination } from './env-file';
+import { checkResolves, refuseSecondDid } from './guards';
 import { readOwnerRecord, writeOwnerRecord } from './owner-record';
 import { type RoleName, ROLES } from './roles';
 import { secretDestination } from './secret';
@@ -22,6 +23,8 @@ interface Options {
   secret?: string;
   namespace?: string;
   wait: number;
+  once?: boolean;
+  replaces?: string[];
 }
 
 interface Outcome {
@@ -40,7 +43,8 @@ const access = defineSettings({
 });
 
 /** Checks what was given at once, and returns the step that needs the registry. */
-function planMembership({ registryUrl, name, contactEmail }: Options): () => Promise<Membership> {
+function planMembership(options: Options, where: string): () => Promise<Membership> {
+  const { registryUrl, name, contactEmail, once, replaces = [] } = options;
   const given = loadSettings(access, process.env);
   const { SVC_PARTNER_ID: partnerId, SVC_CUSTOMER_KEY: key, SVC_CUSTOMER_SECRET: customerSecret } = given;
   if (partnerId && key && customerSecret)
@@ -53,7 +57,10 @@ function planMembership({ registryUrl, name, contactEmail }: Options): () => Pro
     );
   }
   if (!name || !contactEmail) throw new FormatError('a new partner needs --name and --contact-email');
-  return () => registerPartner({ registryUrl, operatorToken, name, contactEmail });
+  return async () => {
+    if (once) await refuseSecondDid({ registryUrl, operatorToken, name, replaces }, where);
+    return registerPartner({ registryUrl, operatorToken, name, contactEmail });
+  };
 }
 
 async function awaitRegistry({ registryUrl, wait }: Options): Promise<void> {
@@ -73,8 +80,8 @@ function openDestination({ out, secret: name, namespace }: Options): Promise<Des
   throw new FormatError('say where the settings go, with --out <env file> or --secret <name>');
 }
 
-async function createIdentity(options: Options): Promise<Identity> {
-  const join = planMembership(options);
+async function createIdentity(options: Options, where: string): Promise<Identity> {
+  const join = planMembership(options, where);
   await awaitRegistry(options);
   return publishIdentity(options.registryUrl, await join(), options.method);
 }
@@ -87,12 +94,19 @@ async function onboard(role: RoleName, options: Options): Promise<Outcome> {
   const present = await settings.read();
   if (present) {
     const did = present[didSetting];
-    if (did) return { did, outcome: 'unchanged', ...places };
-    throw new FormatError(`${settings.description} is there, but has no ${didSetting}. Choose another name`);
+    if (!did)
+      throw new FormatError(
+        `${settings.description} is there, but has no ${didSetting}. Choose another name`,
+      );
+    await awaitRegistry(options);
+    await checkResolves(did, settings.description, options.wait);
+    return { did, outcome: 'unchanged', ...places };
   }
   // The owner's keys are written first, so a run that was cut short is finished with the same DID.
   const kept = await owner.read();
-  const identity = kept ? readOwnerRecord(role, kept, owner.description) : await createIdentity(options);
+  const identity = kept
+    ? readOwnerRecord(role, kept, owner.description)
+    : await createIdentity(options, settings.description);
   if (!kept) await owner.create(writeOwnerRecord(role, identity));
   await settings.create(
     settingsOf(identity, options.serviceRegistryUrl ?? options.registryUrl, options.externalUrl),
@@ -101,7 +115,8 @@ async function onboard(role: RoleName, options: Options): Promise<Outcome> {
 }
 
 function describe({ did, outcome, settings, owner }: Outcome): string {
-  if (outcome === 'unchanged') return `${did}\nNothing changed: the settings are in ${settings} already.`;
+  if (outcome === 'unchanged')
+    return `${did}\nNothing changed: it resolves, and the settings are in ${settings} already.`;
   return `${did}\nThe settings are in ${settings}. The keys that control the DID are in ${owner}: move them offline.`;
 }
 
@@ -123,6 +138,12 @@ export function onboardCommand(): Command {
     .option('--secret <name>', 'write a Kubernetes Secret')
     .option('--namespace <namespace>', "the Secret's namespace, if not the current one")
     .option('--wait <seconds>', 'wait this long for the registry to come up', parsedBy(parse.integer(0)), 0)
+    .option('--once', 'make no DID if a partner of this --name has one')
+    .option(
+      '--replaces <did>',
+      'with --once: a DID that is given up (repeatable)',
+      (did, others?: string[]) => [...(others ?? []), did],
+    )
     .addOption(jsonOption())
     .addHelpText(
       'after',

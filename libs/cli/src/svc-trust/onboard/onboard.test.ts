@@ -90,6 +90,31 @@ test('a second run changes nothing, and lost settings come back with the same DI
   expect([readFileSync(out, 'utf8'), await countPartners()]).toEqual([content, partners]);
 });
 
+test('a second run fails while the DID does not resolve', async () => {
+  const out = newPath();
+  const { did } = onboard('verifier', [...NEW_PARTNER, '--out', out]);
+  await stack.db.collection('registry_identifiers').deleteOne({ _id: did.slice(-36) });
+  expect(onboard('verifier', ['--out', out], {})).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/holds a DID that does not resolve: .*404/),
+  });
+});
+
+test('with --once, a partner gets a second DID only if the first is named', () => {
+  const again = (...flags) =>
+    onboard('issuer', [
+      '--name=Choir',
+      '--contact-email=it@example.org',
+      '--once',
+      '--out',
+      newPath(),
+      ...flags,
+    ]);
+  const { did } = again();
+  expect(again()).toMatchObject({ status: 1, stderr: expect.stringContaining(`has a DID already: ${did}`) });
+  expect(again(`--replaces=${did}`)).toMatchObject({ outcome: 'created' });
+});
+
 test.each([
   ['no destination', () => NEW_PARTNER, { OPERATOR_TOKEN }, /--out <env file> or --secret/],
   [
