@@ -1,12 +1,45 @@
-# k8s/values has complete examples, and docs/deploy.md walks through them.
+# README.md is made from this file. k8s/values has complete examples, and docs/deploy.md walks through them.
+
+global:
+  # The registry of the images, where image.registry is empty.
+  imageRegistry: ''
 
 image:
-  # Required. An image is <registry>/<service>:<tag>.
+  # Required, here or in global.imageRegistry. An image is <registry>/<service>:<tag>.
   registry: ''
   # Without it, the chart's appVersion.
   tag: ''
+  # Pins images, such as { issuer: 'sha256:…' }. The keys are the services, and cli for the bootstrap Job and the test.
+  digests: {}
+  # Always, IfNotPresent or Never.
   pullPolicy: IfNotPresent
+  # The names of Secrets.
   pullSecrets: []
+
+# The start of every object's name, in place of the release's name. It has at most 32 characters.
+fullnameOverride: ''
+# For every object and pod of the chart.
+commonLabels: {}
+# For every object and pod of the chart.
+commonAnnotations: {}
+# Further manifests, as objects or as texts. They are templates.
+extraObjects: []
+
+# Stops every service, also those that autoscale, as a restore needs it.
+stopped: false
+
+# The DIDs and registry hosts that this release may give up for new ones. Otherwise such a change is refused.
+replacesIdentities: []
+
+serviceAccount:
+  # With false, `name` names one that exists.
+  create: true
+  # Without it, the release's name.
+  name: ''
+  # Such as those for a cloud's workload identity.
+  annotations: {}
+  # The services need no token. A sidecar may.
+  automountToken: false
 
 # The public hosts are registry.<domain>, issuer.<domain>, verifier.<domain>, trust.<domain>, portal.<domain> and
 # sign-in.<domain>. A service's `host` replaces its own. The registry's is part of every DID, so it must never change.
@@ -52,8 +85,23 @@ registries:
   # Read them from any public address instead. This release's own hosts must then resolve to public addresses.
   anyPublicHost: false
 
-# A ConfigMap with further root certificates in PEM, for a private CA.
-extraCaCerts: { configMap: '', key: ca.crt }
+# A ConfigMap or a Secret with further root certificates in PEM, for a private CA.
+extraCaCerts: { configMap: '', secret: '', key: ca.crt }
+
+# A forward proxy for outbound requests. One that has a password goes into a service's extraSecrets, as HTTPS_PROXY.
+proxy:
+  # For https, such as http://proxy.example:3128.
+  https: ''
+  # For plain http, such as that of CRLs.
+  http: ''
+  # What is reached without it, beside this release's hosts and the cluster's names.
+  noProxy: []
+
+tracing:
+  # An OpenTelemetry collector's OTLP/HTTP address, such as http://collector.monitoring:4318. Without it, tracing is off.
+  endpoint: ''
+  # The share of requests that are traced, unless their caller has decided.
+  sampleRatio: 1
 
 # The look of the portal and the sign-in pages.
 branding:
@@ -65,10 +113,11 @@ branding:
 
 bootstrap:
   # A Job onboards this release's issuer, verifier and trust anchor in its registry, and writes their Secrets.
-  # It never replaces a Secret, and uninstalling leaves them.
+  # It never replaces a Secret or makes a second DID for a partner, and uninstalling leaves the Secrets.
   enabled: false
   # The partners are named "<organisation> Issuer" and so on. A name never changes.
   organisation: ''
+  # The partners' contact.
   contactEmail: ''
   # Wallets such as Credo resolve only did:webvh:1.0.
   didMethod: did:tdw:0.3
@@ -169,6 +218,7 @@ services:
     settings: {}
     extraSecrets: []
 
+# What all services' Deployments share.
 workload:
   replicas: 2
   # No CPU limit: throttling would delay answers, and a Node process uses little more than one core.
@@ -180,12 +230,21 @@ workload:
   disruptionBudget: { enabled: true, maxUnavailable: 1 }
   # How long a pod that is ending serves on, until the ingress and kube-proxy have noticed.
   drainDelaySeconds: 10
-  # Replicas are spread over these. With `required`, a pod waits rather than crowd one node or zone.
+  # Replicas are spread over these. With `required`, a pod waits rather than crowd one, and every node needs all the labels.
   spread: { topologyKeys: [kubernetes.io/hostname, topology.kubernetes.io/zone], required: false }
+  # Kubernetes' own constraints, in place of `spread`. One without a labelSelector gets the service's.
+  topologySpreadConstraints: []
+  # Members of the startup, liveness and readiness probes of files/probes.yaml. `enabled: false` drops one.
+  probes: { startup: {}, liveness: {}, readiness: {} }
   # The images work under any user. On OpenShift, set the three ids to null.
   podSecurityContext: { runAsUser: 1000, runAsGroup: 1000, fsGroup: 1000 }
   # A full image name in place of <registry>/<service>:<tag>, such as one with a PKCS#11 module or a digest.
   image: ''
+  # On each Deployment, such as Reloader's.
+  deploymentAnnotations: {}
+  # On each Service that carries the API.
+  serviceAnnotations: {}
+  # As in a pod.
   podAnnotations: {}
   podLabels: {}
   priorityClassName: ''
@@ -193,8 +252,12 @@ workload:
   tolerations: []
   affinity: {}
   hostAliases: []
-  # Such as HTTPS_PROXY and NO_PROXY. The chart adds this release's hosts and the cluster's names to NO_PROXY.
+  initContainers: []
+  # Further containers.
+  sidecars: []
+  # Further variables, as in a container. The chart adds this release's hosts and the cluster's names to NO_PROXY.
   extraEnv: []
+  # Further volumes, and where the service's container mounts them.
   extraVolumes: []
   extraVolumeMounts: []
 
@@ -203,14 +266,23 @@ ingress:
   # Without it, the cluster's default class.
   className: ''
   annotations: {}
-  # The Secret with a certificate for all hosts. Wallets refuse plain http, so there is no way to switch TLS off.
+  # The Secret with a certificate for all hosts.
   tlsSecret: svc-trust-tls
-  # The number of proxies between a wallet and a pod. Rate limits count by the address that this yields.
+  # TLS ends at a load balancer in front, so the Ingress has no certificate. The public addresses stay https.
+  tlsAtLoadBalancer: false
+  # The number of proxies between a wallet and a pod, also with a Gateway. Rate limits count by the address that this yields.
   proxyHops: 1
+
+# HTTPRoutes of the Gateway API, for the same paths as the Ingress. Switch that off unless you want both.
+gateway:
+  enabled: false
+  # The https listeners, such as [{ name: public, namespace: gateways, sectionName: https }].
+  parentRefs: []
+  annotations: {}
 
 networkPolicy:
   enabled: true
-  # Who may reach the services that have public routes.
+  # Who may reach the services that have public routes: the pods of the ingress controller or the Gateway.
   ingressControllers:
     - namespaceSelector:
         matchExpressions:
@@ -228,8 +300,22 @@ networkPolicy:
   egress: []
 
 monitoring:
-  # These two need the Prometheus Operator. The rules need the ServiceMonitor's labels on the metrics.
+  # It needs the Prometheus Operator, as the alerts do. They need the ServiceMonitor's labels on the metrics.
   serviceMonitor: { enabled: false, interval: 30s, labels: {} }
-  alerts: { enabled: false, labels: {} }
+  alerts:
+    enabled: false
+    labels: {}
+    # Where you have published docs/alerts.md. Each alert's runbook_url is this, with its name as the fragment.
+    runbookUrl: ''
+    # By an alert's name: enabled, threshold, for, severity and runbookUrl. docs/alerts.md has the defaults.
+    rules: {}
   # A ConfigMap for Grafana's sidecar.
   dashboard: { enabled: false, labels: { grafana_dashboard: '1' } }
+
+# The pod of `helm test`.
+test:
+  # The checks that only warn, by the names in its log. That is for what the pod cannot reach, such as a sidecar.
+  ignoredChecks: []
+  # Such as those that keep a service mesh out.
+  podAnnotations: {}
+  podLabels: {}

@@ -53,7 +53,30 @@ describeWith('helm', 'promtool')('monitoring', () => {
   test('each alert is tested here, and explained in the docs', () => {
     expect(rules.groups[0].rules.map(({ alert }) => alert)).toEqual(Object.keys(CASES));
     for (const alert of Object.keys(CASES))
-      expect(readFileSync('docs/operations.md', 'utf8')).toContain(`\`${alert}\``);
+      expect(readFileSync('docs/alerts.md', 'utf8')).toContain(`# ${alert}\n`);
+  });
+
+  test('each alert has a switch, a threshold and a runbook', () => {
+    const rulesWith = (alerts) =>
+      render('production', { monitoring: { alerts } }).all('PrometheusRule')[0].spec.groups[0].rules;
+    const each = (rule) => ({ rules: Object.fromEntries(Object.keys(CASES).map((alert) => [alert, rule])) });
+    expect(rulesWith(each({ threshold: 12345678 })).filter(({ expr }) => !expr.includes('12345678'))).toEqual(
+      [],
+    );
+    expect(rulesWith(each({ enabled: false }))).toEqual([]);
+    const [first, second] = rulesWith({
+      runbookUrl: 'https://wiki.example/alerts',
+      rules: {
+        SvcTrustServiceDown: { threshold: 0, severity: 'page', runbookUrl: 'https://wiki.example/down' },
+      },
+    });
+    expect(first.annotations.runbook_url).toBe('https://wiki.example/alerts#svctrustnometrics');
+    expect(second).toMatchObject({
+      expr: expect.stringMatching(/ 0$/),
+      labels: { severity: 'page' },
+      annotations: { runbook_url: 'https://wiki.example/down' },
+    });
+    expect(() => rulesWith({ rules: { SvcTrustMisspelt: {} } })).toThrow(/SvcTrustMisspelt/);
   });
 
   test.each(Object.entries(CASES))('%s fires when it should, and only then', (alert, [sick, healthy]) => {

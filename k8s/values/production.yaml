@@ -13,9 +13,6 @@ management:
     claimValue: svc-trust-manage
     readClaimValue: svc-trust-read
 
-workload:
-  spread: { required: true }
-
 services:
   registry-authoring:
     workload:

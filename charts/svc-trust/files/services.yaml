@@ -1,6 +1,7 @@
 # What differs between the services. The templates read it, and are otherwise the same for all.
 #   subdomain   its public host is <subdomain>.<domain>
 #   paths       the prefixes that the ingress sends to it
+#   probePath   what `helm test` asks its public host for, if its doctor does not know that host
 #   role        the role of `svc-trust onboard` whose Secret it reads
 #   branding    the prefix of its settings for the name, logo and colour
 #   management  it has /management routes
@@ -22,6 +23,7 @@ trust-list:
   subdomain: trust
   paths: [/api/v1/truststatements, /api/v2]
   authoringPaths: [/api/v1/trust/vqps-submissions]
+  probePath: /api/v1/truststatements/did:web:nobody.invalid
   role: trust-anchor
   management: true
 verifier-management:

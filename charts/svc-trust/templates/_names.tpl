@@ -1,6 +1,8 @@
 {{/* Short enough to leave room for "-verifier-management-operations" in 63 characters. */}}
 {{- define "svc-trust.prefix" -}}
-{{- if gt (len .Release.Name) 32 -}}
+{{- if .Values.fullnameOverride -}}
+{{ .Values.fullnameOverride }}
+{{- else if gt (len .Release.Name) 32 -}}
 {{ .Release.Name | trunc 25 | trimSuffix "-" }}-{{ .Release.Name | sha256sum | trunc 6 }}
 {{- else -}}
 {{ .Release.Name }}
@@ -38,7 +40,7 @@
 {{- toYaml $enabled }}
 {{- end }}
 
-{{/* These three take (list $ <component>). */}}
+{{/* These two take (list $ <component>). */}}
 {{- define "svc-trust.selector" -}}
 app.kubernetes.io/name: svc-trust
 app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
@@ -55,9 +57,45 @@ app.kubernetes.io/managed-by: {{ $.Release.Service }}
 helm.sh/chart: {{ printf "%s-%s" $.Chart.Name $.Chart.Version | replace "+" "_" }}
 {{- end }}
 
+{{/*
+An object's labels and annotations: the chart's, then its own, then the common ones. It takes (list $ <component>), and
+optionally a dict of `labels` and `annotations`.
+*/}}
+{{- define "svc-trust.meta" -}}
+{{- $ := first . }}
+{{- $own := gt (len .) 2 | ternary (last .) dict }}
+{{- $labels := include "svc-trust.labels" (slice . 0 2) | fromYaml -}}
+labels: {{- merge $labels ($own.labels | default dict) ($.Values.commonLabels | default dict) | toYaml | nindent 2 }}
+{{- with merge dict ($own.annotations | default dict) ($.Values.commonAnnotations | default dict) }}
+annotations: {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+
+{{- define "svc-trust.imageRegistry" -}}
+{{ .Values.image.registry | default (.Values.global).imageRegistry | default "" | trimSuffix "/" }}
+{{- end }}
+
+{{/* It takes (list $ <program>). */}}
 {{- define "svc-trust.image" -}}
 {{- $ := first . -}}
-{{ $.Values.image.registry | trimSuffix "/" }}/{{ last . }}:{{ $.Values.image.tag | default $.Chart.AppVersion }}
+{{ include "svc-trust.imageRegistry" $ }}/{{ last . }}:{{ $.Values.image.tag | default $.Chart.AppVersion }}
+{{- with get ($.Values.image.digests | default dict) (last .) }}@{{ . }}{{ end }}
+{{- end }}
+
+{{- define "svc-trust.serviceAccount" -}}
+{{ (.Values.serviceAccount).name | default (include "svc-trust.prefix" .) }}
+{{- end }}
+
+{{/* The public paths by host, each with its service. The Ingress and the HTTPRoutes are made from this alone. */}}
+{{- define "svc-trust.routes" -}}
+{{- $routes := dict }}
+{{- range $service := include "svc-trust.services" . | fromYaml }}
+{{- range concat ($service.paths | default list) ($service.exposeAuthoring | default false | ternary $service.authoringPaths list) }}
+{{- $route := dict "path" . "service" $service.fullName }}
+{{- $_ := set $routes $service.host (append (get $routes $service.host | default list) $route) }}
+{{- end }}
+{{- end }}
+{{- toYaml $routes }}
 {{- end }}
 
 {{/* "true", or nothing. */}}

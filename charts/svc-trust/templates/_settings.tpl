@@ -13,8 +13,22 @@ TRUST_PROXY: {{ $.Values.ingress.proxyHops | toJson | quote }}
 {{- range list $registry $trustList }}{{ if .enabled }}{{ $hosts = append $hosts .host }}{{ end }}{{ end }}
 ACCEPTED_REGISTRY_HOSTS: {{ uniq $hosts | join "," | quote }}
 {{- end }}
-{{- if $.Values.extraCaCerts.configMap }}
+{{- if include "svc-trust.caVolume" $ }}
 NODE_EXTRA_CA_CERTS: /etc/svc-trust-ca/ca.crt
+{{- end }}
+{{- with ($.Values.proxy).https }}
+HTTPS_PROXY: {{ quote . }}
+{{- end }}
+{{- with ($.Values.proxy).http }}
+HTTP_PROXY: {{ quote . }}
+{{- end }}
+{{- with ($.Values.tracing).endpoint }}
+OTEL_EXPORTER_OTLP_ENDPOINT: {{ quote . }}
+OTEL_TRACES_SAMPLER: parentbased_traceidratio
+OTEL_TRACES_SAMPLER_ARG: {{ dig "sampleRatio" 1 $.Values.tracing | toJson | quote }}
+{{- end }}
+{{- if and $.Values.replacesIdentities (has $service.name (list "registry-authoring" "issuer" "trust-list" "verifier-oid4vp")) }}
+REPLACES_IDENTITY: {{ join "," $.Values.replacesIdentities | quote }}
 {{- end }}
 {{- with $auth }}
 MANAGEMENT_AUTH: {{ . }}
@@ -188,7 +202,7 @@ Secret or an earlier variable. If there is none, the text stays and matches no h
 {{- range $service.workload.extraEnv }}
 {{- if eq .name "NO_PROXY" }}{{ $given = .valueFrom | empty | ternary (.value | default "") "$(GIVEN_NO_PROXY)" }}{{ end }}
 {{- end }}
-{{- $hosts := list $given ".svc" ".cluster.local" }}
+{{- $hosts := concat (list $given ".svc" ".cluster.local") (($.Values.proxy).noProxy | default list) }}
 {{- range include "svc-trust.services" $ | fromYaml }}
 {{- $hosts = concat $hosts (list .host .fullName (printf "%s.%s" .fullName $.Release.Namespace)) }}
 {{- end }}

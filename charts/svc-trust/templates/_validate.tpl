@@ -7,11 +7,11 @@
 {{- if not $on }}
 {{- $faults = append $faults "Every service is switched off, so there is nothing to install." }}
 {{- end }}
-{{- if not (regexMatch "^[a-z][a-z0-9-]*$" .Release.Name) }}
+{{- if not (or .Values.fullnameOverride (regexMatch "^[a-z][a-z0-9-]*$" .Release.Name)) }}
 {{- $faults = append $faults "The release's name must start with a letter and have no dot, because Services are named after it." }}
 {{- end }}
-{{- if not .Values.image.registry }}
-{{- $faults = append $faults "image.registry is not set. Name the registry to which the images were pushed." }}
+{{- if not (include "svc-trust.imageRegistry" .) }}
+{{- $faults = append $faults "image.registry is not set. Name the registry to which the images were pushed, there or in global.imageRegistry." }}
 {{- end }}
 
 {{- $hosts := dict }}
@@ -22,6 +22,9 @@
 {{- $faults = append $faults (printf "%s has no public host. Set domain, or %s.host." $at $at) }}
 {{- end }}
 {{- with $service.host }}{{ $_ := set $hosts . (append (get $hosts . | default list) $name) }}{{ end }}
+{{- if and $service.workload.image (get ($.Values.image.digests | default dict) $name) }}
+{{- $faults = append $faults (printf "%s has a workload.image, so its image.digests would be ignored. Put the digest in that image's name." $at) }}
+{{- end }}
 {{- with $service.workload }}
 {{- if and .autoscaling.enabled (gt (int .autoscaling.minReplicas) (int .autoscaling.maxReplicas)) }}
 {{- $faults = append $faults (printf "%s autoscales with minReplicas above maxReplicas." $at) }}
@@ -172,7 +175,16 @@
 {{- if and .Values.monitoring.alerts.enabled (not .Values.monitoring.serviceMonitor.enabled) }}
 {{- $faults = append $faults "monitoring.alerts would never fire without monitoring.serviceMonitor, whose labels they select by." }}
 {{- end }}
-{{- if and .Values.ingress.enabled .Values.networkPolicy.enabled (not .Values.networkPolicy.ingressControllers) }}
+{{- if and .Values.extraCaCerts.configMap .Values.extraCaCerts.secret }}
+{{- $faults = append $faults "extraCaCerts has both a configMap and a secret, but Node reads one file. Put all certificates in one of them." }}
+{{- end }}
+{{- if and (eq (toString (.Values.serviceAccount).create) "false") (not .Values.serviceAccount.name) }}
+{{- $faults = append $faults "serviceAccount.create is false, so serviceAccount.name must name one that exists." }}
+{{- end }}
+{{- if and (.Values.gateway).enabled (not .Values.gateway.parentRefs) }}
+{{- $faults = append $faults "gateway.parentRefs is empty, so the HTTPRoutes would attach to no Gateway." }}
+{{- end }}
+{{- if and (or .Values.ingress.enabled (.Values.gateway).enabled) .Values.networkPolicy.enabled (not .Values.networkPolicy.ingressControllers) }}
 {{- $faults = append $faults "networkPolicy.ingressControllers is empty, so the ingress could reach no service." }}
 {{- end }}
 

@@ -1,12 +1,14 @@
 {{- define "svc-trust.bootstrapPod" -}}
 {{- $services := include "svc-trust.services" . | fromYaml }}
+{{- $access := include "svc-trust.publicAccess" . | fromYaml }}
 {{- $registry := get $services "registry-authoring" | default dict -}}
 metadata:
-  labels: {{- include "svc-trust.labels" (list . "bootstrap") | nindent 4 }}
+  {{- include "svc-trust.meta" (list . "bootstrap") | nindent 2 }}
 spec:
   serviceAccountName: {{ include "svc-trust.prefix" . }}-bootstrap
   automountServiceAccountToken: true
-  restartPolicy: OnFailure
+  {{- /* A pod that has failed stays, and its log says why. */}}
+  restartPolicy: Never
   {{- include "svc-trust.pod" (list . .Values.workload) | nindent 2 }}
   containers:
     {{- range $service := $services }}
@@ -20,6 +22,10 @@ spec:
         - --registry-url=http://{{ $registry.fullName }}.{{ $.Release.Namespace }}.svc
         - --method={{ $.Values.bootstrap.didMethod }}
         - --wait=600
+        - --once
+        {{- range $.Values.replacesIdentities }}
+        - {{ printf "--replaces=%s" . | toJson }}
+        {{- end }}
         {{- /* Kubernetes would expand $(NAME). */}}
         - {{ printf "--name=%s %s" $.Values.bootstrap.organisation (replace "-" " " . | title) | replace "$" "$$" | toJson }}
         - {{ printf "--contact-email=%s" $.Values.bootstrap.contactEmail | replace "$" "$$" | toJson }}
@@ -27,26 +33,31 @@ spec:
         - name: OPERATOR_TOKEN
           valueFrom:
             secretKeyRef: { name: {{ quote $registry.existingSecret }}, key: OPERATOR_TOKEN }
+        {{- range $access.env }}
+        - {{ toJson . }}
+        {{- end }}
+      volumeMounts: {{ toJson $access.volumeMounts }}
     {{- end }}
     {{- end }}
+  volumes: [{{ include "svc-trust.caVolume" . }}]
 {{- end }}
 
-{{- if .Values.bootstrap.enabled }}
+{{- if and .Values.bootstrap.enabled (not .Values.stopped) }}
 {{- $name := printf "%s-bootstrap" (include "svc-trust.prefix" .) }}
-{{- $labels := include "svc-trust.labels" (list . "bootstrap") }}
+{{- $meta := include "svc-trust.meta" (list . "bootstrap") }}
 {{- $pod := include "svc-trust.bootstrapPod" . }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: {{ $name }}
-  labels: {{- $labels | nindent 4 }}
+  {{- $meta | nindent 2 }}
 automountServiceAccountToken: false
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: {{ $name }}
-  labels: {{- $labels | nindent 4 }}
+  {{- $meta | nindent 2 }}
 rules:
   {{- /* Kubernetes cannot limit `create` by name. Nothing here can change or delete a Secret. */}}
   - apiGroups: ['']
@@ -67,7 +78,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: {{ $name }}
-  labels: {{- $labels | nindent 4 }}
+  {{- $meta | nindent 2 }}
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }} }
 subjects:
   - { kind: ServiceAccount, name: {{ $name }}, namespace: {{ quote .Release.Namespace }} }
@@ -77,7 +88,8 @@ apiVersion: batch/v1
 kind: Job
 metadata:
   name: {{ $name }}-{{ list $pod .Release.Revision | toJson | sha256sum | trunc 8 }}
-  labels: {{- $labels | nindent 4 }}
+  {{- $meta | nindent 2 }}
 spec:
+  backoffLimit: 2
   template: {{- $pod | nindent 4 }}
 {{- end }}

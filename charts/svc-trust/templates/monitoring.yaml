@@ -1,5 +1,4 @@
 {{- $name := include "svc-trust.prefix" . }}
-{{- $labels := include "svc-trust.labels" (list . "") | fromYaml }}
 {{- with .Values.monitoring.serviceMonitor }}
 {{- if .enabled }}
 ---
@@ -7,7 +6,7 @@ apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
   name: {{ $name }}
-  labels: {{ merge (dict) $labels .labels | toJson }}
+  {{- include "svc-trust.meta" (list $ "" (pick . "labels")) | nindent 2 }}
 spec:
   jobLabel: app.kubernetes.io/instance
   selector:
@@ -28,10 +27,23 @@ apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
   name: {{ $name }}
-  labels: {{ merge (dict) $labels .labels | toJson }}
+  {{- include "svc-trust.meta" (list $ "" (pick . "labels")) | nindent 2 }}
 spec:
   {{- $release := printf "namespace=%q, job=%q" $.Release.Namespace $.Release.Name }}
-  {{- $.Files.Get "files/alerts.yaml" | replace "job=\"svc-trust\"" $release | nindent 2 }}
+  {{- $alerts := . }}
+  {{- $rules := list }}
+  {{- range $.Files.Get "files/alerts.yaml" | replace "job=\"svc-trust\"" $release | fromYamlArray }}
+  {{- $runbook := printf "%s#%s" ($alerts.runbookUrl | default "docs/alerts.md") (lower .alert) }}
+  {{- $rule := mergeOverwrite (merge . (dict "runbookUrl" $runbook)) (get ($alerts.rules | default dict) .alert | default dict) }}
+  {{- if ne (toString $rule.enabled) "false" }}
+  {{- $annotations := dict "summary" $rule.summary "runbook_url" $rule.runbookUrl }}
+  {{- $expr := replace "THRESHOLD" (toJson $rule.threshold) $rule.expr }}
+  {{- $rules = append $rules (dict "alert" $rule.alert "expr" $expr "for" $rule.for "labels" (dict "severity" $rule.severity) "annotations" $annotations) }}
+  {{- end }}
+  {{- end }}
+  groups:
+    - name: svc-trust
+      rules: {{- toYaml $rules | nindent 8 }}
 {{- end }}
 {{- end }}
 {{- with .Values.monitoring.dashboard }}
@@ -41,7 +53,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   name: {{ $name }}-dashboard
-  labels: {{ merge (dict) $labels .labels | toJson }}
+  {{- include "svc-trust.meta" (list $ "" (pick . "labels")) | nindent 2 }}
 data:
   svc-trust.json: {{ $.Files.Get "files/dashboard.json" | toJson }}
 {{- end }}

@@ -12,7 +12,7 @@ apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
   name: {{ $service.fullName }}
-  labels: {{- include "svc-trust.labels" (list $ $service.name) | nindent 4 }}
+  {{- include "svc-trust.meta" (list $ $service.name) | nindent 2 }}
 spec:
   podSelector:
     matchLabels: {{- include "svc-trust.selector" (list $ $service.name) | nindent 6 }}

@@ -1,24 +1,48 @@
-{{- $services := list }}
-{{- range include "svc-trust.services" . | fromYaml }}
-{{- $guarded := and (not (empty .management)) (ne (include "svc-trust.auth" (list $ .)) "none") }}
-{{- $services = append $services (dict "host" .fullName "guarded" $guarded) }}
-{{- end }}
+{{- /*
+Each service's doctor runs first, in its own image and with the Secrets as they are now. A running pod may still have
+earlier ones. They are init containers, because `helm test --logs` needs a pod with one container.
+*/}}
+{{- $services := include "svc-trust.services" . | fromYaml }}
+{{- $access := include "svc-trust.publicAccess" . | fromYaml }}
+{{- $reports := dict "name" "reports" "mountPath" "/reports" }}
+{{- $volumes := list (dict "name" "reports" "emptyDir" (dict "medium" "Memory" "sizeLimit" "8Mi")) }}
+{{- with include "svc-trust.caVolume" . }}{{ $volumes = append $volumes (fromJson .) }}{{ end }}
+{{- $checked := list }}
 apiVersion: v1
 kind: Pod
 metadata:
   name: {{ include "svc-trust.prefix" . }}-test
-  labels: {{- include "svc-trust.labels" (list . "test") | nindent 4 }}
-  annotations:
-    helm.sh/hook: test
-    helm.sh/hook-delete-policy: before-hook-creation
+  {{- $hook := dict "helm.sh/hook" "test" "helm.sh/hook-delete-policy" "before-hook-creation" }}
+  {{- include "svc-trust.meta" (list . "test" (dict "labels" (.Values.test).podLabels "annotations" (merge $hook ((.Values.test).podAnnotations | default dict)))) | nindent 2 }}
 spec:
-  serviceAccountName: {{ include "svc-trust.prefix" . }}
+  serviceAccountName: {{ include "svc-trust.serviceAccount" . | quote }}
   automountServiceAccountToken: false
   restartPolicy: Never
   {{- include "svc-trust.pod" (list . .Values.workload) | nindent 2 }}
+  initContainers:
+    {{- range $index, $name := keys $services | sortAlpha }}
+    {{- $service := get $services $name }}
+    {{- $guarded := and (not (empty $service.management)) (ne (include "svc-trust.auth" (list $ $service)) "none") }}
+    {{- $checked = append $checked (dict "name" $name "host" $service.fullName "guarded" $guarded "publicHost" $service.host "probePath" $service.probePath) }}
+    {{- /* Two services may give different volumes one name. */}}
+    {{- $storage := include "svc-trust.storage" (list $ $service) | fromJson }}
+    {{- range concat $storage.volumes $storage.volumeMounts }}{{ $_ := set . "name" (printf "s%d-%s" $index .name | trunc 63 | trimSuffix "-") }}{{ end }}
+    {{- $volumes = concat $volumes $storage.volumes }}
+    - name: {{ $name }}
+      {{- include "svc-trust.serviceContainer" (list $ $service) | nindent 6 }}
+      command: [sh, -c, 'node /app/main.mjs --doctor --json --send-event >/reports/{{ $name }}.json 2>/reports/{{ $name }}.log; true']
+      resources: {{ toJson $service.workload.resources }}
+      volumeMounts: {{ append $storage.volumeMounts $reports | toJson }}
+    {{- end }}
   containers:
     - name: test
       {{- include "svc-trust.toolContainer" . | nindent 6 }}
       command: [node, --input-type=module, --eval, {{ .Files.Get "files/test.mjs" | toJson }}]
       env:
-        - { name: SERVICES, value: {{ toJson $services | toJson }} }
+        - { name: SERVICES, value: {{ toJson $checked | toJson }} }
+        - { name: IGNORED_CHECKS, value: {{ (.Values.test).ignoredChecks | default list | toJson | toJson }} }
+        {{- range $access.env }}
+        - {{ toJson . }}
+        {{- end }}
+      volumeMounts: {{ append $access.volumeMounts $reports | toJson }}
+  volumes: {{ toJson $volumes }}

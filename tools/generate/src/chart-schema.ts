@@ -1,5 +1,7 @@
-import type { ServiceName } from '@svc-trust/stack';
+import { readFileSync } from 'node:fs';
+import { type ServiceName, SERVICES } from '@svc-trust/stack';
 import { PROFILE_NAMES } from '@svc-trust/verifications';
+import { parse } from 'yaml';
 import * as z from 'zod';
 import type { ServiceSettings } from './ask-services';
 
@@ -8,7 +10,7 @@ const NOT_FOR_VALUES = new RegExp(
   '^(PORT|OPERATIONS_PORT|LISTEN_ADDRESS|NODE_ENV|DRAIN_DELAY_SEC|TRUST_PROXY|EXTERNAL_URL|ALLOW_INSECURE_LOOPBACK|' +
     'ACCEPTED_REGISTRY_HOSTS|EVENTS_ENABLED|VERIFIER_PROFILE|VERIFIER_DID|MANAGEMENT_.*|.*METADATA.*_FILE|TRUSTED_LISTS_FILE|' +
     'ISSUER_PROFILE|.*_ATTESTERS_FILE|CLAIMS_CALLBACK_URL|OIDC_ISSUER_URL|OIDC_CLIENT_ID|OPERATOR_CLAIM.*|' +
-    'SIGN_IN_CONFIG_FILE|VERIFIER_OAUTH_TOKEN_URL|VERIFIER_OAUTH_CLIENT_ID)$',
+    'REPLACES_IDENTITY|SIGN_IN_CONFIG_FILE|VERIFIER_OAUTH_TOKEN_URL|VERIFIER_OAUTH_CLIENT_ID)$',
 );
 
 const closed = (shape: z.ZodRawShape): z.ZodType => z.strictObject(shape).partial();
@@ -46,6 +48,12 @@ const workload = closed({
   spread: closed({ topologyKeys: z.array(text), required: flag }),
   podSecurityContext: closed({ runAsUser: userId, runAsGroup: userId, fsGroup: userId }),
   image: text,
+  topologySpreadConstraints: natives,
+  probes: closed({ startup: native, liveness: native, readiness: native }),
+  deploymentAnnotations: strings,
+  serviceAnnotations: strings,
+  initContainers: natives,
+  sidecars: natives,
   podAnnotations: strings,
   podLabels: strings,
   priorityClassName: text,
@@ -57,6 +65,18 @@ const workload = closed({
   extraVolumes: natives,
   extraVolumeMounts: natives,
 }).meta({ id: 'workload' });
+
+const alertRule = closed({
+  enabled: flag,
+  threshold: z.number().min(0),
+  for: text.regex(/^(\d+[smhd])+$/),
+  severity: text,
+  runbookUrl: text,
+}).meta({ id: 'alertRule' });
+const alerts = parse(readFileSync('charts/svc-trust/files/alerts.yaml', 'utf8')) as { alert: string }[];
+const each = (names: readonly string[], schema: z.ZodType): z.ZodType =>
+  closed(Object.fromEntries(names.map((name) => [name, schema])));
+const proxyUrl = orEmpty('[^@\\s]+');
 
 const signer = { host, identitySecret: orEmpty(NAME) };
 const OWN_VALUES: Record<ServiceName, z.ZodRawShape> = {
@@ -114,9 +134,21 @@ export function chartSchema(settings: ServiceSettings): object {
     image: closed({
       registry: orEmpty('[\\w.:/-]+'),
       tag: orEmpty('\\w[\\w.-]*'),
+      digests: each([...SERVICES, 'cli'], orEmpty('sha256:[0-9a-f]{64}')),
       pullPolicy: z.enum(['Always', 'IfNotPresent', 'Never']),
       pullSecrets: z.array(objectName),
     }),
+    fullnameOverride: orEmpty('[a-z]([a-z0-9-]{0,30}[a-z0-9])?'),
+    commonLabels: strings,
+    commonAnnotations: strings,
+    extraObjects: z.array(z.union([native, text])),
+    stopped: flag,
+    replacesIdentities: z.array(text.regex(/^[^\s,]+$/)),
+    serviceAccount: closed({ create: flag, name: orEmpty(NAME), annotations: strings, automountToken: flag }),
+    proxy: closed({ https: proxyUrl, http: proxyUrl, noProxy: z.array(text) }),
+    tracing: closed({ endpoint: orEmpty('https?://.+'), sampleRatio: z.number().min(0).max(1) }),
+    gateway: closed({ enabled: flag, parentRefs: natives, annotations: strings }),
+    test: closed({ ignoredChecks: z.array(text), podAnnotations: strings, podLabels: strings }),
     domain: host,
     existingSecret: objectName,
     redis: closed({ enabled: flag }),
@@ -136,7 +168,7 @@ export function chartSchema(settings: ServiceSettings): object {
       acceptedHosts: z.array(text.regex(new RegExp(`^${NAME}(:\\d+)?$`))),
       anyPublicHost: flag,
     }),
-    extraCaCerts: closed({ configMap: orEmpty(NAME), key: text }),
+    extraCaCerts: closed({ configMap: orEmpty(NAME), secret: orEmpty(NAME), key: text }),
     branding: closed({
       name: text,
       color: orEmpty('#?([0-9a-fA-F]{3}){1,2}'),
@@ -155,6 +187,7 @@ export function chartSchema(settings: ServiceSettings): object {
       className: text,
       annotations: strings,
       tlsSecret: objectName,
+      tlsAtLoadBalancer: flag,
       proxyHops: count(0),
     }),
     networkPolicy: closed({
@@ -166,7 +199,15 @@ export function chartSchema(settings: ServiceSettings): object {
     }),
     monitoring: closed({
       serviceMonitor: closed({ enabled: flag, interval: text.regex(/^\d+[sm]$/), labels: strings }),
-      alerts: closed({ enabled: flag, labels: strings }),
+      alerts: closed({
+        enabled: flag,
+        labels: strings,
+        runbookUrl: text,
+        rules: each(
+          alerts.map(({ alert }) => alert),
+          alertRule,
+        ),
+      }),
       dashboard: closed({ enabled: flag, labels: strings }),
     }),
   });

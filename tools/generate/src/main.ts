@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { readOpenApiDocuments, readServiceSettings } from './ask-services';
+import { chartReadme } from './chart-readme';
 import { chartSchema } from './chart-schema';
 import { clientOperations, clientTypes } from './client';
 import { settingsReference } from './settings-reference';
@@ -19,6 +20,7 @@ const files = {
   'libs/client/src/api/generated/types.ts': await clientTypes(documents),
   'libs/client/src/api/generated/operations.ts': clientOperations(documents),
   'charts/svc-trust/values.schema.json': JSON.stringify(chartSchema(settings)),
+  'charts/svc-trust/README.md': chartReadme(),
   'docs/settings.md': settingsReference(settings),
 };
 
