@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 const { paths } = JSON.parse(readFileSync('tsconfig.base.json', 'utf8')).compilerOptions;
 
 // These have commands of their own, `npm run test:<suite>`: they take minutes, and the whole machine.
-const SUITES = ['cluster', 'faults', 'package'];
+const SUITES = ['cluster', 'faults', 'package', 'upgrade'];
 const { SVC_TEST_SUITE } = process.env;
 
 export default {

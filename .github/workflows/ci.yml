@@ -49,18 +49,7 @@ jobs:
       - uses: azure/setup-helm@v4
       - uses: helm/kind-action@v1
         with: { cluster_name: kind }
-      - name: Build and load the images
-        run: docker/build localhost/svc-trust test | xargs kind load docker-image
-      - name: Install an ingress controller
-        run: >-
-          helm install traefik traefik --repo https://traefik.github.io/charts --namespace traefik --create-namespace
-      - name: Test
-        env: { CLUSTER_IMAGES: localhost/svc-trust, CLUSTER_IMAGE_TAG: test }
-        run: |
-          kubectl --namespace traefik rollout status deployment/traefik
-          CLUSTER_INGRESS_IP=$(kubectl --namespace traefik get service traefik --output 'jsonpath={.spec.clusterIP}')
-          export CLUSTER_INGRESS_IP
-          npm run test:cluster
+      - run: npm run test:cluster
 
   images:
     if: github.event_name == 'push'

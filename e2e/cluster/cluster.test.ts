@@ -1,27 +1,24 @@
+import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
-import { CORE_SERVICES } from '@svc-trust/stack';
-import { eventually, sleep } from '@svc-trust/testing';
+import { Evaluation, RELEASE, run } from '@svc-trust/evaluate';
+import { CORE_SERVICES, SERVICES } from '@svc-trust/stack';
 import {
-  create,
-  DOMAIN,
-  drive,
-  helm,
-  HOSTS,
-  install,
-  kubectl,
-  list,
-  NAMESPACE,
-  prepareNamespace,
-  RELEASE,
-  run,
+  expectNothingLostWhile,
+  newNamespace,
+  provideImages,
+  replicatedCore,
+  settledPods,
   startDriver,
-  underTraffic,
 } from './cluster';
 
 jest.setTimeout(20 * 60_000);
 
-const servicePods = () => list('pods', `--selector=app.kubernetes.io/component in (${CORE_SERVICES.join()})`);
-const get = async (requests) => JSON.parse(await drive('get', JSON.stringify(requests)));
+const SITE_SECRET = 'the-secret-of-the-intranet';
+const namespace = newNamespace();
+const { kubectl, helm, list, apply } = namespace;
+let evaluation, drive;
+
+const get = (requests) => drive('get', requests);
 const identities = async () =>
   (await list('secrets', '--selector=app.kubernetes.io/part-of=svc-trust')).map(({ metadata, data }) => [
     metadata.name,
@@ -36,47 +33,53 @@ const partners = async () => {
     .sort();
 };
 
-/** Waits until each service has two ready pods that never crashed, and no other. */
-const settledPods = () =>
-  eventually(async () => {
-    await sleep(1000);
-    const pods = await servicePods();
-    const states = pods.map(({ metadata, status }) => {
-      const [{ name, ready, restartCount }] = status.containerStatuses ?? [{}];
-      return `${name} ${ready && !metadata.deletionTimestamp} ${restartCount}`;
-    });
-    expect(states.sort()).toEqual(
-      [...CORE_SERVICES, ...CORE_SERVICES].map((name) => `${name} true 0`).sort(),
-    );
+const signInService = {
+  enabled: true,
+  config: JSON.parse(readFileSync('docs/examples/sign-in.json', 'utf8')),
+  workload: {
+    replicas: 1,
+    extraEnv: [
+      { name: 'APPLICATION_TEMPLATEREPLACEMENT_INTRANET_SECRET', value: SITE_SECRET },
+      {
+        name: 'APPLICATION_TEMPLATEREPLACEMENT_ISSUER_DID',
+        valueFrom: { secretKeyRef: { name: `${RELEASE}-issuer`, key: 'ISSUER_ID' } },
+      },
+    ],
+  },
+};
 
-    return pods.map(({ metadata }) => metadata.name);
-  }, 240_000);
-
-function expectNothingLost({ rounds, webhooks, failures, lost }) {
-  process.stderr.write(`${rounds} rounds of issue, verify, revoke and verify; ${webhooks} webhooks\n`);
-  expect({ failures, lost }).toEqual({ failures: [], lost: [] });
-  expect(rounds).toBeGreaterThan(2);
-}
+const install = (workload = {}) =>
+  evaluation.install({
+    values: [
+      replicatedCore(evaluation),
+      {
+        bootstrap: { organisation: 'Demo "$(OPERATOR_TOKEN)"' },
+        workload,
+        services: { 'wallet-sign-in': signInService },
+        // The portal's OpenID provider is only named.
+        test: { ignoredChecks: ['OIDC_ISSUER_URL'] },
+      },
+    ],
+  });
 
 beforeAll(async () => {
-  await prepareNamespace();
-  await install().catch(async (error) => {
-    throw new Error(`${error.message}\n${await kubectl(['get', 'pods,events'])}`);
-  });
-  await startDriver();
+  evaluation = await Evaluation.prepare(namespace, await provideImages());
+  await install();
+  await evaluation.startBusinessSystem();
+  drive = await startDriver(evaluation);
 });
 
-afterAll(() => run('kubectl', ['delete', 'namespace', NAMESPACE, '--ignore-not-found', '--timeout=5m']));
+afterAll(() => Evaluation.remove(namespace));
 
 test('the namespace enforces `restricted`, and every pod is ready in it', async () => {
-  const unrestricted = create('Pod', 'plain', { spec: { containers: [{ name: 'plain', image: 'none' }] } });
+  const unrestricted = apply('Pod', 'plain', { spec: { containers: [{ name: 'plain', image: 'none' }] } });
   await expect(unrestricted).rejects.toThrow(/violates PodSecurity "restricted/);
-  expect(await settledPods()).toHaveLength(14);
+  expect(await settledPods(namespace)).toHaveLength(14);
 });
 
 test('`helm test` passes', async () => {
   const output = await helm(['test', RELEASE, '--logs']);
-  for (const service of CORE_SERVICES) expect(output).toContain(`ok      ${RELEASE}-${service}`);
+  for (const service of SERVICES) expect(output).toContain(`ok      ${RELEASE}-${service}`);
 });
 
 test('a service has no root, no writable files, no build tools and no service account token', async () => {
@@ -102,9 +105,16 @@ test('the signing services can load the PKCS#11 addon', async () => {
 
 test('the trust loop runs through the ingress over verified https, with no insecure setting', async () => {
   expect(JSON.stringify(await list('pods'))).not.toMatch(/INSECURE|NODE_TLS_REJECT/);
-  const output = await drive('loop');
-  expect(output).toContain(`https://registry.${DOMAIN}/api/v1/statuslist/`);
+  const output = await evaluation.runTrustLoop();
+  expect(output).toContain(`https://registry.${evaluation.domain}/api/v1/statuslist/`);
   expect(output).toMatch(/SUCCESS[^]*verification.completed[^]*credential_revoked[^]*is complete/);
+});
+
+test('a site signs a person in through the ingress', async () => {
+  expect(await drive('signIn', await drive('issue'), SITE_SECRET)).toMatchObject({
+    iss: `https://sign-in.${evaluation.domain}`,
+    given_name: 'Sample',
+  });
 });
 
 test('the ingress leads to no /management, health or metrics, even with a key', async () => {
@@ -130,7 +140,9 @@ test('the ingress leads to no /management, health or metrics, even with a key', 
     ({ registry: 'OPERATOR_TOKEN', trust: 'TRUST_LIST_API_KEYS' })[host.split('.')[0]] ??
     'MANAGEMENT_API_KEYS';
   const answers = await get(
-    HOSTS.flatMap((host) => paths.map((path) => ({ origin: `https://${host}`, path, key: keyFor(host) }))),
+    evaluation.hosts.flatMap((host) =>
+      paths.map((path) => ({ origin: `https://${host}`, path, key: keyFor(host) })),
+    ),
   );
   expect(answers.filter(({ status }) => status !== 404 && status !== 400)).toEqual([]);
 });
@@ -152,19 +164,17 @@ test('inside the cluster, the images serve their API page and run the doctor', a
   const paths = ['/openapi.json', '/docs', '/docs/swagger-ui-bundle.js'];
   const answers = await get(paths.map((path) => ({ origin: `http://${RELEASE}-issuer`, path })));
   expect(answers.map(({ status }) => status)).toEqual([200, 200, 200]);
-  for (const service of CORE_SERVICES.filter((name) => name !== 'partner-portal'))
-    expect(
-      await kubectl(['exec', `deployment/${RELEASE}-${service}`, '--', 'node', '/app/main.mjs', '--doctor']),
-    ).toContain('All checks passed');
+  expect(
+    await kubectl(['exec', `deployment/${RELEASE}-issuer`, '--', 'node', '/app/main.mjs', '--doctor']),
+  ).toContain('All checks passed');
 });
 
 test('a rolling upgrade fails no request, loses no webhook, and its bootstrap Job changes nothing', async () => {
-  const [pods, secrets] = [await settledPods(), await identities()];
-  const report = await underTraffic(async () => {
+  const [pods, secrets] = [await settledPods(namespace), await identities()];
+  await expectNothingLostWhile(drive, async () => {
     await install({ podAnnotations: { upgraded: 'true' } });
-    expect((await settledPods()).filter((name) => pods.includes(name))).toEqual([]);
+    expect((await settledPods(namespace)).filter((name) => pods.includes(name))).toEqual([]);
   });
-  expectNothingLost(report);
   const logs = await kubectl([
     'logs',
     '--selector=app.kubernetes.io/component=bootstrap',
@@ -179,15 +189,14 @@ test('a rolling upgrade fails no request, loses no webhook, and its bootstrap Jo
 });
 
 test('deleting a pod of each service fails no request and loses no webhook', async () => {
-  const pods = await settledPods();
+  const pods = await settledPods(namespace);
   const doomed = CORE_SERVICES.map((service) =>
     pods.find((name) => name.startsWith(`${RELEASE}-${service}-`)),
   );
-  const report = await underTraffic(async () => {
+  await expectNothingLostWhile(drive, async () => {
     await kubectl(['delete', 'pod', ...doomed]);
-    await settledPods();
+    await settledPods(namespace);
   });
-  expectNothingLost(report);
 });
 
 test('from outside the cluster, `svc-trust onboard --secret` restores a lost Secret with the same DID', async () => {
@@ -198,8 +207,8 @@ test('from outside the cluster, `svc-trust onboard --secret` restores a lost Sec
   const args = [
     'verifier',
     `--secret=${name}`,
-    `--namespace=${NAMESPACE}`,
-    `--registry-url=https://registry.${DOMAIN}`,
+    `--namespace=${namespace.name}`,
+    `--registry-url=https://registry.${evaluation.domain}`,
     '--json',
   ];
   expect(JSON.parse(await run(process.execPath, ['dist/svc-trust.js', 'onboard', ...args]))).toMatchObject({

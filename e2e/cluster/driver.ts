@@ -1,32 +1,36 @@
-// The cluster test's business system and wallet. It runs in a pod, so that its calls take the ways that users' calls do.
+// The cluster tests' business system, wallet and site. It runs in a pod, and takes one command on each line.
 import { once } from 'node:events';
 import { request as httpRequest } from 'node:http';
 import { request as httpsRequest } from 'node:https';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { listAll, verifierClient } from '@svc-trust/client';
+import { parseCertificates } from '@svc-trust/crypto';
+import { ecosystemInCluster } from '@svc-trust/evaluate';
 import {
-  clientsOf,
   offerCredential,
   provideStatusList,
   Receiver,
   revoke,
-  runTrustLoop,
   verify,
+  vouchForIssuer,
+  withMongodb,
 } from '@svc-trust/stack';
-import { collect } from '@svc-trust/wallet';
+import { collect, present, readRequest } from '@svc-trust/wallet';
+import * as oidc from 'openid-client';
+import { Browser } from '../sign-in/browser';
 
-const { MANAGEMENT_API_KEYS, TRUST_LIST_API_KEYS, ISSUER_ID, TRUST_ANCHOR_DID, DOMAIN, RELEASE } =
-  process.env;
-const ecosystem = {
-  apis: clientsOf((service) => ({
-    url: `http://${RELEASE}-${service}`,
-    apiKey: service === 'trust-list' ? TRUST_LIST_API_KEYS : MANAGEMENT_API_KEYS,
-  })),
-  issuerDid: ISSUER_ID,
-  anchor: { did: TRUST_ANCHOR_DID, trust_registry_uri: `https://trust.${DOMAIN}` },
-  allowInsecureLoopback: false,
-  receiver: { address: '0.0.0.0', port: 8000, host: 'business-system' },
-};
+const { DOMAIN, MANAGEMENT_API_KEYS } = process.env;
+const ecosystem = ecosystemInCluster();
+const wallet = new Map();
+let traffic;
+
+async function issue(statusList) {
+  const offer = await offerCredential(ecosystem, statusList ?? (await provideStatusList(ecosystem)));
+  wallet.set(offer.management_id, await collect(offer.offer_deeplink));
+  return offer.management_id;
+}
 
 /** The path goes out as it is given: fetch would resolve its dots first. */
 async function get({ origin, path, key = '' }) {
@@ -36,18 +40,17 @@ async function get({ origin, path, key = '' }) {
   return { origin, path, status: answer.statusCode, body: await text(answer) };
 }
 
-/** Issues, verifies, revokes and verifies again, with no retry, until stdin closes. */
-async function traffic() {
+/** Issues, verifies, revokes and verifies again, with no retry. Returns what stops it and reports. */
+async function startTraffic() {
   const receiver = await Receiver.register(ecosystem, 'traffic');
   const statusList = await provideStatusList(ecosystem);
   const [failures, announced] = [[], []];
   let [running, rounds] = [true, 0];
   const round = async () => {
-    const { management_id: id, offer_deeplink: deeplink } = await offerCredential(ecosystem, statusList);
-    const held = await collect(deeplink);
-    announced.push(`${id} ISSUED`, (await verify(ecosystem, held, null)).id);
+    const id = await issue(statusList);
+    announced.push(`${id} ISSUED`, (await verify(ecosystem, wallet.get(id), null)).id);
     await revoke(ecosystem, id);
-    announced.push(`${id} REVOKED`, (await verify(ecosystem, held, 'credential_revoked')).id);
+    announced.push(`${id} REVOKED`, (await verify(ecosystem, wallet.get(id), 'credential_revoked')).id);
     const page = await fetch(`https://portal.${DOMAIN}/directory`);
     if (!page.ok) throw new Error(`the portal answered ${page.status}`);
     await page.text();
@@ -57,22 +60,108 @@ async function traffic() {
     for (; running; await sleep(100))
       await round().catch((error) => failures.push(`${new Date().toISOString()} ${error.message}`));
   });
-  console.log('running');
   setTimeout(() => (running = false), 15 * 60_000).unref();
-  await text(process.stdin);
-  running = false;
-  await Promise.all(clients);
-  const lost = [];
-  await Promise.all(
-    announced.map((subject) => receiver.eventFor(subject, undefined, 90_000).catch(() => lost.push(subject))),
-  );
-  await receiver.close();
-  return { rounds, webhooks: announced.length, failures, lost };
+  return async () => {
+    running = false;
+    await Promise.all(clients);
+    const lost = [];
+    await Promise.all(
+      announced.map((subject) =>
+        receiver.eventFor(subject, undefined, 90_000).catch(() => lost.push(subject)),
+      ),
+    );
+    await receiver.close();
+    return { rounds, webhooks: announced.length, failures, lost };
+  };
 }
 
-const [command, argument] = process.argv.slice(2);
-if (command === 'loop') await runTrustLoop(ecosystem, new AbortController().signal);
-else
-  console.log(
-    JSON.stringify(await (command === 'get' ? Promise.all(JSON.parse(argument).map(get)) : traffic())),
+/** As the site of docs/examples/sign-in.json. Returns the ID token's claims. */
+async function signIn(id, secret) {
+  const url = `https://sign-in.${DOMAIN}`;
+  const client = await oidc.discovery(new URL(url), 'intranet', secret);
+  const pkceCodeVerifier = oidc.randomPKCECodeVerifier();
+  const browser = new Browser(url);
+  const { link } = await browser.go(
+    oidc.buildAuthorizationUrl(client, {
+      redirect_uri: 'http://localhost:4180/oauth2/callback',
+      scope: 'openid profile',
+      code_challenge: await oidc.calculatePKCECodeChallenge(pkceCodeVerifier),
+      code_challenge_method: 'S256',
+    }),
   );
+  const { site } = await browser.go((await present(await readRequest(link), wallet.get(id))).redirectUri);
+  return (await oidc.authorizationCodeGrant(client, site, { pkceCodeVerifier })).claims();
+}
+
+/** At another release's verifier, which the wallet knows only by its authority. */
+async function presentToCertified(id, url, authority) {
+  const verifier = verifierClient({ url, apiKey: MANAGEMENT_API_KEYS });
+  const created = await verifier.createVerification({
+    profile: 'oid4vp-1.0',
+    client_id_prefix: 'x509_hash',
+    accepted_issuer_dids: [ecosystem.issuerDid],
+    dcql_query: { credentials: [{ id: 'id', format: 'dc+sd-jwt', meta: { vct_values: ['demo-id-v1'] } }] },
+  });
+  const request = await readRequest(created.verification_deeplink, {
+    trustedCertificates: parseCertificates(authority),
+  });
+  await present(request, wallet.get(id));
+  return [
+    new URL(created.verification_deeplink).searchParams.get('client_id'),
+    (await verifier.waitForResult(created.id)).state,
+  ];
+}
+
+/** Step 2 of a restore. */
+async function closeStatusLists() {
+  const { issuer, trustList } = ecosystem.apis;
+  for (const { id } of await listAll(issuer.listStatusLists))
+    await issuer.changeStatusListKey(id, { closed: true });
+  for (const { id } of await listAll(trustList.listStatusLists))
+    await trustList.closeStatusList(id, { closed: true });
+}
+
+const inEachDatabase = (url, use) =>
+  withMongodb(url, async (client) => {
+    const { databases } = await client.db('admin').admin().listDatabases();
+    const ours = databases.filter(({ name }) => !['admin', 'config', 'local'].includes(name));
+    return Promise.all(ours.map(({ name }) => use(client.db(name))));
+  });
+
+const commands = {
+  get: (requests) => Promise.all(requests.map(get)),
+  vouch: () => vouchForIssuer(ecosystem),
+  issue,
+  revoke: (id) => revoke(ecosystem, id),
+  revokeUnrecorded: async (id) => {
+    const { uri, idx } = wallet.get(id)[0].credential.claims.status.status_list;
+    const list = (await listAll(ecosystem.apis.issuer.listStatusLists)).find(
+      ({ statusRegistryUrl }) => statusRegistryUrl === uri,
+    );
+    await ecosystem.apis.issuer.revokeEntries(list.id, { indexes: [idx] });
+  },
+  verify: async (id, expectedCode) => (await verify(ecosystem, wallet.get(id), expectedCode)).state,
+  startTraffic: async () => void (traffic = await startTraffic()),
+  stopTraffic: () => traffic(),
+  signIn,
+  presentToCertified,
+  closeStatusLists,
+  countDocuments: async (url, names) =>
+    (
+      await inEachDatabase(url, (db) =>
+        Promise.all(names.map((name) => db.collection(name).countDocuments())),
+      )
+    )
+      .flat()
+      .reduce((a, b) => a + b),
+  dropDatabases: (url) => inEachDatabase(url, (db) => db.dropDatabase()),
+};
+
+for await (const line of createInterface(process.stdin)) {
+  const [name, ...args] = JSON.parse(line);
+  const answer = await commands[name](...args).then(
+    (result) => ({ result }),
+    (error) => ({ error: `${name}: ${error.message}` }),
+  );
+  console.log(JSON.stringify(answer));
+}

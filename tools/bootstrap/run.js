@@ -3,7 +3,7 @@ import { fileURLToPath, pathToFileURL, URL } from 'node:url';
 import { runCommand } from './command.js';
 import { NX, NX_ENV, prepare, prepareForNpm } from './prepare.js';
 
-const OWN_PROGRAMS = ['bench', 'conformance'];
+const OWN_PROGRAMS = ['bench', 'conformance', 'evaluate'];
 const BROWSER_PROJECTS = [
   'libs/browser',
   'libs/web/page',
@@ -49,9 +49,10 @@ async function run() {
     await runTool('eslint', ['--max-warnings=0', '.']);
     await runTool('prettier', ['--check', '.']);
   } else if (command !== 'build') {
+    const [program = ''] = command.split(':');
     /** @type {{ main(command: string, args: string[], signal: AbortSignal): Promise<number> }} */
     const tool = await import(
-      pathToFileURL(`dist/${OWN_PROGRAMS.includes(command) ? command : 'stack'}.js`).href
+      pathToFileURL(`dist/${OWN_PROGRAMS.includes(program) ? program : 'stack'}.js`).href
     );
     process.exit(await tool.main(command, args, signal));
   }

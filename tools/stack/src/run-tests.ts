@@ -22,7 +22,7 @@ export async function runTests(
   const claim = await claimDirectory(directory);
   const supervisor = new Supervisor({ directory, signal: interrupted });
   try {
-    const bringsItsOwn = suite === 'faults' || (suite === 'cluster' && !process.env.CLUSTER_STORES_ADDRESS);
+    const bringsItsOwn = ['faults', 'cluster', 'upgrade'].includes(suite ?? '');
     const stores = bringsItsOwn
       ? undefined
       : await startStores({ directory, ports: new Ports(), supervisor, signal: interrupted });

@@ -69,7 +69,8 @@ export async function provideStatusList({ apis, issuerDid }: Ecosystem): Promise
   const content = await listAll(apis.issuer.listStatusLists);
   const list =
     content.find(
-      ({ config, remainingListEntries }) => config.purpose === purpose && remainingListEntries > 0,
+      ({ config, closed, remainingListEntries }) =>
+        config.purpose === purpose && !closed && remainingListEntries > 0,
     ) ??
     (await apis.issuer.createStatusList({
       type: 'TOKEN_STATUS_LIST',
