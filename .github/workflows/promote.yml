@@ -53,7 +53,7 @@ jobs:
         if: inputs.stage == 'stable'
         run: |
           version=$(jq -r .version package.json)
-          yq -i ".image.registry = \"ghcr.io/${GITHUB_REPOSITORY,,}\"" charts/svc-trust/values.yaml
+          yq -i ".annotations[\"svc-trust/image-registry\"] = \"ghcr.io/${GITHUB_REPOSITORY,,}\"" charts/svc-trust/Chart.yaml
           helm package charts/svc-trust
           helm push "svc-trust-$version.tgz" "oci://ghcr.io/${GITHUB_REPOSITORY,,}/charts"
           gh release create "v$version" "svc-trust-$version.tgz" --target "$GITHUB_SHA" --generate-notes \

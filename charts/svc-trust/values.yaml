@@ -5,7 +5,7 @@ global:
   imageRegistry: ''
 
 image:
-  # Required, here or in global.imageRegistry. An image is <registry>/<service>:<tag>.
+  # Required, here or in global.imageRegistry, unless the chart is a published one. An image is <registry>/<service>:<tag>.
   registry: ''
   # Without it, the chart's appVersion.
   tag: ''
@@ -17,12 +17,13 @@ image:
   pullSecrets: []
 
 # The start of every object's name, in place of the release's name. It has at most 32 characters.
+# Choose it before the first install: it also names the identity Secrets, and the registry's Service in them.
 fullnameOverride: ''
 # For every object and pod of the chart.
 commonLabels: {}
 # For every object and pod of the chart.
 commonAnnotations: {}
-# Further manifests, as objects or as texts. They are templates.
+# Further manifests. An object gets the chart's labels and is otherwise left alone. A text is a Helm template.
 extraObjects: []
 
 # Stops every service, also those that autoscale, as a restore needs it.
@@ -88,7 +89,7 @@ registries:
 # A ConfigMap or a Secret with further root certificates in PEM, for a private CA.
 extraCaCerts: { configMap: '', secret: '', key: ca.crt }
 
-# A forward proxy for outbound requests. One that has a password goes into a service's extraSecrets, as HTTPS_PROXY.
+# A forward proxy for outbound requests. One that has a password goes instead into a service's extraSecrets, as HTTPS_PROXY.
 proxy:
   # For https, such as http://proxy.example:3128.
   https: ''
@@ -121,11 +122,14 @@ bootstrap:
   contactEmail: ''
   # Wallets such as Credo resolve only did:webvh:1.0.
   didMethod: did:tdw:0.3
+  # Such as those that keep a service mesh out, whose sidecar would never let the Job end.
+  podAnnotations: {}
+  podLabels: {}
 
 # Each service also takes `existingSecret`, and `workload` with any of the keys of the `workload` below.
 # `settings` are those of docs/settings.md that are not secret and have no value of their own here.
-# `identitySecret` is what `svc-trust onboard --secret` writes. Without it, <release>-issuer, -verifier or
-# -trust-anchor. The keys of `extraSecrets` become further settings.
+# `identitySecret` is what `svc-trust onboard --secret` writes. Without it, <name>-issuer, -verifier or
+# -trust-anchor, after the release or fullnameOverride. The keys of `extraSecrets` become further settings.
 services:
   registry-authoring:
     enabled: true

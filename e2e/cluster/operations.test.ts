@@ -149,14 +149,11 @@ test('the restore drill, after `helm test` has named an empty database', async (
       (await list('deployments', '--selector=app.kubernetes.io/component=issuer'))[0].spec.replicas,
     ).toBe(2),
   );
+  const services = `--selector=app.kubernetes.io/instance=${RELEASE},app.kubernetes.io/component notin (test,bootstrap)`;
+  expect(await list('pods', services)).not.toEqual([]);
   await upgrade('--set=stopped=true');
-  await kubectl([
-    'wait',
-    'pods',
-    '--for=delete',
-    '--selector=app.kubernetes.io/part-of=svc-trust,app.kubernetes.io/component!=test',
-    '--timeout=3m',
-  ]);
+  await kubectl(['wait', 'pods', '--for=delete', '--timeout=3m', services]);
+  expect(await list('pods', services)).toEqual([]);
   await mongoTool('mongorestore', '--oplogReplay', '--drop', archive);
   await upgrade('--set=stopped=false', '--wait', '--wait-for-jobs');
 
@@ -174,9 +171,11 @@ test('neither a new release name nor lost Secrets make a second DID', async () =
   const values = await helm(['get', 'values', RELEASE, '--output=json']);
   await helm(['install', 'other', CHART, '--values=-', '--set=ingress.enabled=false'], values);
   await bootstrapLog('other', refusal);
+  await helm(['uninstall', 'other']);
   await kubectl(['delete', 'secret', `${RELEASE}-issuer`, `${RELEASE}-issuer-owner`]);
   await upgrade();
   await bootstrapLog(RELEASE, refusal);
+  expect(await failedChecks()).toContainEqual(expect.stringMatching(/^settings: ISSUER_ID/));
   expect((await list('secrets')).filter(({ metadata }) => metadata.name.includes('issuer'))).toEqual([]);
 });
 

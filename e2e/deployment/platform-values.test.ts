@@ -72,7 +72,12 @@ describeWith('helm', 'kustomize')('the chart', () => {
     const chart = render('evaluation', {
       serviceAccount: { create: false, name: 'ours' },
       extraObjects: [
-        { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: '{{ .Release.Name }}-object' } },
+        {
+          apiVersion: 'v1',
+          kind: 'ConfigMap',
+          metadata: { name: 'svc-object' },
+          data: { url: '{{ .user }}' },
+        },
         'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: {{ .Release.Name }}-text }',
       ],
       workload: {
@@ -94,7 +99,34 @@ describeWith('helm', 'kustomize')('the chart', () => {
     expect(
       ['Deployment', 'Service'].map((kind) => chart.one(kind, 'issuer').metadata.annotations.on),
     ).toEqual(['deployment', 'service']);
-    for (const name of ['object', 'text']) expect(chart.one('ConfigMap', name)).toBeDefined();
+    expect(chart.one('ConfigMap', 'text')).toBeDefined();
+    expect(chart.one('ConfigMap', 'object')).toMatchObject({
+      metadata: { labels: { 'app.kubernetes.io/instance': 'svc' } },
+      data: { url: '{{ .user }}' },
+    });
+  });
+
+  test("gives the test the services' volumes, init containers and egress rules, each once", () => {
+    const volumeMounts = [{ name: 'module', mountPath: '/hsm' }];
+    const chart = render('evaluation', {
+      networkPolicy: { egress: [{ ports: [{ port: 443 }] }] },
+      workload: {
+        extraVolumes: [{ name: 'module', persistentVolumeClaim: { claimName: 'hsm' } }],
+        extraVolumeMounts: volumeMounts,
+        initContainers: [{ name: 'stage', image: 'vendor', volumeMounts }],
+      },
+    });
+    const { volumes, initContainers } = chart.one('Pod', 'test').spec;
+    const claims = volumes.filter(({ persistentVolumeClaim }) => persistentVolumeClaim);
+    expect([claims, initContainers.filter(({ image }) => image === 'vendor')]).toMatchObject([
+      [{}],
+      [initContainers[0]],
+    ]);
+    for (const container of initContainers)
+      expect(container.volumeMounts).toContainEqual({ name: claims[0].name, mountPath: '/hsm' });
+    expect(chart.one('NetworkPolicy', 'test').spec.egress).toEqual(
+      chart.one('NetworkPolicy', 'issuer').spec.egress,
+    );
   });
 
   test('gives every container the CA of a Secret and the proxy, and every service the collector', () => {

@@ -55,5 +55,5 @@ networkPolicy:
 
 monitoring:
   serviceMonitor: { enabled: true }
-  alerts: { enabled: true }
+  alerts: { enabled: true, runbookUrl: 'https://wiki.example.org/svc-trust/alerts' }
   dashboard: { enabled: true }

@@ -52,7 +52,7 @@ async function checkPublicPath({ publicHost, probePath }) {
 async function checkNothingExposed({ publicHost }) {
   // A host that cannot be reached exposes nothing, and fails another check.
   const answer = await get(`https://${publicHost}/management/api`).catch(() => undefined);
-  if (answer?.status === 401 && answer.headers.has('x-request-id'))
+  if (answer?.headers.has('x-request-id') && /json/.test(answer.headers.get('content-type')))
     throw new Error(`https://${publicHost}/management reaches the service; route only its public paths`);
   return '/management is not among them';
 }
@@ -64,12 +64,12 @@ const finding = (check, run, service) =>
   );
 
 for (const service of JSON.parse(process.env.SERVICES)) {
-  const { host, guarded, publicHost, probePath } = service;
+  const { host, managed, guarded, publicHost, probePath } = service;
   const own = [
     finding('replicas', checkReplicas, service),
     guarded && finding('/management', checkGuard, service),
     probePath && finding('public address', checkPublicPath, service),
-    guarded && publicHost && finding('public paths', checkNothingExposed, service),
+    managed && publicHost && finding('public paths', checkNothingExposed, service),
   ];
   const findings = [...doctorFindings(service), ...(await Promise.all(own.filter(Boolean)))];
   const fails = ({ ok, check }) => !ok && !ignored.includes(check);

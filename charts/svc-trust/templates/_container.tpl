@@ -53,7 +53,10 @@ envFrom:
   - secretRef: { name: {{ quote . }} }
   {{- end }}
 env:
-  {{- range $name, $value := omit (include "svc-trust.allSettings" . | fromYaml) "NO_PROXY" }}
+  {{- $settings := include "svc-trust.allSettings" . | fromYaml }}
+  {{- /* Server-side apply refuses a variable that stands twice. */}}
+  {{- range $service.workload.extraEnv }}{{ if regexMatch "^(HTTPS?_PROXY$|OTEL_)" .name }}{{ $_ := unset $settings .name }}{{ end }}{{ end }}
+  {{- range $name, $value := omit $settings "NO_PROXY" }}
   {{- /* Kubernetes would expand $(NAME). */}}
   - { name: {{ $name }}, value: {{ replace "$" "$$" $value | toJson }} }
   {{- end }}

@@ -71,8 +71,9 @@ annotations: {{- toYaml . | nindent 2 }}
 {{- end }}
 {{- end }}
 
+{{/* A published chart names its images' registry in the annotation, so that a mirror in either value goes first. */}}
 {{- define "svc-trust.imageRegistry" -}}
-{{ .Values.image.registry | default (.Values.global).imageRegistry | default "" | trimSuffix "/" }}
+{{ .Values.image.registry | default (.Values.global).imageRegistry | default (index .Chart.Annotations "svc-trust/image-registry") | trimSuffix "/" }}
 {{- end }}
 
 {{/* It takes (list $ <program>). */}}
@@ -110,4 +111,9 @@ annotations: {{- toYaml . | nindent 2 }}
 {{- if and $service.management (ne $service.name "registry-authoring") }}
 {{- $service.auth | default (first .).Values.management.auth }}
 {{- end }}
+{{- end }}
+
+{{/* For a volume or a container. Two of one name get the same only if they are alike. */}}
+{{- define "svc-trust.nameByContent" -}}
+{{ .name | trunc 56 | trimSuffix "-" }}-{{ toJson . | sha256sum | trunc 6 }}
 {{- end }}

@@ -181,6 +181,9 @@
 {{- if and (eq (toString (.Values.serviceAccount).create) "false") (not .Values.serviceAccount.name) }}
 {{- $faults = append $faults "serviceAccount.create is false, so serviceAccount.name must name one that exists." }}
 {{- end }}
+{{- if and (eq (toString (.Values.serviceAccount).create) "false") (.Values.serviceAccount).annotations }}
+{{- $faults = append $faults "serviceAccount.create is false, so serviceAccount.annotations would go nowhere. Put them on your own." }}
+{{- end }}
 {{- if and (.Values.gateway).enabled (not .Values.gateway.parentRefs) }}
 {{- $faults = append $faults "gateway.parentRefs is empty, so the HTTPRoutes would attach to no Gateway." }}
 {{- end }}

@@ -3,7 +3,8 @@
 {{- $access := include "svc-trust.publicAccess" . | fromYaml }}
 {{- $registry := get $services "registry-authoring" | default dict -}}
 metadata:
-  {{- include "svc-trust.meta" (list . "bootstrap") | nindent 2 }}
+  {{- $own := dict "labels" .Values.bootstrap.podLabels "annotations" .Values.bootstrap.podAnnotations }}
+  {{- include "svc-trust.meta" (list . "bootstrap" $own) | nindent 2 }}
 spec:
   serviceAccountName: {{ include "svc-trust.prefix" . }}-bootstrap
   automountServiceAccountToken: true

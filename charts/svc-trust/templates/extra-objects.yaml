@@ -1,4 +1,9 @@
 {{- range .Values.extraObjects }}
 ---
-{{ tpl (kindIs "string" . | ternary . (toYaml .)) $ }}
+{{- if kindIs "string" . }}
+{{ tpl . $ }}
+{{- else }}
+{{- /* Not a template: an ExternalSecret, for one, has {{ }} of its own. */}}
+{{ merge (deepCopy .) (dict "metadata" (include "svc-trust.meta" (list $ "") | fromYaml)) | toYaml }}
+{{- end }}
 {{- end }}

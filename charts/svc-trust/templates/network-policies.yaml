@@ -1,3 +1,14 @@
+{{- define "svc-trust.egress" -}}
+egress:
+  - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
+  - to:
+      - podSelector:
+          matchLabels: {{- include "svc-trust.selector" (list . "") | nindent 12 }}
+  {{- range .Values.networkPolicy.egress }}
+  - {{ toJson . }}
+  {{- end }}
+{{- end }}
+
 {{- if .Values.networkPolicy.enabled }}
 {{- $policy := .Values.networkPolicy }}
 {{- range $service := include "svc-trust.services" . | fromYaml }}
@@ -35,15 +46,20 @@ spec:
         {{- range $policy.monitoring }}
         - {{ toJson . }}
         {{- end }}
-  {{- with $policy.egress }}
-  egress:
-    - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
-    - to:
-        - podSelector:
-            matchLabels: {{- include "svc-trust.selector" (list $ "") | nindent 14 }}
-    {{- range . }}
-    - {{ toJson . }}
-    {{- end }}
-  {{- end }}
+  {{- if $policy.egress }}{{ include "svc-trust.egress" $ | nindent 2 }}{{ end }}
+{{- end }}
+{{- if $policy.egress }}
+---
+{{- /* Otherwise the doctors would reach what the services cannot. */}}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ include "svc-trust.prefix" . }}-test
+  {{- include "svc-trust.meta" (list . "test") | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels: {{- include "svc-trust.selector" (list . "test") | nindent 6 }}
+  policyTypes: [Egress]
+  {{- include "svc-trust.egress" . | nindent 2 }}
 {{- end }}
 {{- end }}

@@ -8,6 +8,7 @@ earlier ones. They are init containers, because `helm test --logs` needs a pod w
 {{- $volumes := list (dict "name" "reports" "emptyDir" (dict "medium" "Memory" "sizeLimit" "8Mi")) }}
 {{- with include "svc-trust.caVolume" . }}{{ $volumes = append $volumes (fromJson .) }}{{ end }}
 {{- $checked := list }}
+{{- $started := list }}
 apiVersion: v1
 kind: Pod
 metadata:
@@ -20,16 +21,32 @@ spec:
   restartPolicy: Never
   {{- include "svc-trust.pod" (list . .Values.workload) | nindent 2 }}
   initContainers:
-    {{- range $index, $name := keys $services | sortAlpha }}
+    {{- range $name := keys $services | sortAlpha }}
     {{- $service := get $services $name }}
     {{- $guarded := and (not (empty $service.management)) (ne (include "svc-trust.auth" (list $ $service)) "none") }}
-    {{- $checked = append $checked (dict "name" $name "host" $service.fullName "guarded" $guarded "publicHost" $service.host "probePath" $service.probePath) }}
-    {{- /* Two services may give different volumes one name. */}}
+    {{- $checked = append $checked (dict "name" $name "host" $service.fullName "managed" (not (empty $service.management)) "guarded" $guarded "publicHost" $service.host "probePath" $service.probePath) }}
+    {{- /* Two services may give different volumes or containers one name, and the same ones must stand once. */}}
     {{- $storage := include "svc-trust.storage" (list $ $service) | fromJson }}
-    {{- range concat $storage.volumes $storage.volumeMounts }}{{ $_ := set . "name" (printf "s%d-%s" $index .name | trunc 63 | trimSuffix "-") }}{{ end }}
-    {{- $volumes = concat $volumes $storage.volumes }}
+    {{- $names := dict }}
+    {{- range $storage.volumes }}
+    {{- $_ := set $names .name (include "svc-trust.nameByContent" .) }}
+    {{- $volumes = append $volumes (set . "name" (get $names .name)) }}
+    {{- end }}
+    {{- range $storage.volumeMounts }}{{ $_ := set . "name" (get $names .name) }}{{ end }}
+    {{- range $service.workload.initContainers }}
+    {{- range .volumeMounts }}{{ $_ := set . "name" (get $names .name) }}{{ end }}
+    {{- $_ := set . "name" (include "svc-trust.nameByContent" .) }}
+    {{- if not (has .name $started) }}
+    {{- $started = append $started .name }}
+    - {{ toJson . }}
+    {{- end }}
+    {{- end }}
+    {{- /* A lost identity would keep the pod from starting, where the doctor can name what it lacks. */}}
+    {{- $container := include "svc-trust.serviceContainer" (list $ $service) | fromYaml }}
+    {{- if $service.identitySecret }}{{ $_ := set (first $container.envFrom).secretRef "optional" true }}{{ end }}
+    {{- range $container.env }}{{ if and (eq .name "VERIFIER_DID") (.valueFrom).secretKeyRef }}{{ $_ := set .valueFrom.secretKeyRef "optional" true }}{{ end }}{{ end }}
     - name: {{ $name }}
-      {{- include "svc-trust.serviceContainer" (list $ $service) | nindent 6 }}
+      {{- toYaml $container | nindent 6 }}
       command: [sh, -c, 'node /app/main.mjs --doctor --json --send-event >/reports/{{ $name }}.json 2>/reports/{{ $name }}.log; true']
       resources: {{ toJson $service.workload.resources }}
       volumeMounts: {{ append $storage.volumeMounts $reports | toJson }}
@@ -45,4 +62,4 @@ spec:
         - {{ toJson . }}
         {{- end }}
       volumeMounts: {{ append $access.volumeMounts $reports | toJson }}
-  volumes: {{ toJson $volumes }}
+  volumes: {{ uniq $volumes | toJson }}

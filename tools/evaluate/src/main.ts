@@ -12,8 +12,8 @@ const namespace = new Namespace(process.env.CLUSTER_NAMESPACE || 'svc-trust-eval
 async function evaluate(
   step: <Result>(title: string, task: () => Promise<Result>) => Promise<Result>,
 ): Promise<void> {
-  // Before the minutes that a build takes.
-  await Promise.all([run('helm', ['version']), run('openssl', ['version'])]);
+  // Before the minutes that a build takes. Under k3s, kubectl may find the cluster where Helm does not.
+  await Promise.all([namespace.helm(['list']), run('openssl', ['version'])]);
   const images = givenImages() ?? (await step('Building and loading the images', () => buildAndLoad(TAG)));
   const evaluation = await step('Providing an ingress, a certificate, the stores and their Secret', () =>
     Evaluation.prepare(namespace, images),

@@ -175,6 +175,8 @@ export function chartSchema(settings: ServiceSettings): object {
       logo: closed({ configMap: orEmpty(NAME), key: text.regex(/^[\w.-]+\.(svg|png|jpe?g|webp)$/) }),
     }),
     bootstrap: closed({
+      podAnnotations: strings,
+      podLabels: strings,
       enabled: flag,
       organisation: text,
       contactEmail: orEmpty('[^\\s@]+@[^\\s@]+'),
