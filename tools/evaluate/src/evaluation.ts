@@ -20,10 +20,7 @@ const RESTRICTED = {
 export interface InstallOptions {
   /** Each goes over the evaluation's values, and over those before it. */
   values?: object[];
-  release?: string;
   chart?: string;
-  /** In place of those that wait for the pods. */
-  flags?: string[];
 }
 
 /** An installation that needs nothing of its cluster: no image registry, no DNS and no certificate. */
@@ -62,12 +59,7 @@ export class Evaluation {
   }
 
   /** Installs or upgrades the chart with k8s/values/evaluation.yaml. */
-  async install({
-    values = [],
-    release = RELEASE,
-    chart = 'charts/svc-trust',
-    flags = ['--wait', '--wait-for-jobs', '--timeout=8m'],
-  }: InstallOptions = {}): Promise<void> {
+  async install({ values = [], chart = 'charts/svc-trust' }: InstallOptions = {}): Promise<void> {
     const own = {
       image: this.images,
       domain: this.domain,
@@ -80,9 +72,11 @@ export class Evaluation {
     const args = [
       'upgrade',
       '--install',
-      release,
+      RELEASE,
       chart,
-      ...flags,
+      '--wait',
+      '--wait-for-jobs',
+      '--timeout=8m',
       ...files.map((file) => `--values=${String(file)}`),
     ];
     // Helm merges the documents of one file in their order.

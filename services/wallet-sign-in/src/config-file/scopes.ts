@@ -8,6 +8,7 @@ import * as z from 'zod';
 import {
   askedCredentials,
   type ClaimSource,
+  overlap,
   sourcesOf,
   startsWith,
   verificationBody,
@@ -68,9 +69,8 @@ const claimName = z
   .refine((name) => !TOKEN_CLAIMS.includes(name), 'belongs to the ID token itself');
 
 /** Disclosing `age_over_18: false` answers a query for it, and must not pass for proof of age. */
-const isAgeProof = (name: string, steps: ClaimsPath): boolean =>
-  [name, steps.at(-1)].some((word) => /^age_over_\d+$/.test(String(word))) ||
-  steps.at(-2) === 'age_equal_or_over';
+const isAgeProof = (steps: ClaimsPath): boolean =>
+  /^age_over_\d+$/.test(String(steps.at(-1))) || steps.at(-2) === 'age_equal_or_over';
 
 const askedPaths = (verification: NewVerification): { id: string; path: ClaimsPath }[] =>
   askedCredentials(verification).flatMap(({ id, claims = [] }) => claims.map(({ path }) => ({ id, path })));
@@ -80,9 +80,9 @@ function uncheckedAges(verification: NewVerification, rules: ClaimRule[]): strin
   const checked = rules.flatMap(({ sources }) => sources).filter(({ values }) => values);
   const [inDefinition] =
     /age_over_\d+|age_equal_or_over/.exec(JSON.stringify(verification.presentation_definition ?? '')) ?? [];
-  if (inDefinition) return checked.some(({ path }) => isAgeProof('', path)) ? [] : [quote(inDefinition)];
+  if (inDefinition) return checked.some(({ path }) => isAgeProof(path)) ? [] : [quote(inDefinition)];
   return askedPaths(verification)
-    .filter(({ path }) => isAgeProof('', path) || path.at(-1) === 'age_equal_or_over')
+    .filter(({ path }) => isAgeProof(path) || path.at(-1) === 'age_equal_or_over')
     .filter(
       ({ id, path }) => !checked.some((source) => source.credential === id && startsWith(source.path, path)),
     )
@@ -111,7 +111,7 @@ export const scopeEntry = fields({
           place,
           `${asker} ${given.credential === undefined ? 'does not ask' : 'asks'} for ${quote(steps)}`,
         );
-      const implied = isAgeProof(name, steps) ? [true] : undefined;
+      const implied = isAgeProof([name]) || isAgeProof(steps) ? [true] : undefined;
       if (implied && given.values?.some((value) => typeof value !== 'boolean'))
         refuse([...place, 'values'], 'must be true or false, without quotes');
       return found.map((source) => ({ ...source, values: given.values ?? implied ?? source.values }));
@@ -133,11 +133,7 @@ export const scopeEntry = fields({
   const passedOn = rules.flatMap(({ sources }) => sources);
   const withheld = askedPaths(verification)
     .filter(
-      ({ id, path }) =>
-        !passedOn.some(
-          (source) =>
-            source.credential === id && (startsWith(path, source.path) || startsWith(source.path, path)),
-        ),
+      ({ id, path }) => !passedOn.some((source) => source.credential === id && overlap(path, source.path)),
     )
     .map(({ path }) => path);
   const { purpose_description: description, purpose_name: title } = verification.verification_purpose ?? {};

@@ -60,9 +60,13 @@ export function askedCredentials({
 export const startsWith = (path: ClaimsPath, start: ClaimsPath): boolean =>
   start.every((step, index) => step === path[index]);
 
+/** Whether they are the same claim, or one holds the other. */
+export const overlap = (one: ClaimsPath, other: ClaimsPath): boolean =>
+  startsWith(one, other) || startsWith(other, one);
+
 export function sourcesOf(path: ClaimsPath, credentials: readonly AskedCredential[]): ClaimSource[] {
   return credentials.flatMap(({ id: credential, claims }) => {
-    const related = claims?.filter((asked) => startsWith(path, asked.path) || startsWith(asked.path, path));
+    const related = claims?.filter((asked) => overlap(path, asked.path));
     if (related?.length === 0 && !ALWAYS_IN_RESULT.includes(path.join())) return [];
     // With claim_sets, the verifier may have accepted a set that leaves the demanded value out.
     const same = related?.filter((asked) => asked.path.length === path.length) ?? [];
