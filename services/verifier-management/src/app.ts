@@ -7,6 +7,7 @@ import {
 } from '@svc-trust/http';
 import type { Express } from 'express';
 import type { Management } from './management';
+import { EXAMPLE_ISSUER } from './verifications/create-request';
 import { createVerification } from './verifications/create-verification';
 import { deleteVerification, getVerification, listVerifications } from './verifications/read-verification';
 
@@ -22,6 +23,6 @@ export function createApp(management: Management): Express {
   return createHttpApp(management, (router) => {
     router.use('/management', authenticateManagement(management));
     addRoutes(router, management, ROUTES);
-    serveApiReference(router, api);
+    serveApiReference(router, api, new Map([[EXAMPLE_ISSUER, management.settings.API_EXAMPLE_ISSUER_DID]]));
   });
 }

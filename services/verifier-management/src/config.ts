@@ -86,6 +86,10 @@ export const schema = defineSettings(
     ),
     DEEPLINK_SCHEMA: optional(parse.uriScheme, "The scheme of deeplinks, in place of the profile's."),
     VERIFICATION_TTL_SEC: defaulted(parse.integer(1), '900', 'How long a verification waits for the wallet.'),
+    API_EXAMPLE_ISSUER_DID: optional(
+      parse.hostedDid,
+      'The issuer that the example on the API page trusts, so that it can be run as it is. It changes nothing else.',
+    ),
     ...trustRegistrySettings,
     ...authoringSettings,
   },

@@ -10,6 +10,7 @@ export type Flow = () => Promise<() => Promise<unknown>>;
 export interface VerifierUnderTest {
   managementUrl: string;
   headers: Record<string, string>;
+  walletHeaders?: Record<string, string>;
   credentials: Credentials;
   variant?: 'encrypted' | 'exchange';
 }
@@ -27,7 +28,7 @@ const SUBMISSION = {
 
 /** Creates a verification and fetches its signed request. Returns its id, and the step that submits. */
 export async function startVerification(
-  { managementUrl, headers, credentials, variant }: VerifierUnderTest,
+  { managementUrl, headers, walletHeaders, credentials, variant }: VerifierUnderTest,
   held: Held,
   changes: Partial<AuthorizationRequest> = {},
 ): Promise<{ id: string; submit: () => Promise<Answer> }> {
@@ -45,7 +46,7 @@ export async function startVerification(
     body,
   });
   const { id, verification_url: url } = JSON.parse(created) as { id: string; verification_url: string };
-  const wallet = newWallet();
+  const wallet = { ...newWallet(), ...walletHeaders };
   const { payload } = parseJwt(await succeed(url, { headers: wallet }), 'the request object');
   const request = { ...(payload as unknown as AuthorizationRequest), ...changes };
 

@@ -34,11 +34,13 @@ export function printResults(title: string, results: Record<string, Result>): vo
   printTable(title, ['Work', 'CPU, ms', 'A second', 'p50, ms', 'p99, ms'], rows);
 }
 
+export type Target = [name: string, ours: number[], base: number[], max: number];
+
 /** Each ratio is taken within a round, between measurements that lie close together. */
-export function printTargets(targets: [name: string, ours: number[], base: number[], most: number][]): void {
-  const rows = targets.map(([name, ours, base, most]) => {
+export function printTargets(targets: Target[]): void {
+  const rows = targets.map(([name, ours, base, max]) => {
     const ratios = ours.map((value, round) => value / (base[round] ?? NaN));
-    return [name, spread(ratios), String(most), median(ratios) <= most ? 'met' : 'MISSED'];
+    return [name, spread(ratios), String(max), median(ratios) <= max ? 'met' : 'MISSED'];
   });
   printTable('Targets', ['CPU', 'Ratio', 'At most', ''], rows);
 }

@@ -9,6 +9,8 @@ export interface Workload {
   count: number;
   /** The processes whose CPU the figure is about. */
   processes: string[];
+  /** For a peer that has webhooks of its own: resolves when it has sent them. */
+  settle?: () => Promise<unknown>;
 }
 
 export interface Round {
@@ -24,11 +26,11 @@ export interface Machine {
   settle(): Promise<void>;
 }
 
-export async function runRound(machine: Machine, { flow, count }: Workload): Promise<Round> {
+export async function runRound(machine: Machine, { flow, count, settle }: Workload): Promise<Round> {
   const steps: (() => Promise<unknown>)[] = [];
   while (steps.length < count) steps.push(await flow());
-  const pids = Object.entries(machine.pids());
-  const before = pids.map(([, pid]) => cpuMs(pid));
+  const pids = machine.pids();
+  const before = cpuMs(Object.values(pids));
   const latencies: number[] = [];
   const start = performance.now();
   const client = async (): Promise<void> => {
@@ -40,8 +42,11 @@ export async function runRound(machine: Machine, { flow, count }: Workload): Pro
   };
   await Promise.all(Array.from({ length: CLIENTS }, client));
   const perSecond = (1000 * count) / (performance.now() - start);
-  await machine.settle();
-  const cpu = pids.map(([name, pid], index) => [name, (cpuMs(pid) - (before[index] ?? 0)) / count] as const);
+  await (settle ? settle() : machine.settle());
+  const after = cpuMs(Object.values(pids));
+  const cpu = Object.keys(pids).map(
+    (name, index) => [name, ((after[index] ?? NaN) - (before[index] ?? NaN)) / count] as const,
+  );
   return { cpu: Object.fromEntries(cpu), perSecond, latencies };
 }
 

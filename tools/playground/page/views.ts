@@ -1,5 +1,6 @@
 // All text goes in as text: claims are whatever a person typed.
 import type { Link, ShownCall } from '../src/messages';
+import type { Note } from './walk';
 
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
@@ -13,8 +14,13 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
 
 export const code = (text: string): HTMLElement => element('pre', { tabIndex: 0 }, text);
 
-export const notice = (tone: 'good' | 'bad' | 'waiting', text: string): HTMLElement =>
-  element('p', { className: `notice ${tone}` }, text);
+export const notice = ({ tone, text, href }: Note): HTMLElement =>
+  element(
+    'p',
+    { className: `notice ${tone}` },
+    text,
+    ...(href ? [' ', element('a', { href }, 'Or go on here.')] : []),
+  );
 
 export function claimList(claims: Record<string, unknown>): HTMLElement {
   const rows = Object.entries(claims).map(([name, value]) =>
@@ -59,18 +65,30 @@ function indented(text: string): string {
 const foldOut = (open: boolean, summary: (Node | string)[], ...content: Node[]): HTMLElement =>
   element('details', { open }, element('summary', {}, ...summary), ...content);
 
+function requestView({ request, isRepeatable }: ShownCall): HTMLElement[] {
+  if (!isRepeatable)
+    return [
+      code(request),
+      element(
+        'p',
+        { className: 'hint' },
+        'This call cannot be made again: the wallet has used up what it needs.',
+      ),
+    ];
+  const onclick = (): Promise<void> => navigator.clipboard.writeText(request);
+  return [
+    Object.assign(code(request), { className: 'curl' }),
+    element('button', { className: 'link', type: 'button', onclick }, 'Copy the command'),
+  ];
+}
+
 export function callViews(calls: ShownCall[]): HTMLElement[] {
-  return calls.map(({ title, status, curl, answer, tokens }) => {
-    const copy = element(
-      'button',
-      { className: 'link', type: 'button', onclick: () => navigator.clipboard.writeText(curl) },
-      'Copy the command',
-    );
+  return calls.map((call) => {
+    const { title, status, answer, tokens } = call;
     return foldOut(
-      calls.length === 1,
+      calls.length === 1 && status < 300,
       [element('span', { className: `badge ${status < 300 ? 'good' : 'bad'}` }, String(status)), ` ${title}`],
-      Object.assign(code(curl), { className: 'curl' }),
-      copy,
+      ...requestView(call),
       foldOut(false, ['The answer'], code(indented(answer))),
       ...tokens.map(({ kind, decoded }) =>
         foldOut(false, [`Decoded: ${kind}`], code(JSON.stringify(decoded, undefined, 2))),

@@ -1,20 +1,21 @@
 // The playground of the local stack. It acts with no sign-in, so it listens on loopback and serves its own page alone.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '@svc-trust/encoding';
-import { localEcosystem, type LocalStack, LOOPBACK, ROOT } from '@svc-trust/stack';
+import { LOOPBACK, type PlaygroundStack, ROOT } from '@svc-trust/stack';
 import { ICON, STYLES } from '@svc-trust/web';
 import express from 'express';
+import { explainError } from './explain';
 import type { ShownCall } from './messages';
 import { record, recordFetches } from './recorder';
 import { createSteps, type StepHandlers } from './steps';
 
 const { PORT = '', LOCAL_STACK = '' } = process.env;
 const HOSTS = [`localhost:${PORT}`, `${LOOPBACK}:${PORT}`];
-const POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'";
 
-const stack = JSON.parse(LOCAL_STACK) as LocalStack;
-const { steps, close } = createSteps(localEcosystem(stack));
+const stack = JSON.parse(LOCAL_STACK) as PlaygroundStack;
+// With the browser API, the page itself talks to the verifier.
+const POLICY = `default-src 'self'; img-src 'self' data:; connect-src 'self' ${stack.urls['verifier-oid4vp']}; base-uri 'none'; frame-ancestors 'none'`;
+const { steps, close } = createSteps(stack);
 const read = (path: string): string => readFileSync(join(ROOT, path), 'utf8');
 const FILES = {
   '/': ['html', read('tools/playground/page/index.html')],
@@ -40,6 +41,7 @@ for (const [service, url] of Object.entries(stack.urls))
   app.get(`/go/${service}`, (_req, res) =>
     res.redirect(/portal|sign-in/.test(service) ? url : `${url}/docs`),
   );
+app.get('/go/demo-shop', (_req, res) => res.redirect(stack.demoShopUrl ?? '/'));
 for (const name of Object.keys(steps) as (keyof StepHandlers)[]) {
   app.post(`/steps/${name}`, express.json({ limit: '1mb' }), async (req, res) => {
     const calls: ShownCall[] = [];
@@ -49,7 +51,7 @@ for (const name of Object.keys(steps) as (keyof StepHandlers)[]) {
         calls,
       });
     } catch (error) {
-      res.json({ error: messageOf(error), calls });
+      res.json({ error: explainError(error), calls });
     }
   });
 }

@@ -7,7 +7,9 @@ export interface ShownToken {
 
 export interface ShownCall {
   title: string;
-  curl: string;
+  /** A curl command if the call can be made again. Otherwise it is the request as plain text. */
+  request: string;
+  isRepeatable: boolean;
   status: number;
   answer: string;
   tokens: ShownToken[];
@@ -20,21 +22,60 @@ export interface Link {
   qrCode: string;
 }
 
-export interface Steps {
-  offer(input: { claims: Record<string, unknown> }): Link;
-  collect(input: { id: string; deeplink: string }): { claims: Record<string, unknown> };
-  offerPhase(input: { id: string }): { phase: string };
-  request(input: { claims: string[]; encrypted: boolean; profile: 'svc' | 'oid4vp-1.0' }): Link;
-  /** Without `disclose`, the wallet declines. */
-  answer(input: { credentialId: string; deeplink: string; disclose?: string[] }): null;
-  result(input: { id: string }): {
-    state: string;
-    code: string | null;
-    description: string | null;
-    claims: Record<string, unknown>;
-  };
-  webhook(input: { subject: string }): { headers: Record<string, unknown>; body: string };
-  changeStatus(input: { id: string; status: 'SUSPENDED' | 'ISSUED' | 'REVOKED' }): { phase: string };
+export type Claims = Record<string, unknown>;
+export type TypeId = 'demo-id' | 'demo-pid' | 'demo-mdl' | 'demo-age';
+export type Status = 'ISSUED' | 'SUSPENDED' | 'REVOKED';
+
+/** As a person typed it. */
+export interface Person {
+  givenName: string;
+  familyName: string;
+  birthDate: string;
+  furtherClaims: string;
 }
 
-export type StepAnswer<Result> = { calls: ShownCall[] } & ({ result: Result } | { error: string });
+export interface Offer extends Link {
+  type: TypeId;
+  claims: Claims;
+  /** The profiles that can ask for this type, and whether each leaves encryption to the verifier's choice. */
+  profiles: Record<string, 'optional' | 'always' | 'never'>;
+  /** The demo shop's button that takes this type. */
+  shopButton?: string;
+  canUseBrowserApi: boolean;
+  canBeSuspended: boolean;
+}
+
+export interface Question {
+  claims: string[];
+  profile: string;
+  isEncrypted: boolean;
+  /** That of the page, if the request is to go through the browser. */
+  origin?: string;
+}
+
+export interface Request extends Link {
+  question: Question;
+  browserApiUrl?: string;
+}
+
+export interface Result {
+  state: 'PENDING' | 'SUCCESS' | 'FAILED';
+  /** Why it has failed, in plain words. */
+  reason?: string;
+  claims: Claims;
+}
+
+export interface Steps {
+  offer(input: { type: TypeId; person: Person }): Offer;
+  collect(input: { id: string; deeplink: string }): null;
+  offerPhase(input: { id: string }): { phase: string };
+  request(input: { type: TypeId; question: Question }): Request;
+  /** Without `disclose`, the wallet declines. */
+  answer(input: { offer: Pick<Offer, 'id' | 'type'>; request: Request; disclose?: string[] }): null;
+  result(input: { type: TypeId; id: string }): Result;
+  webhook(input: { subject: string }): { headers: Record<string, unknown>; body: string };
+  signIn(input: { id: string; code: string }): { redirectUri?: string };
+  changeStatus(input: { id: string; status: Status }): null;
+}
+
+export type StepAnswer<Value> = { calls: ShownCall[] } & ({ result: Value } | { error: string });

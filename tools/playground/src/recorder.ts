@@ -15,6 +15,14 @@ function curlOf({ method, url, headers }: Request, body: string): string {
   ].join(' \\\n  ');
 }
 
+const textOf = ({ method, url, headers }: Request, body: string): string =>
+  [`${method} ${url}`, ...[...headers].map(([name, value]) => `${name}: ${value}`), '', body]
+    .join('\n')
+    .trim();
+
+// A wallet's other calls use something up: a code, a nonce, a proof, or the request that they answer.
+const REPEATABLE = /^\/(management|\.well-known|api\/v\d|oid4vci\/api\/nonce)\b/;
+
 function tokensIn(...texts: string[]): ShownToken[] {
   // A form spells "~" and the quote before a token as escapes.
   const text = texts
@@ -43,9 +51,12 @@ export function recordFetches(): void {
     const [sent, received] = [await request.text(), await answer.clone().text()];
     // DPoP starts with a refusal that only brings a nonce, which would read as a fault.
     if (answer.status === 400 && received.includes('"use_dpop_nonce"')) return answer;
+    const { pathname } = new URL(request.url);
+    const isRepeatable = REPEATABLE.test(pathname);
     calls.push({
-      title: `${request.method} ${new URL(request.url).pathname}`,
-      curl: curlOf(request, sent),
+      title: `${request.method} ${pathname}`,
+      request: (isRepeatable ? curlOf : textOf)(request, sent),
+      isRepeatable,
       status: answer.status,
       answer: received,
       tokens: tokensIn(request.headers.get('dpop') ?? '', sent, received),

@@ -1,34 +1,32 @@
-import { ApiRefusal } from '@svc-trust/client';
-import { FormatError, type JsonObject } from '@svc-trust/encoding';
-import { DEMO_VCT, type Ecosystem, provideStatusList, Receiver, vouchForIssuer } from '@svc-trust/stack';
-import { collect, decline, disclose, type HeldCredential, readRequest, respond } from '@svc-trust/wallet';
-import { LRUCache } from 'lru-cache';
+import type { NewVerification } from '@svc-trust/client';
+import {
+  localEcosystem,
+  type PlaygroundStack,
+  provideStatusList,
+  Receiver,
+  vouchForIssuer,
+} from '@svc-trust/stack';
 import QRCode from 'qrcode';
+import { builtInWallet } from './built-in-wallet';
+import { DEMO_TYPES, personalClaims, profilesFor, QUERY_ID, queryFor } from './demo-types';
+import { explainVerdict, PlainRefusal } from './explain';
 import type { Link, Steps } from './messages';
+import { claimsOf } from './person';
 import { record } from './recorder';
 
 export type StepHandlers = {
   [Name in keyof Steps]: (input: Parameters<Steps[Name]>[0]) => Promise<ReturnType<Steps[Name]>>;
 };
 
-const PROTOCOL_CLAIMS = ['_sd', '_sd_alg', 'iss', 'vct', 'iat', 'nbf', 'exp', 'cnf', 'status'];
-
-const subjectClaims = (claims: JsonObject = {}): JsonObject =>
-  Object.fromEntries(
-    Object.entries(claims)
-      .filter(([name]) => !PROTOCOL_CLAIMS.includes(name))
-      .sort(([a], [b]) => a.localeCompare(b)),
-  );
-
 async function linkTo(id: string, deeplink: string): Promise<Link> {
   const svg = await QRCode.toString(deeplink, { type: 'svg', errorCorrectionLevel: 'L', margin: 2 });
   return { id, deeplink, qrCode: `data:image/svg+xml,${encodeURIComponent(svg)}` };
 }
 
-/** Plays the business systems and the wallet, one step at a time. */
-export function createSteps(ecosystem: Ecosystem): { steps: StepHandlers; close: () => Promise<void> } {
+/** Plays the business systems of the issuer and of the verifier, one step at a time. */
+export function createSteps(stack: PlaygroundStack): { steps: StepHandlers; close: () => Promise<void> } {
+  const ecosystem = localEcosystem(stack);
   const { issuer, verifier } = ecosystem.apis;
-  const wallet = new LRUCache<string, HeldCredential>({ max: 1000 });
 
   // Registered at the first use, so that a stack whose playground is never opened has no endpoint of ours.
   let registration: Promise<Receiver> | undefined;
@@ -40,68 +38,65 @@ export function createSteps(ecosystem: Ecosystem): { steps: StepHandlers; close:
       },
     ));
 
-  const steps: StepHandlers = {
-    offer: async ({ claims }) => {
-      await receiver();
-      await record(undefined, () => vouchForIssuer(ecosystem));
-      const offer = await issuer.createOffer({
-        metadata_credential_supported_id: ['demo-id'],
-        credential_subject_data: claims,
-        status_lists: [await record(undefined, () => provideStatusList(ecosystem))],
-      });
-      return linkTo(offer.management_id, offer.offer_deeplink);
-    },
+  /** A type under a certificate has a status list of its own, and needs nobody to vouch for it. */
+  const prepareDidIssuer = async (): Promise<string[]> => {
+    await vouchForIssuer(ecosystem);
+    return [await provideStatusList(ecosystem)];
+  };
 
-    collect: async ({ id, deeplink }) => {
-      const [held] = await collect(deeplink);
-      wallet.set(id, held);
-      return { claims: subjectClaims(held?.credential.claims) };
+  const steps: StepHandlers = {
+    ...builtInWallet(stack.publicUrl ?? stack.urls['verifier-oid4vp'], ecosystem),
+
+    offer: async ({ type: id, person }) => {
+      const type = DEMO_TYPES[id];
+      const claims = claimsOf(type, person, new Date());
+      const offer = await issuer.createOffer({
+        metadata_credential_supported_id: [id],
+        credential_subject_data: claims,
+        status_lists: type.signedUnder === 'did' ? await record(undefined, prepareDidIssuer) : undefined,
+      });
+      return {
+        ...(await linkTo(offer.management_id, offer.offer_deeplink)),
+        type: id,
+        claims,
+        profiles: profilesFor(type),
+        shopButton: stack.demoShopUrl && type.shopButton,
+        canBeSuspended: type.namespace === undefined,
+        // A stack in public takes https origins only, and this page has none.
+        canUseBrowserApi: ecosystem.allowInsecureLoopback,
+      };
     },
 
     offerPhase: ({ id }) => issuer.getStatus(id),
 
-    request: async ({ claims, encrypted, profile }) => {
+    request: async ({ type: id, question }) => {
+      if (question.claims.length === 0) throw new PlainRefusal('Tick at least one claim to ask for.');
       await receiver();
-      const asked = claims.length > 0 ? claims.map((name) => ({ path: [name] })) : undefined;
-      const { id, verification_deeplink: deeplink } = await verifier.createVerification({
-        profile,
-        trust_anchors: [ecosystem.anchor],
-        jwt_secured_authorization_request: true,
-        response_mode: encrypted ? 'direct_post.jwt' : 'direct_post',
-        dcql_query: {
-          credentials: [{ id: 'id', format: 'dc+sd-jwt', meta: { vct_values: [DEMO_VCT] }, claims: asked }],
-        },
+      const type = DEMO_TYPES[id];
+      const created = await verifier.createVerification({
+        profile: question.profile as NewVerification['profile'],
+        ...(type.signedUnder === 'did'
+          ? { trust_anchors: [ecosystem.anchor] }
+          : { trusted_certificates: [{ certificate: stack.issuerCa }] }),
+        response_mode: question.isEncrypted ? 'direct_post.jwt' : 'direct_post',
+        origin: question.origin,
+        dcql_query: { credentials: [queryFor(type, question.claims)] },
+        // The only profile that signs by choice, and wallets such as Credo need it.
+        ...(question.profile === 'svc' && { jwt_secured_authorization_request: true }),
       });
-      return linkTo(id, deeplink);
+      const link = await linkTo(created.id, created.verification_deeplink);
+      return { ...link, question, browserApiUrl: created.digital_credentials_url };
     },
 
-    answer: async ({ credentialId, deeplink, disclose: names }) => {
-      const held = wallet.get(credentialId);
-      if (!held)
-        throw new FormatError(
-          'the built-in wallet does not hold this credential; answer with the wallet that does',
-        );
-      const request = await readRequest(deeplink, ecosystem);
-      try {
-        const token =
-          names &&
-          (await disclose(
-            held,
-            names.map((name) => [name]),
-            request,
-          ));
-        await (token ? respond(request, { vp_token: { id: [token] } }) : decline(request));
-      } catch (error) {
-        // A refused presentation is a result, which the next step reads.
-        if (!(error instanceof ApiRefusal && error.status === 400)) throw error;
-      }
-      return null;
-    },
-
-    result: async ({ id }) => {
+    result: async ({ type, id }) => {
       const { state, wallet_response: response } = await verifier.getVerification(id, { wait: 25 });
-      const { error_code: code = null, error_description: description = null } = response ?? {};
-      return { state, code, description, claims: subjectClaims(response?.credential_subject_data?.id?.[0]) };
+      return {
+        state,
+        reason: response?.error_code
+          ? explainVerdict(response.error_code, response.error_description)
+          : undefined,
+        claims: personalClaims(DEMO_TYPES[type], response?.credential_subject_data?.[QUERY_ID]?.[0]),
+      };
     },
 
     webhook: async ({ subject }) => {
@@ -112,7 +107,10 @@ export function createSteps(ecosystem: Ecosystem): { steps: StepHandlers; close:
       };
     },
 
-    changeStatus: ({ id, status }) => issuer.changeStatus(id, { credentialStatus: status }),
+    changeStatus: async ({ id, status }) => {
+      await issuer.changeStatus(id, { credentialStatus: status });
+      return null;
+    },
   };
   return { steps, close: async () => (await registration)?.close() };
 }

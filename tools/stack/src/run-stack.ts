@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { withProgress } from '@svc-trust/bootstrap';
 import { messageOf } from '@svc-trust/encoding';
-import { provideCertificates } from './certificates';
+import { provideCertificates, rootsOf } from './certificates';
 import { DEMO_SHOP, launchDemoShop } from './demo/demo-shop';
 import { launchPlayground, PLAYGROUND } from './demo/launch-playground';
 import { localEcosystem } from './demo/local-ecosystem';
@@ -78,7 +78,11 @@ export function runStack({ stayUp, json, interrupted }: RunOptions): Promise<num
       if (!stayUp) report();
       else {
         const [playgroundUrl, demoShopUrl] = await Promise.all([
-          launchPlayground(supervisor, await ports.take(PLAYGROUND), stack),
+          launchPlayground(supervisor, await ports.take(PLAYGROUND), {
+            ...stack,
+            issuerCa: rootsOf(pki).issuerCa,
+            demoShopUrl: shop && new URL(shop.redirectUri).origin,
+          }),
           shop &&
             launchDemoShop(supervisor, shop, {
               signIn: urls['wallet-sign-in'],

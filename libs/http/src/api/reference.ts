@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import type { Router } from '../router';
-import { type Api, type OpenApi, openApiOf } from './openapi';
+import { type Api, openApiOf } from './openapi';
 
 const POLICY =
   "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
@@ -21,10 +21,20 @@ const PAGE = `<!doctype html>
 <script src="/docs/swagger-ui-bundle.js"></script>
 <script src="/docs/start.js"></script>`;
 
-/** Serves an OpenAPI document, and a page for it that needs no other server. No ingress exposes these paths. */
-export function serveApiReference(app: Router, api: Api): void {
-  let document: OpenApi | undefined;
-  app.get('/openapi.json', (_req, res) => void res.json((document ??= openApiOf(api))));
+/**
+ * Serves an OpenAPI document, and a page for it that needs no other server. No ingress exposes these paths.
+ * `exampleValues` has what this installation puts in the place of the examples' placeholders.
+ */
+export function serveApiReference(
+  app: Router,
+  api: Api,
+  exampleValues: ReadonlyMap<unknown, string | undefined> = new Map(),
+): void {
+  let document: string | undefined;
+  app.get('/openapi.json', (_req, res) => {
+    document ??= JSON.stringify(openApiOf(api), (_name, value: unknown) => exampleValues.get(value) ?? value);
+    res.type('json').send(document);
+  });
   app.get('/docs', (_req, res) => void res.set('content-security-policy', POLICY).type('html').send(PAGE));
   app.get('/docs/start.js', (_req, res) => void res.type('js').send(START));
   for (const file of ['swagger-ui.css', 'swagger-ui-bundle.js']) {

@@ -32,6 +32,8 @@ export interface AuthorizationRequest {
   verifier_info?: { format: string; data: unknown }[];
   /** The wallet's own finding: the protected claims that this verifier must not get. */
   withheld?: readonly string[];
+  /** Where the request came through the browser: the page that asks, and the protocol of the answer. */
+  browser?: { origin: string; protocol: string };
   client_metadata?: {
     jwks?: { keys: EncryptionJwk[] };
     encrypted_response_enc_values_supported?: JweRecipient['enc'][];
@@ -61,6 +63,12 @@ export function requestByValue(query: URLSearchParams): JsonObject {
   );
 }
 
+// A request must not be able to say that it came through a browser: the proof would then be for any origin that it names.
+const fromLink = (request: JsonObject): AuthorizationRequest => ({
+  ...(request as unknown as AuthorizationRequest),
+  browser: undefined,
+});
+
 /** Reads the request in or behind a deeplink. A signed one is verified under the verifier's DID or certificate. */
 export async function readRequest(
   deeplink: string,
@@ -69,7 +77,7 @@ export async function readRequest(
   const query = new URL(deeplink).searchParams;
   const [clientId, uri] = [query.get('client_id'), query.get('request_uri')];
   if (clientId && clientId === `redirect_uri:${String(query.get('response_uri'))}`)
-    return checkVerifier(requestByValue(query) as unknown as AuthorizationRequest, undefined, options);
+    return checkVerifier(fromLink(requestByValue(query)), undefined, options);
   if (!clientId || !uri) throw new FormatError('the deeplink needs client_id and request_uri');
   const nonce = query.get('request_uri_method') === 'post' ? randomToken() : undefined;
   const post =
@@ -87,8 +95,34 @@ export async function readRequest(
   if (nonce && request.wallet_nonce !== nonce)
     throw new FormatError('the request does not repeat the wallet_nonce');
   const signer = typeof body === 'string' && !clientId.startsWith('x509_') ? didIn(clientId) : undefined;
-  return checkVerifier(request as unknown as AuthorizationRequest, signer, options);
+  return checkVerifier(fromLink(request), signer, options);
 }
+
+/** Stands in for a browser and its wallet: reads the OpenID4VP request that the page at `origin` would pass on. */
+export async function readBrowserRequest(
+  digitalCredentialsUrl: string,
+  origin: string,
+  options: RequestOptions = {},
+): Promise<AuthorizationRequest> {
+  const { requests } = await bodyOf<{ requests: { protocol: string; data: JsonObject }[] }>(
+    await send(digitalCredentialsUrl),
+  );
+  const { protocol, data } = requests.find((one) => one.protocol.startsWith('openid4vp-')) ?? {};
+  if (!protocol || !data) throw new FormatError('the page has no OpenID4VP request');
+  const jwt = typeof data.request === 'string' ? parseJwt(data.request, 'the request object') : undefined;
+  const request = jwt ? await verify(jwt, String(jwt.payload.client_id), options) : data;
+  if (jwt && ![request.expected_origins].flat().includes(origin))
+    throw new FormatError(`the request is not meant for the page at ${quote(origin)}`);
+  return {
+    ...(request as unknown as AuthorizationRequest),
+    response_uri: digitalCredentialsUrl,
+    browser: { origin, protocol },
+  };
+}
+
+/** Whether the answer must be a JWE. */
+export const wantsEncryption = ({ response_mode: mode }: AuthorizationRequest): boolean =>
+  mode.endsWith('.jwt');
 
 const didIn = (clientId: string): string => clientId.replace(/^decentralized_identifier:/, '');
 

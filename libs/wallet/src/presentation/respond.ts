@@ -2,7 +2,7 @@ import { bodyOf, send } from '@svc-trust/client';
 import { encryptJson } from '@svc-trust/crypto';
 import { FormatError, isObject, type JsonObject } from '@svc-trust/encoding';
 import type { HeldCredential } from '../held-credential';
-import type { AuthorizationRequest } from './read-request';
+import { type AuthorizationRequest, wantsEncryption } from './read-request';
 import { selectPresentations } from './select';
 
 export interface Receipt {
@@ -24,16 +24,25 @@ export function decline(request: AuthorizationRequest, reason?: string): Promise
 
 export async function respond(request: AuthorizationRequest, answer: JsonObject): Promise<Receipt> {
   const fields = { ...answer, state: request.state };
-  const sent: JsonObject =
-    request.response_mode === 'direct_post.jwt' ? { response: await encrypt(request, fields) } : fields;
-  const form = new URLSearchParams();
-  for (const [name, value] of Object.entries(sent)) {
-    if (value !== undefined) form.set(name, typeof value === 'string' ? value : JSON.stringify(value));
-  }
-  const body = await bodyOf(await send(request.response_uri, { method: 'POST', body: form }));
+  const sent: JsonObject = wantsEncryption(request) ? { response: await encrypt(request, fields) } : fields;
+  const init = request.browser
+    ? {
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify({ protocol: request.browser.protocol, data: sent }),
+      }
+    : { body: formOf(sent) };
+  const body = await bodyOf(await send(request.response_uri, { method: 'POST', ...init }));
   return {
     redirectUri: isObject(body) && typeof body.redirect_uri === 'string' ? body.redirect_uri : undefined,
   };
+}
+
+function formOf(fields: JsonObject): URLSearchParams {
+  const form = new URLSearchParams();
+  for (const [name, value] of Object.entries(fields)) {
+    if (value !== undefined) form.set(name, typeof value === 'string' ? value : JSON.stringify(value));
+  }
+  return form;
 }
 
 function encrypt({ client_metadata: metadata }: AuthorizationRequest, fields: JsonObject): Promise<string> {

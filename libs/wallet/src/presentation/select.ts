@@ -1,5 +1,6 @@
 import {
   addKeyBinding,
+  browserTranscript,
   checkAnsweredQueries,
   type ClaimsPath,
   type DcqlQuery,
@@ -20,7 +21,7 @@ import {
 import { createKeySigner, randomToken, readX5c } from '@svc-trust/crypto';
 import { FormatError, type JsonObject, quote } from '@svc-trust/encoding';
 import { type HeldCredential, isMdoc } from '../held-credential';
-import type { AuthorizationRequest } from './read-request';
+import { type AuthorizationRequest, wantsEncryption } from './read-request';
 import { holdsAny, without } from './withhold';
 
 /** A presentation that discloses the claims at these paths and nothing else. */
@@ -30,21 +31,22 @@ export function disclose(
   request: AuthorizationRequest,
   queryId = '',
 ): Promise<string> {
-  const { client_id: clientId, nonce, response_uri: responseUri } = request;
+  const { client_id: clientId, nonce, response_uri: responseUri, browser } = request;
   const holder = createKeySigner(privateKey);
   const isAsked = ({ location }: Credential['disclosures'][number]): boolean =>
     paths.some((path) => isOnPath(location, path));
   if (isMdoc(credential)) {
-    const encryptionKey =
-      request.response_mode === 'direct_post.jwt' ? request.client_metadata?.jwks?.keys[0] : undefined;
-    const transcript = redirectTranscript({ clientId, nonce, responseUri, encryptionKey });
+    const encryptionKey = wantsEncryption(request) ? request.client_metadata?.jwks?.keys[0] : undefined;
+    const transcript = browser
+      ? browserTranscript({ origin: browser.origin, nonce, encryptionKey })
+      : redirectTranscript({ clientId, nonce, responseUri, encryptionKey });
     return presentMdoc(credential, credential.disclosures.filter(isAsked), transcript, holder);
   }
   const chosen = credential.disclosures.filter(isAsked).map(({ encoded }) => encoded);
   const approvals = transactionClaims(request.transaction_data ?? [], queryId);
   return addKeyBinding(
     joinSdJwt(credential.sdJwt.issuerToken, chosen),
-    { audience: clientId, nonce },
+    { audience: browser ? `origin:${browser.origin}` : clientId, nonce },
     holder,
     new Date(),
     approvals,

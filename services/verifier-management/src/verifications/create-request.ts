@@ -66,6 +66,8 @@ export const verificationPurpose = fields({
     'Names and descriptions are by language tag, and need a text under "default". Under swiss they are published, with the query.',
 });
 
+export const EXAMPLE_ISSUER = 'did:web:put-the-did-of-your-issuer-here.example';
+
 export const createRequest = fields({
   ...trustFields,
   profile: z
@@ -124,7 +126,7 @@ export const createRequest = fields({
   examples: [
     {
       profile: 'oid4vp-1.0',
-      accepted_issuer_dids: ['did:webvh:scid:registry.example.org:api:v1:did:id'],
+      accepted_issuer_dids: [EXAMPLE_ISSUER],
       dcql_query: {
         credentials: [
           {

@@ -6,11 +6,17 @@ import type { LocalStack } from './local-ecosystem';
 
 export const PLAYGROUND = 'playground';
 
+export interface PlaygroundStack extends LocalStack {
+  /** The root of the issuer's certificate, as PEM. */
+  issuerCa: string;
+  demoShopUrl: string | undefined;
+}
+
 /** Returns its URL. */
 export async function launchPlayground(
   supervisor: Supervisor,
   port: number,
-  stack: LocalStack,
+  stack: PlaygroundStack,
 ): Promise<string> {
   await supervisor.start({
     name: PLAYGROUND,

@@ -112,7 +112,11 @@ export async function startServices(
         }),
       ),
       launch('trust-list', trustListSettings(identities.anchor, registryUrl)),
-      launch('verifier-management', { ...verifier.management, ...trustRegistry }),
+      launch('verifier-management', {
+        ...verifier.management,
+        ...trustRegistry,
+        API_EXAMPLE_ISSUER_DID: identities.issuer.did,
+      }),
       launch('verifier-oid4vp', { ...verifier.wallet, ...readerSettings(pki) }),
       launch('webhook-dispatcher', {}),
       launch('wallet-sign-in', {
