@@ -24,14 +24,14 @@ describeWithOwn('redis')('Redis in other forms', () => {
   test.each([
     ['a replica', (other) => ['REPLICAOF', '127.0.0.1', other.port], ['REPLICAOF', 'NO', 'ONE'], /READONLY/],
     ['a full server', () => ['CONFIG', 'SET', 'maxmemory', '1'], ['CONFIG', 'SET', 'maxmemory', '0'], /OOM/],
-  ])('%s counts as down, with its cause, until it takes writes', async (_, spoil, mend, cause) => {
+  ])('%s counts as down, with its cause, until it takes writes', async (_, spoil, fix, cause) => {
     const [server, other] = await times(2, () => stores.redis([], { password }));
     await server.client.call(...spoil(other));
     await issuer.restart({ REDIS_URL: urlOf(server) });
     expect(await issuer.dependencies()).toMatchObject({ redis: 'down' });
     expect(await issuer.run('--doctor')).toEqual({ code: 1, stdout: expect.stringMatching(cause) });
     await eventually(() => expect(issuer.log()).toMatch(cause));
-    await server.client.call(...mend);
+    await server.client.call(...fix);
     await expectIssuing();
   });
 

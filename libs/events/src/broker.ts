@@ -1,4 +1,3 @@
-import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@svc-trust/encoding';
 import type { ServiceContext } from '@svc-trust/service';
@@ -47,19 +46,6 @@ async function declare(
   await channel.bindQueue(queue, exchange, '#');
 }
 
-/** amqplib writes each message on its own. This way, those of one tick share a system call. */
-function gatherWrites({ connection }: ChannelModel): void {
-  const { stream: socket } = connection as unknown as { stream: Writable };
-  const write = socket.write.bind(socket);
-  socket.write = (frames: Buffer): boolean => {
-    if (socket.writableCorked === 0) {
-      socket.cork();
-      process.nextTick(() => socket.uncork());
-    }
-    return write(frames);
-  };
-}
-
 // More than this waits in MongoDB, not in memory.
 const MAX_UNCONFIRMED = 2000;
 const INSPECT_MS = 2000;
@@ -85,7 +71,6 @@ export class Broker {
     // Heartbeats are what notices a frozen broker.
     if (!url.searchParams.has('heartbeat')) url.searchParams.set('heartbeat', '5');
     const setup = async (model: ChannelModel): Promise<void> => {
-      gatherWrites(model);
       const channel = await this.openChannel(model);
       await onChannel?.(channel);
     };

@@ -27,7 +27,7 @@ export type SenderContext = BrokerContext & Pick<ServiceContext, 'metrics' | 'st
 // A receipt usually comes within milliseconds, and then nothing more is written.
 const RECEIPT_WAIT_MS = 1000;
 const FIRST_REPEAT_MS = 2000;
-const LONGEST_PAUSE_MS = 600_000;
+const MAX_PAUSE_MS = 600_000;
 const LOOK_PAUSE_MS = 1000;
 // No more than a dispatcher takes at once, so that a queue with a short limit drops none of them.
 const REPEATS_AT_ONCE = 100;
@@ -154,7 +154,7 @@ export class EventSender {
       const queue = due.length > 0 ? await broker.inspect(broker.topology.queue) : undefined;
       if (!queue || queue.messageCount > 0 || queue.consumerCount === 0) return;
       const pauseMs = {
-        $min: [LONGEST_PAUSE_MS, { $multiply: [FIRST_REPEAT_MS, { $pow: [2, { $min: ['$repeats', 20] }] }] }],
+        $min: [MAX_PAUSE_MS, { $multiply: [FIRST_REPEAT_MS, { $pow: [2, { $min: ['$repeats', 20] }] }] }],
       };
       await unreceipted.updateMany({ _id: { $in: due.map(({ _id }) => _id) } }, [
         { $set: { sendAgainAt: { $add: [new Date(), pauseMs] }, repeats: { $add: ['$repeats', 1] } } },

@@ -3,8 +3,11 @@
 import type { Collection, Document, Filter, FindOptions } from 'mongodb';
 import { batchedLookups } from './batched-operations';
 
-/** Resolves when a request may hold so many bytes of records, in place of those that it held before. */
-export type Room = (bytes: number) => Promise<void>;
+/** A request's share of the process's memory. */
+export interface MemoryBudget {
+  /** Resolves when the request may hold so many bytes of records, in place of those that it held before. */
+  reserve(bytes: number): Promise<void>;
+}
 
 /** Every request that is under way can hold this much at once. */
 export const SMALL_RECORD_BYTES = 16 * 1024;
@@ -12,7 +15,7 @@ const CHUNK_BYTES = 1024 * 1024;
 
 const SIZE = { $bsonSize: '$$ROOT' };
 
-export type BoundedLookup<Stored> = (key: string, room: Room) => Promise<Stored | undefined>;
+export type BoundedLookup<Stored> = (key: string, budget: MemoryBudget) => Promise<Stored | undefined>;
 
 /** As `batchedLookups`. */
 export function boundedLookups<Stored extends Document>(
@@ -26,10 +29,10 @@ export function boundedLookups<Stored extends Document>(
     { $replaceWith: { $cond: [{ $gt: [SIZE, SMALL_RECORD_BYTES] }, standIn, '$$ROOT'] } },
   ];
   const lookUp = batchedLookups(collection, field, { stages });
-  return async (key, room) => {
+  return async (key, budget) => {
     const found = await lookUp(key);
     if (typeof found?.withheldBytes !== 'number') return found;
-    await room(found.withheldBytes);
+    await budget.reserve(found.withheldBytes);
     return (
       (await collection.findOne<Stored>({ [field]: key } as Filter<Stored>, { projection })) ?? undefined
     );
@@ -41,7 +44,7 @@ export async function* findInChunks<Stored extends { _id: string }>(
   collection: Collection<Stored>,
   filter: Filter<Stored>,
   { projection, ...order }: Pick<FindOptions, 'projection' | 'sort' | 'skip' | 'limit'>,
-  room: Room,
+  budget: MemoryBudget,
 ): AsyncGenerator<Stored[]> {
   const sizes = await collection
     .find<{ _id: string; bytes: number }>(filter, { ...order, projection: { bytes: SIZE } })
@@ -55,7 +58,7 @@ export async function* findInChunks<Stored extends { _id: string }>(
     } else chunks.push({ ids: [_id], bytes });
   }
   for (const { ids, bytes } of chunks) {
-    await room(bytes);
+    await budget.reserve(bytes);
     // A record may have been erased in the meantime.
     const found = await collection
       .find<Stored>({ $and: [{ _id: { $in: ids } }, filter] } as Filter<Stored>, { projection })

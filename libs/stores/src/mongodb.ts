@@ -43,6 +43,7 @@ const OUTAGE_CODES = new Set<unknown>([
   6, 7, 50, 64, 89, 91, 133, 134, 189, 262, 9001, 10107, 11600, 11601, 11602, 13435, 13436,
 ]);
 const AUTHENTICATION_FAILED = 18;
+const INDEX_NOT_FOUND = 27;
 const DUPLICATE_KEY = 11000;
 
 export function isMongodbOutage(error: unknown): boolean {
@@ -151,13 +152,24 @@ export async function connectMongodb(client: MongoClient, log: Logger, signal: A
   }
 }
 
+async function dropIndex(collection: Collection, name: string): Promise<void> {
+  try {
+    await collection.dropIndex(name);
+  } catch (error) {
+    if (!(error instanceof MongoServerError && error.code === INDEX_NOT_FOUND)) throw error;
+  }
+}
+
+/** `replaced` names the indexes of earlier releases that these take the place of. They go once these are built. */
 export async function openCollection<Stored extends Document>(
   db: Db,
   name: string,
   indexes: readonly IndexDescription[] = [],
+  replaced: readonly string[] = [],
 ): Promise<Collection<Stored>> {
   const collection = db.collection<Stored>(name);
   // Building an index on a full collection may take as long as it likes.
   if (indexes.length > 0) await collection.createIndexes([...indexes]);
+  for (const index of replaced) await dropIndex(db.collection(name), index);
   return withDeadlines(collection, db.client, (result) => refuseNewerFormats(name, result));
 }

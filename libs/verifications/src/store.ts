@@ -14,7 +14,7 @@ import {
   boundedLookups,
   type EncryptedField,
   openCollection,
-  type Room,
+  type MemoryBudget,
 } from '@svc-trust/stores';
 import type { ChangeStream, Collection, Db, Filter } from 'mongodb';
 import { ENCRYPTED_IN_PARTS, type PartsOf, ResultParts } from './result-parts';
@@ -119,7 +119,7 @@ export class VerificationStore {
   }
 
   async insert({ id, state, expiresAt, request, decryptionKey }: Verification): Promise<void> {
-    const sealed = this.cipher.encrypt(
+    const encryptedRequest = this.cipher.encrypt(
       { request, ...(decryptionKey && { decryptionKey }) },
       placeOf(id, 'request'),
     );
@@ -128,7 +128,7 @@ export class VerificationStore {
       formatVersion: 1,
       state,
       expiresAt,
-      request: sealed,
+      request: encryptedRequest,
       ...(request.reference !== undefined && {
         referenceHash: referenceHashes(this.cipher, request.reference)[0],
         createdAt: new Date(),
@@ -138,8 +138,12 @@ export class VerificationStore {
   }
 
   /** MongoDB removes expired documents late, so every read checks the time itself. */
-  async find(id: string, room: Room, { withEvidence = false } = {}): Promise<Verification | undefined> {
-    const stored = await (withEvidence ? this.lookUpWithEvidence : this.lookUp)(id, room);
+  async find(
+    id: string,
+    budget: MemoryBudget,
+    { withEvidence = false } = {},
+  ): Promise<Verification | undefined> {
+    const stored = await (withEvidence ? this.lookUpWithEvidence : this.lookUp)(id, budget);
     return stored?.request && stored.expiresAt > new Date()
       ? this.decrypt(stored as ReadableVerification)
       : undefined;
@@ -175,13 +179,13 @@ export class VerificationStore {
   /** Undefined if it has been erased in the meantime. */
   async withLargeResult(
     { large, ...verification }: Verification,
-    room: Room,
+    budget: MemoryBudget,
     { withEvidence = false } = {},
   ): Promise<Verification | undefined> {
     const { walletResponse } = verification;
     if (!large || !walletResponse) return verification;
     const [claimParts, evidenceParts] = [large.claims, withEvidence ? large.evidence : undefined];
-    await room((claimParts?.length ?? 0) + (evidenceParts?.length ?? 0));
+    await budget.reserve((claimParts?.length ?? 0) + (evidenceParts?.length ?? 0));
     const claims = claimParts ? await this.parts.read(claimParts) : null;
     const evidence = evidenceParts ? await this.parts.read(evidenceParts) : null;
     if (claims === undefined || evidence === undefined) return undefined;

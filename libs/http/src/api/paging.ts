@@ -1,4 +1,4 @@
-import { findInChunks, type Room } from '@svc-trust/stores';
+import { findInChunks, type MemoryBudget } from '@svc-trust/stores';
 import type { Collection, Document, Filter, FindOptions } from 'mongodb';
 import * as z from 'zod';
 import { arrayParts, type JsonParts } from './json-parts';
@@ -92,10 +92,10 @@ export async function findPageInParts<Stored extends { _id: string }, Item>(
   collection: Collection<Stored>,
   filter: Filter<Stored>,
   show: (stored: Stored) => Item,
-  room: Room,
+  budget: MemoryBudget,
 ): Promise<JsonParts<Page<Item>>> {
   const page = await countPages(paging, collection, filter);
-  const chunks = findInChunks(collection, filter, rangeOf(paging), room);
+  const chunks = findInChunks(collection, filter, rangeOf(paging), budget);
   return arrayParts(chunks, (stored) => JSON.stringify(show(stored)), [
     '{"content":',
     `,"page":${JSON.stringify(page)}}`,

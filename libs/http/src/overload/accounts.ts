@@ -7,13 +7,13 @@ export class Accounts {
   }
 
   /** A holder may pass the limit if it has the account to itself, as the largest submissions must. */
-  hasRoom(holdings: Holdings, account: string, amount: number, limit: number): boolean {
+  fits(holdings: Holdings, account: string, amount: number, limit: number): boolean {
     const total = this.totalOf(account);
     return total + amount <= limit || total === (holdings.get(account) ?? 0);
   }
 
   take(holdings: Holdings, account: string, amount: number, limit = Infinity): boolean {
-    if (!this.hasRoom(holdings, account, amount, limit)) return false;
+    if (!this.fits(holdings, account, amount, limit)) return false;
     holdings.set(account, (holdings.get(account) ?? 0) + amount);
     this.totals.set(account, this.totalOf(account) + amount);
     return true;

@@ -7,7 +7,7 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { MAX_DENSE_BYTES } from '@svc-trust/encoding';
-import { type Room, SMALL_RECORD_BYTES } from '@svc-trust/stores';
+import { type MemoryBudget, SMALL_RECORD_BYTES } from '@svc-trust/stores';
 import { Counter, type Registry } from 'prom-client';
 import { ApiError, overloaded, unavailable } from '../errors';
 import { Accounts, type Holdings } from './accounts';
@@ -63,8 +63,8 @@ export function admissionOf(req: IncomingMessage): Admission {
   return admission;
 }
 
-export function roomFor(req: IncomingMessage): Room {
-  return (bytes) => admissionOf(req).waitForRecords(req, bytes);
+export function memoryBudgetOf(req: IncomingMessage): MemoryBudget {
+  return { reserve: (bytes) => admissionOf(req).waitForRecords(req, bytes) };
 }
 
 const keptWaitingBy = (party: string): ApiError =>
@@ -206,10 +206,10 @@ export class Admission {
     const bytes = LANES.reduce((sum, lane) => sum + (taken.get(lane) ?? 0), 0);
     // A very large one keeps its lane, because there is no memory for a second beside it.
     if (bytes === 0 || bytes > MAX_DENSE_BYTES) return true;
-    if (!accounts.hasRoom(taken, party, bytes, MAX_PARSED_BYTES)) return false;
+    if (!accounts.fits(taken, party, bytes, MAX_PARSED_BYTES)) return false;
     // Many parties may share one host that hangs. Those that have waited longest make room.
     for (const [other, { taken: held, partyWaits = [] }] of this.tickets) {
-      if (accounts.hasRoom(taken, 'parties', bytes, MAX_BYTES_FOR_ALL_PARTIES)) break;
+      if (accounts.fits(taken, 'parties', bytes, MAX_BYTES_FOR_ALL_PARTIES)) break;
       if (other === req || !held.has('parties')) continue;
       for (const wait of partyWaits) {
         wait.shed(keptWaitingBy(wait.party));

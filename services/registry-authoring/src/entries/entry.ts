@@ -1,4 +1,4 @@
-import { notFound, pathId, roomFor } from '@svc-trust/http';
+import { notFound, pathId, memoryBudgetOf } from '@svc-trust/http';
 import type { BoundedLookup, StoredDocument } from '@svc-trust/stores';
 import type { Request } from 'express';
 import type { Collection, Filter, IndexDescription } from 'mongodb';
@@ -61,7 +61,7 @@ export async function entryWithFiles<Stored extends Entry>(
   id: string,
   req: Request,
 ): Promise<Stored> {
-  const entry = await lookUp(id, roomFor(req));
+  const entry = await lookUp(id, memoryBudgetOf(req));
   if (!entry) throw notFound(noun, id);
   return entry;
 }

@@ -1,4 +1,4 @@
-import { ApiError, type Exchange, notFound, pathId, roomFor } from '@svc-trust/http';
+import { ApiError, type Exchange, notFound, pathId, memoryBudgetOf } from '@svc-trust/http';
 import { batchedLookups, boundedLookups } from '@svc-trust/stores';
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
@@ -49,7 +49,7 @@ export function fileReader<Stored extends Entry>(
     }
     let file = recent.get(id);
     if (file?.etag !== etag) {
-      const loaded = fileIn(id, await withContent(id, roomFor(req)));
+      const loaded = fileIn(id, await withContent(id, memoryBudgetOf(req)));
       recent.set(id, (file = { etag: loaded.etag, bytes: Buffer.from(loaded.content) }));
     }
     res.setHeader('etag', file.etag).setHeader('cache-control', 'no-cache');

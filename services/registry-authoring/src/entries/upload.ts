@@ -1,6 +1,13 @@
 import { sha256 } from '@svc-trust/crypto';
-import { ApiError, type BodyRules, type Exchange, readText, roomFor, unavailable } from '@svc-trust/http';
-import type { Room } from '@svc-trust/stores';
+import {
+  ApiError,
+  type BodyRules,
+  type Exchange,
+  readText,
+  memoryBudgetOf,
+  unavailable,
+} from '@svc-trust/http';
+import type { MemoryBudget } from '@svc-trust/stores';
 import type { Request } from 'express';
 import type { Document, Filter } from 'mongodb';
 import * as z from 'zod';
@@ -31,7 +38,11 @@ export interface Upload<Stored extends Entry> {
   action: string;
   body: BodyRules;
   /** Checks the text against the entry as it is now, and throws if it must not be published. */
-  verify(text: string, entry: Stored, room: Room): VerifiedUpload<Stored> | Promise<VerifiedUpload<Stored>>;
+  verify(
+    text: string,
+    entry: Stored,
+    budget: MemoryBudget,
+  ): VerifiedUpload<Stored> | Promise<VerifiedUpload<Stored>>;
 }
 
 export const IF_MATCH = { 'If-Match': z.string().describe('Another ETag gets 412.') };
@@ -59,7 +70,7 @@ export async function publishUpload<Stored extends Entry>(
     const entry = await entryWithFiles(entries, _id, req);
     const { partnerId, revision, [field]: stored } = entry;
     checkIfMatch(req, stored);
-    const { content, fields, details } = await upload.verify(text, entry, roomFor(req));
+    const { content, fields, details } = await upload.verify(text, entry, memoryBudgetOf(req));
     if (content === stored?.content) return stored;
     const file = { content, etag: `"${revision + 1}-${sha256(content).slice(0, 16)}"` };
     const change = {

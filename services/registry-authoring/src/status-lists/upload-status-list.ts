@@ -8,7 +8,7 @@ import { showEpoch } from '@svc-trust/crypto';
 import { DidDocument, didOfKid } from '@svc-trust/did';
 import { FormatError, quote } from '@svc-trust/encoding';
 import { ApiError, invalidRequest } from '@svc-trust/http';
-import type { Room } from '@svc-trust/stores';
+import type { MemoryBudget } from '@svc-trust/stores';
 import { SWISS_PROFILE_VERSIONS } from '@svc-trust/trust';
 import { type Upload, type VerifiedUpload } from '../entries/upload';
 import { logStateOf } from '../identifiers/store';
@@ -25,8 +25,8 @@ export function statusListUpload(registry: Registry, apiVersion: 1 | 2): Upload<
       maxBytes: MAX_STATUS_LIST_TOKEN_BYTES,
       what: 'the status list token',
     },
-    verify: (text, entry, room) =>
-      verifyUpload(registry, text.trim(), entry, room, apiVersion).catch((error: unknown) => {
+    verify: (text, entry, budget) =>
+      verifyUpload(registry, text.trim(), entry, budget, apiVersion).catch((error: unknown) => {
         throw error instanceof FormatError
           ? invalidRequest(`the status list token is refused: ${error.message}`)
           : error;
@@ -38,12 +38,12 @@ async function verifyUpload(
   registry: Registry,
   content: string,
   entry: StatusListEntry,
-  room: Room,
+  budget: MemoryBudget,
   apiVersion: 1 | 2,
 ): Promise<VerifiedUpload<StatusListEntry>> {
   const token = readStatusListToken(content, statusListUrl(registry.settings.EXTERNAL_URL, entry._id));
   if (apiVersion === 2) checkSwissProfile(token);
-  const did = await checkSignature(registry, token, entry, room);
+  const did = await checkSignature(registry, token, entry, budget);
   token.list(registry.settings.MAX_INFLATED_STATUS_LIST_BYTES);
   const { iat } = token;
   if (iat > Date.now() / 1000 + registry.settings.CLOCK_SKEW_SEC) {
@@ -73,7 +73,7 @@ async function checkSignature(
   { identifiers, logStates }: Registry,
   token: StatusListToken,
   entry: StatusListEntry,
-  room: Room,
+  budget: MemoryBudget,
 ): Promise<string> {
   const { kid, iss } = token;
   const did = didOfKid(kid) ?? iss ?? entry.did;
@@ -89,7 +89,7 @@ async function checkSignature(
     { did, partnerId: entry.partnerId },
     { projection: { _id: 1 } },
   );
-  const stored = identifier && (await logStates(identifier._id, room));
+  const stored = identifier && (await logStates(identifier._id, budget));
   const state = stored && logStateOf(stored);
   if (!state) throw new FormatError(`its signer ${quote(did)} is not a DID of this partner in this registry`);
   if (state.deactivated) throw new FormatError(`its signer ${did} is deactivated`);

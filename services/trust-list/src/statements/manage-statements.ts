@@ -6,7 +6,7 @@ import {
   pageOf,
   PAGING,
   pathId,
-  roomFor,
+  memoryBudgetOf,
   route,
 } from '@svc-trust/http';
 import { KEY_USES } from '@svc-trust/status-lists';
@@ -20,7 +20,7 @@ import { shownStatement, STATEMENTS } from './schemas';
 import { activeAt, inactiveAt, showStatement, type Statement } from './store';
 
 async function statementInPath({ statementById }: TrustList, req: Request): Promise<Statement> {
-  const statement = await statementById(pathId(req), roomFor(req));
+  const statement = await statementById(pathId(req), memoryBudgetOf(req));
   if (!statement) throw notFound('trust statement', pathId(req));
   return statement;
 }
@@ -49,7 +49,7 @@ export const listStatements = route(
     };
     return answerInParts(
       200,
-      await findPageInParts({ page, size }, trustList.statements, filter, showStatement, roomFor(req)),
+      await findPageInParts({ page, size }, trustList.statements, filter, showStatement, memoryBudgetOf(req)),
     );
   },
 );

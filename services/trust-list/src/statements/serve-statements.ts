@@ -1,4 +1,4 @@
-import { arrayParts, booleanQuery, choiceQuery, roomFor, route } from '@svc-trust/http';
+import { arrayParts, booleanQuery, choiceQuery, memoryBudgetOf, route } from '@svc-trust/http';
 import { findInChunks } from '@svc-trust/stores';
 import * as z from 'zod';
 import type { TrustList } from '../trust-list';
@@ -34,7 +34,7 @@ export const statementsAbout = route(
     const options = { projection: { signed: 1 }, sort: { createdAt: -1, _id: 1 } } as const;
     return answerInParts(
       200,
-      arrayParts(findInChunks(statements, filter, options, roomFor(req)), ({ signed }) => signed),
+      arrayParts(findInChunks(statements, filter, options, memoryBudgetOf(req)), ({ signed }) => signed),
     );
   },
 );

@@ -7,7 +7,7 @@ import {
   pageOf,
   PAGING,
   pathId,
-  roomFor,
+  memoryBudgetOf,
   type Route,
   route,
 } from '@svc-trust/http';
@@ -76,7 +76,7 @@ const listV2Statements = route(
     };
     return answerInParts(
       200,
-      await findPageInParts(paging, trustList.statements, filter, tokenOf, roomFor(req)),
+      await findPageInParts(paging, trustList.statements, filter, tokenOf, memoryBudgetOf(req)),
     );
   },
 );
@@ -99,7 +99,10 @@ const getV2Statement = route(
         { subject: key, type, ...activeAt(new Date()) },
         { sort: { createdAt: -1 }, projection: { _id: 1 } },
       ));
-    const statement = await statementById(ofSubject ? ofSubject._id : pathId(req, 'key'), roomFor(req));
+    const statement = await statementById(
+      ofSubject ? ofSubject._id : pathId(req, 'key'),
+      memoryBudgetOf(req),
+    );
     if (statement?.type !== type) throw notFound(type, key);
     return answerText(200, mediaTypeFor(req, res), tokenOf(statement));
   },

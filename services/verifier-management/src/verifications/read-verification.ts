@@ -9,7 +9,7 @@ import {
   PAGING,
   pathId,
   type QueryParameter,
-  roomFor,
+  memoryBudgetOf,
   route,
 } from '@svc-trust/http';
 import type { ReadableVerification, StoredVerification, Verification } from '@svc-trust/verifications';
@@ -75,8 +75,8 @@ export const getVerification = route(
       await admissionOf(req).whileIdle(req, () => completions.waitFor(id, seconds * 1000, res));
     }
     const wanted = { withEvidence: options.include === 'evidence' };
-    const found = await store.find(id, roomFor(req), wanted);
-    const verification = found && (await store.withLargeResult(found, roomFor(req), wanted));
+    const found = await store.find(id, memoryBudgetOf(req), wanted);
+    const verification = found && (await store.withLargeResult(found, memoryBudgetOf(req), wanted));
     if (!verification) throw notFound(id);
     return answer(200, showVerification(releaseTo(options.response_code, verification), settings));
   },
@@ -113,7 +113,7 @@ export const listVerifications = route(
     };
     return answerInParts(
       200,
-      await findPageInParts(paging, store.collection, store.withReference(wanted), show, roomFor(req)),
+      await findPageInParts(paging, store.collection, store.withReference(wanted), show, memoryBudgetOf(req)),
     );
   },
 );

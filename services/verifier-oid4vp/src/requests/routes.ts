@@ -6,7 +6,7 @@ import {
   invalidRequest,
   pathId,
   readForm,
-  roomFor,
+  memoryBudgetOf,
   route,
   type Answered,
 } from '@svc-trust/http';
@@ -35,7 +35,7 @@ const notFound = (detail: string): ApiError =>
   new ApiError(404, 'authorization_request_object_not_found', detail);
 
 async function findRequest({ store }: Verifier, req: Request): Promise<Verification> {
-  const verification = await store.find(pathId(req), roomFor(req));
+  const verification = await store.find(pathId(req), memoryBudgetOf(req));
   if (verification?.state === 'PENDING') return verification;
   throw notFound(
     `the request object ${quote(pathId(req))} was not found; it may have expired or been answered`,

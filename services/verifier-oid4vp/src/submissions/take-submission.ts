@@ -1,7 +1,15 @@
 import { Refusal } from '@svc-trust/credentials';
 import { type DecryptionOptions, randomToken, sha256 } from '@svc-trust/crypto';
 import { FormatError, MAX_DENSE_BYTES, quote } from '@svc-trust/encoding';
-import { admissionOf, ApiError, type Exchange, pathId, roomFor, tooLarge, traceOf } from '@svc-trust/http';
+import {
+  admissionOf,
+  ApiError,
+  type Exchange,
+  pathId,
+  memoryBudgetOf,
+  tooLarge,
+  traceOf,
+} from '@svc-trust/http';
 import { asksForMdoc, type Outcome, PROFILES, type Verification } from '@svc-trust/verifications';
 import type { Request } from 'express';
 import * as z from 'zod';
@@ -65,7 +73,7 @@ const closed = (): ApiError =>
   new ApiError(400, 'verification_process_closed', 'this verification has been answered already');
 
 async function findPending({ store }: Verifier, req: Request): Promise<Verification> {
-  const verification = await store.find(pathId(req), roomFor(req));
+  const verification = await store.find(pathId(req), memoryBudgetOf(req));
   if (verification?.state === 'PENDING') return verification;
   if (verification) throw closed();
   throw new ApiError(

@@ -153,10 +153,8 @@ test('a delivery fails after three days, is then due for clean-up, and can be re
   await eventually(() => expect(endpoint.received().length).toBeGreaterThan(1));
   expect(await dispatcher.metric('svc_webhook_deliveries_pending')).toBe(1);
   expect(await dispatcher.metric('svc_webhook_oldest_pending_age_seconds')).toBeGreaterThan(250_000);
-  await eventually(async () => {
-    await startedDaysAgo(3);
-    expect(await collection.findOne({ endpointId: endpoint.id })).toMatchObject({ state: 'failed' });
-  });
+  await startedDaysAgo(3);
+  await endpoint.settled('failed');
   const { _id, purgeAt } = await collection.findOne({ endpointId: endpoint.id });
   expect((purgeAt - Date.now()) / 86_400_000).toBeCloseTo(14);
   expect(await collection.indexes()).toContainEqual(
@@ -177,6 +175,38 @@ test("an endpoint's replay sends its pending deliveries now", async () => {
   endpoint.answers[0] = 200;
   await dispatcher.api.post(`${ENDPOINTS}/${endpoint.id}/replay`).expect(202, { replayed: 3 });
   await endpoint.settled('delivered', 'delivered', 'delivered');
+});
+
+test('a new delivery is stored before it is sent, and as claimed, so that no other replica sends it too', async () => {
+  const endpoint = await register(['hang']);
+  const changes = stack.db.collection('webhook_deliveries').watch([{ $match: { operationType: 'insert' } }]);
+  await changes.tryNext();
+  await publish();
+  const { fullDocument: stored } = await changes.next();
+  await changes.close();
+  expect([stored.attemptCount, stored.dueAt - stored.createdAt > 5000]).toEqual([1, true]);
+  await eventually(() => expect(endpoint.received()).toHaveLength(1));
+  await stack.db.collection('webhook_deliveries').deleteOne({ _id: stored._id });
+});
+
+test("the first release's indexes give way, and the log is still read in order from an index", async () => {
+  const collection = stack.db.collection('webhook_deliveries');
+  await collection.createIndexes([
+    { key: { state: 1, endpointId: 1, dueAt: 1 } },
+    { key: { startedAt: 1 }, partialFilterExpression: { state: 'pending' } },
+    { key: { createdAt: -1, _id: 1 } },
+    { key: { purgeAt: 1 }, expireAfterSeconds: 0 },
+  ]);
+  await restart();
+  expect(await collection.indexes()).toHaveLength(6);
+
+  await stack.db.command({ profile: 2 });
+  const { content } = (await dispatcher.api.get(DELIVERIES).query({ size: 2 })).body;
+  await stack.db.command({ profile: 0 });
+  const newest = await collection.find({}, { sort: { createdAt: -1, _id: 1 }, limit: 2 }).toArray();
+  expect(content.map(({ id }) => id)).toEqual(newest.map(({ _id }) => _id));
+  const read = await stack.db.collection('system.profile').findOne({ 'command.sort.createdAt': -1 });
+  expect([read.docsExamined, read.hasSortStage]).toEqual([2, undefined]);
 });
 
 test('WEBHOOK_TIMEOUT_SEC ends an attempt', async () => {

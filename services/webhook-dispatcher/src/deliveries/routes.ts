@@ -80,6 +80,8 @@ export const listDeliveries = route(
       ...(given.endpoint_id && { endpointId: given.endpoint_id }),
       ...(given.event_id && { eventId: given.event_id }),
       ...(given.state && { state: given.state }),
+      // With every state named, the index by state serves the whole log too.
+      ...(!given.state && !given.endpoint_id && !given.event_id && { state: { $in: DELIVERY_STATES } }),
     };
     return answer(200, await findPage(given, deliveries, filter, showDelivery));
   },

@@ -1,7 +1,7 @@
 import type { Event } from '@svc-trust/events';
 import { secondsSince, type ServiceContext, storeGauge } from '@svc-trust/service';
 import { openCollection, type StoredDocument } from '@svc-trust/stores';
-import type { Collection, Db } from 'mongodb';
+import type { Collection, Db, IndexDescription } from 'mongodb';
 
 export const DELIVERY_STATES = ['pending', 'delivered', 'failed'] as const;
 
@@ -37,16 +37,25 @@ export function newRound(): Pick<Delivery, 'state' | 'dueAt' | 'startedAt' | 'at
   return { state: 'pending', dueAt: now, startedAt: now, attemptCount: 0, purgeAt: null };
 }
 
+const PENDING = { state: 'pending' } as const;
+
+// Every index costs a write for each event, and two more if its key changes. So none has more entries than it needs.
+const INDEXES: IndexDescription[] = [
+  { key: { state: 1, endpointId: 1, dueAt: 1, startedAt: 1 }, name: 'due', partialFilterExpression: PENDING },
+  { key: { endpointId: 1, createdAt: -1, _id: 1 } },
+  { key: { state: 1, createdAt: -1, _id: 1 } },
+  { key: { eventId: 1, endpointId: 1 }, unique: true },
+  {
+    key: { purgeAt: 1 },
+    name: 'ended',
+    expireAfterSeconds: 0,
+    partialFilterExpression: { purgeAt: { $gt: new Date(0) } },
+  },
+];
+const REPLACED_INDEXES = ['state_1_endpointId_1_dueAt_1', 'startedAt_1', 'createdAt_-1__id_1', 'purgeAt_1'];
+
 export function openDeliveries(db: Db): Promise<Collection<Delivery>> {
-  return openCollection(db, 'webhook_deliveries', [
-    { key: { state: 1, endpointId: 1, dueAt: 1 } },
-    { key: { startedAt: 1 }, partialFilterExpression: { state: 'pending' } },
-    { key: { endpointId: 1, createdAt: -1, _id: 1 } },
-    { key: { state: 1, createdAt: -1, _id: 1 } },
-    { key: { createdAt: -1, _id: 1 } },
-    { key: { eventId: 1, endpointId: 1 }, unique: true },
-    { key: { purgeAt: 1 }, expireAfterSeconds: 0 },
-  ]);
+  return openCollection(db, 'webhook_deliveries', INDEXES, REPLACED_INDEXES);
 }
 
 export function addBacklogMetrics(
@@ -54,13 +63,20 @@ export function addBacklogMetrics(
   deliveries: Collection<Delivery>,
 ): void {
   storeGauge(context, 'svc_webhook_deliveries_pending', 'Deliveries that have not ended', () =>
-    deliveries.countDocuments({ state: 'pending' }),
+    deliveries.countDocuments(PENDING),
   );
   storeGauge(
     context,
     'svc_webhook_oldest_pending_age_seconds',
     'Age of the oldest delivery that has not ended',
-    async () =>
-      secondsSince((await deliveries.findOne({ state: 'pending' }, { sort: { startedAt: 1 } }))?.startedAt),
+    async () => {
+      // As the count above, this reads the index alone.
+      const oldest = await deliveries.findOne(PENDING, {
+        hint: 'due',
+        projection: { _id: 0, startedAt: 1 },
+        sort: { startedAt: 1 },
+      });
+      return secondsSince(oldest?.startedAt);
+    },
   );
 }
