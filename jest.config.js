@@ -17,7 +17,7 @@ export default {
     '\\.css$|^script:': '<rootDir>/tools/testing/src/embedded-file.ts',
   },
   // Most tests wait for other processes, so two workers pay even on two cores.
-  maxWorkers: SVC_TEST_SUITE ? 1 : 2,
+  maxWorkers: !SVC_TEST_SUITE || SVC_TEST_SUITE === 'cluster' ? 2 : 1,
   // It only keeps a broken test from hanging. A shared machine can be three times slower than usual.
   testTimeout: 240_000,
 };

@@ -21,8 +21,8 @@ FROM packages AS bundles
 COPY . .
 RUN bundle() { node tools/bootstrap/bundle-standalone.js "$1" "/out/$2" && cp LICENSE "/out/$2"; } \
  && for service in $(ls services); do bundle "services/$service/src/main.ts" "$service" || exit 1; done \
- && bundle libs/cli/src/svc-trust/main.ts cli \
- && bundle libs/cli/src/didtoolbox/main.ts cli/didtoolbox \
+ && bundle tools/cli/src/svc-trust/main.ts cli \
+ && bundle tools/cli/src/didtoolbox/main.ts cli/didtoolbox \
  && bundle tools/stack/src/identity-provider/main.ts identity-provider \
  && for signer in issuer trust-list verifier-oid4vp; do \
       mkdir -p "/out/$signer/node_modules" && cp -r /addon "/out/$signer/node_modules/pkcs11js" || exit 1; \

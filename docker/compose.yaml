@@ -1,5 +1,5 @@
 # The three stores, which `npm start` and `npm test` use on machines that have neither the servers nor conda.
-# The profile `product` adds the whole product, for an evaluation on this machine's loopback:
+# The profile `product` adds all services but wallet-sign-in, for an evaluation on this machine's loopback:
 #   docker compose -f docker/compose.yaml --profile product up --build
 
 # A DID names the registry's address, so `localhost` must mean the same in all containers: they share one network.

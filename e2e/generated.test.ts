@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { MALLOC_SETTINGS, NODE_FLAGS } from '@svc-trust/service';
 import { runProgram } from '@svc-trust/testing';
 
-test("the settings reference, the chart's schema, the OpenAPI documents and the client are not stale", () => {
+test("the reference pages, the chart's schema, the OpenAPI documents and the client are not stale", () => {
   expect(runProgram(process.execPath, ['dist/generate.js', '--check'])).toMatchObject({
     status: 0,
     stderr: '',

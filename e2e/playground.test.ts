@@ -171,7 +171,7 @@ describeInBrowser('the playground', () => {
     await page.getByLabel('Have the answer encrypted').check();
     await ask();
     await page.locator('#answer').getByLabel('age_over_18').uncheck();
-    await click(page, 'Present');
+    await page.keyboard.press('Enter');
     await inspect(page, 'playground-refusal', 'The wallet left out a claim');
 
     await ask();

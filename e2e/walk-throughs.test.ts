@@ -1,10 +1,16 @@
-import { execFile, spawnSync } from 'node:child_process';
-import { readFileSync, symlinkSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { promisify } from 'node:util';
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { REFUSAL_CODES } from '@svc-trust/credentials';
-import { scratchDirectory, scratchFile, testRun, useScripts } from '@svc-trust/testing';
+import {
+  scratchDirectory,
+  scratchFile,
+  standInCheckout,
+  testRun,
+  useScripts,
+  walkThrough,
+} from '@svc-trust/testing';
 
 const script = useScripts();
 const hasTools = spawnSync('bash', ['-c', 'hash curl jq']).status === 0 || process.env.REQUIRE_TEST_TOOLS;
@@ -24,43 +30,40 @@ const hasTools = spawnSync('bash', ['-c', 'hash curl jq']).status === 0 || proce
   }, 240_000);
   afterAll(() => launcher.signal('SIGTERM').then(() => script('reset', home, testRun().stores).ended));
 
-  // Each `sh` block of a page runs as it is written, and each line `# → text` must be in what it prints.
-  test.each([
-    'registry',
-    'issuer',
-    'credentials',
-    'authorization',
-    'eu-issuing',
-    'verifier',
-    'eu-wallets',
-    'swiss',
-    'trust',
-    'webhooks',
-  ])(
-    'of docs/%s.md works as written',
-    async (page) => {
-      const commands = [...readFileSync(`docs/${page}.md`, 'utf8').matchAll(/^```sh\n([^]*?)^```/gm)]
-        .map(([, block]) => block)
-        .join('');
-      const cwd = scratchDirectory();
-      symlinkSync(home, join(cwd, '.local'));
-      symlinkSync(resolve('docs'), join(cwd, 'docs'));
-      const prelude = `exec 2>&1; trap 'kill $(jobs -p) 2>/dev/null' EXIT; npx() { node "${resolve('dist')}/$1.js" "\${@:2}"; }\n`;
-      let { stdout } = await promisify(execFile)('bash', ['-c', `${prelude}${commands}true`], {
-        cwd,
-        env: { ...process.env, SVC_TRUST_HOME: home },
-        timeout: 150_000,
-      });
-
-      const expected = [...commands.matchAll(/^# → (.*)$/gm)].flatMap(([, line]) => line.split('…'));
-      expect(expected.length).toBeGreaterThan(1);
-      for (const text of expected) {
-        expect(stdout).toContain(text);
-        stdout = stdout.slice(stdout.indexOf(text) + text.length);
-      }
-    },
-    160_000,
+  // The guide to production runs in the cluster suite.
+  const guides = readdirSync('docs/guides').filter((name) => name !== 'production.md');
+  const pages = readdirSync('docs').filter(
+    (name) => name.endsWith('.md') && readFileSync(`docs/${name}`, 'utf8').includes('```sh\n'),
   );
+  test.each([...guides.map((name) => `guides/${name}`), ...pages])('of docs/%s works as written', (page) => {
+    const cwd = standInCheckout();
+    symlinkSync(home, join(cwd, '.local'));
+    return walkThrough(`docs/${page}`, { cwd, env: { SVC_TRUST_HOME: home } });
+  });
+});
+
+test('every link between the docs leads to a file, and to a heading in it', () => {
+  const textOf = (path) => readFileSync(path, 'utf8').replace(/^```[^]*?^```/gm, '');
+  const anchorsIn = (path) =>
+    [...textOf(path).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const docs = readdirSync('docs', { recursive: true }).map((name) => `docs/${name}`);
+  const pages = ['README.md', 'CONTRIBUTING.md', 'SECURITY.md', 'charts/svc-trust/README.md', ...docs];
+  const broken = pages
+    .filter((path) => path.endsWith('.md'))
+    .flatMap((page) =>
+      [...textOf(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)]
+        .filter(([, file, anchor]) => {
+          const target = file ? join(dirname(page), file) : page;
+          return !existsSync(target) || (anchor && !anchorsIn(target).includes(anchor));
+        })
+        .map(([link]) => `${page}: ${link}`),
+    );
+  expect(broken).toEqual([]);
 });
 
 test('docs/verifier.md has a remedy for every error code', () => {

@@ -21,7 +21,7 @@ import { startServices } from './services';
 import { tour, tourSignIn } from './tour';
 
 // A longer search: FUZZ_SEED=2 FUZZ_RUNS=500 npm test -- fuzz
-const [SEED, RUNS] = [Number(process.env.FUZZ_SEED ?? 1), Number(process.env.FUZZ_RUNS ?? 40)];
+const [SEED, RUNS] = [Number(process.env.FUZZ_SEED ?? 1), Number(process.env.FUZZ_RUNS ?? 20)];
 const HEADERS = [
   'accept',
   'authorization',

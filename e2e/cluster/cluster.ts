@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect } from '@jest/globals';
@@ -10,11 +10,16 @@ import { eventually, sleep, testRun } from '@svc-trust/testing';
 
 export const newNamespace = () => new Namespace(`svc-trust-test-${randomBytes(3).toString('hex')}`);
 
-/** Built and loaded once for all files of a run. */
+/** Built and loaded once for all files of a run, by the first that asks. */
 export async function provideImages() {
   const note = join(testRun().directory, 'images.json');
-  if (!existsSync(note)) writeFileSync(note, JSON.stringify(givenImages() ?? (await buildAndLoad('test'))));
-  return JSON.parse(readFileSync(note, 'utf8'));
+  if (mkdirSync(`${note}.lock`, { recursive: true })) {
+    const images = givenImages() ?? (await buildAndLoad('test').catch(({ message }) => ({ error: message })));
+    writeFileSync(note, JSON.stringify(images));
+  }
+  const { error, ...images } = await eventually(() => JSON.parse(readFileSync(note, 'utf8')), 15 * 60_000);
+  if (error) throw new Error(error);
+  return images;
 }
 
 /** With the evaluation's values, these give the seven core services, and the default of two replicas. */

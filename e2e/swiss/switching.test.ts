@@ -46,6 +46,7 @@ beforeAll(async () => {
       ENABLE_JWT_AUTH: 'true',
       APPLICATION_VCTMETADATAFILES_CARDV1: `file:${scratchFile(VCT)}`,
       APPLICATION_OVERLAYSCAPTUREARCHITECTUREMETADATAFILES_CARDV1: `file:${scratchFile(OCA)}`,
+      CLOCK_SKEW_SEC: '300',
       SUBJECT_DATA_JWKS: JSON.stringify({ keys: [exportPublicJwk(businessKey.publicKey)] }),
     }),
     stack.verifier({ ...old, SWIYU_TMS_OAUTH_CLIENT_ID: 'old', VERIFIER_PROFILE: 'swiss' }),
@@ -115,10 +116,12 @@ test('a deferred offer is followed through the offer routes, where DEFERRED is a
 });
 
 test('subject data may be a JWT, if a listed key has signed it and it has not expired', async () => {
-  const offer = async (signer, exp = nowSec() + 60) =>
-    issuer.api
-      .post(OFFERS)
-      .send(offerBody({ credential_subject_data: await signJwt({}, { ...PERSON, exp }, signer) }));
+  const offer = async (signer, exp = nowSec() + 600) =>
+    issuer.api.post(OFFERS).send(
+      offerBody({
+        credential_subject_data: await signJwt({}, { ...PERSON, nbf: nowSec() + 200, exp }, signer),
+      }),
+    );
   expectRefusal(await offer(newSigner()), 400, 'invalid_request', 'no key of SUBJECT_DATA_JWKS');
   expectRefusal(await offer(businessKey, 1), 400, 'invalid_request', 'expired');
   const [{ credential }] = await collect((await offer(businessKey)).body.offer_deeplink);

@@ -1,5 +1,5 @@
-import { createPublicKey, type KeyObject } from 'node:crypto';
-import { createKeySigner, generatePrivateKey } from '@svc-trust/crypto';
+import { createPublicKey } from 'node:crypto';
+import { createKeySigner, generatePrivateKey, toKeyPem } from '@svc-trust/crypto';
 import { createLog, type MethodVersion, TDW } from '@svc-trust/did';
 import { authoringClient, operatorClient } from './api/index';
 
@@ -32,8 +32,6 @@ export interface Registration {
 
 export const AUTHENTICATION_KEY_NAME = 'auth-key-01';
 export const ASSERTION_KEY_NAME = 'assert-key-01';
-
-const toPem = (key: KeyObject): string => key.export({ type: 'pkcs8', format: 'pem' }).toString();
 
 /** Registers a partner and an application, makes keys, and publishes their DID. */
 export async function onboard(options: Registration & { method?: MethodVersion }): Promise<Identity> {
@@ -76,6 +74,10 @@ export async function publishIdentity(
     now: new Date(),
   });
   await registry.uploadDidLog(partnerId, entry.id, `${line}\n`);
-  const keys = { update: toPem(update), authentication: toPem(authentication), assertion: toPem(assertion) };
+  const keys = {
+    update: toKeyPem(update),
+    authentication: toKeyPem(authentication),
+    assertion: toKeyPem(assertion),
+  };
   return { partnerId, application, entryId: entry.id, did, keys };
 }

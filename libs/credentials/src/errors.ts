@@ -57,3 +57,8 @@ export async function passAll<Result>(
 }
 
 const rankOf = ({ code }: Refusal): number => REFUSAL_CODES.indexOf(code);
+
+/** Whether it is a refusal only because something could not be read. */
+export const isOutage = (error: unknown): boolean =>
+  error instanceof Refusal &&
+  (error.code === 'public_key_of_issuer_unresolvable' || error.code === 'unresolvable_status_list');

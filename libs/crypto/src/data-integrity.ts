@@ -1,9 +1,10 @@
 import { createHash, type KeyObject } from 'node:crypto';
 import { FormatError, type JsonObject, messageOf, quote } from '@svc-trust/encoding';
 import canonicalize from 'canonicalize';
+import { verifyAs } from './algorithms';
 import { decodeMultibase, encodeMultibase } from './keys/multikey';
 import { algorithmOf } from './keys/public-key';
-import { type Signer, verifySignature } from './signers/signer';
+import type { Signer } from './signers/signer';
 
 const CRYPTOSUITES = { EdDSA: 'eddsa-jcs-2022', ES256: 'ecdsa-jcs-2019' } as const;
 
@@ -40,5 +41,10 @@ export function isProofValid(document: JsonObject, proof: JsonObject, key: KeyOb
       `the proof must be a DataIntegrityProof of ${cryptosuite}, not ${quote(options.type)} of ${quote(options.cryptosuite)}`,
     );
   }
-  return verifySignature(key, signedBytes(options, document), decodeMultibase(proofValue, 'proofValue'));
+  return verifyAs(
+    algorithmOf(key),
+    key,
+    signedBytes(options, document),
+    decodeMultibase(proofValue, 'proofValue'),
+  );
 }

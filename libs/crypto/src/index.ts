@@ -12,6 +12,7 @@ export * from './keys/public-key';
 export * from './secrets';
 export * from './signers/pkcs11';
 export * from './signers/signer';
+export * from './time';
 export * from './x509/certificate';
 export * from './x509/crl';
 export * from './x509/extensions';

@@ -65,7 +65,7 @@ export function readJweHeader(jwe: string): JsonObject {
   return header;
 }
 
-/** jose would do, but its WebCrypto costs several times as much. The tests hold the two together. */
+/** Not jose: it refuses Google's sample wallet, whose apu and apv are both empty, and costs several times as much. The tests compare the two. */
 export function decryptJson(
   jwe: string,
   key: DecryptionJwk,

@@ -92,3 +92,11 @@ export function absoluteKid(kid: string, did: string): string {
 export function didOfKid(kid: unknown): string | undefined {
   return typeof kid === 'string' ? /^(did:[^#]+)#./.exec(kid)?.[1] : undefined;
 }
+
+/** Whether the DID's log is the one that is published at this URL. */
+export function isDidAt(did: string, url: string): boolean {
+  const { location, prefix, scid } = parseDid(did);
+  return location === parseDid(didAt(url, prefix, scid)).location;
+}
+
+export const keyNameOf = (kid: string): string => kid.replace(/^.*#/, '');

@@ -28,7 +28,7 @@ export type SenderContext = BrokerContext & Pick<ServiceContext, 'metrics' | 'st
 const RECEIPT_WAIT_MS = 1000;
 const FIRST_REPEAT_MS = 2000;
 const MAX_PAUSE_MS = 600_000;
-const LOOK_PAUSE_MS = 1000;
+const POLL_INTERVAL_MS = 1000;
 // No more than a dispatcher takes at once, so that a queue with a short limit drops none of them.
 const REPEATS_AT_ONCE = 100;
 
@@ -72,7 +72,7 @@ export class EventSender {
     ]);
     const sender = new EventSender(context, unreceipted);
     await sender.broker.connect(amqpUrl, (channel) => sender.takeReceipts(channel));
-    context.repeat('sending lost events again', LOOK_PAUSE_MS, () => sender.repeatLost());
+    context.repeat('sending lost events again', POLL_INTERVAL_MS, () => sender.repeatLost());
     storeGauge(
       context,
       'svc_events_unreceipted_oldest_age_seconds',

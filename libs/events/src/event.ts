@@ -69,7 +69,7 @@ export interface Event {
 
 const headerValue = z.string().regex(/^[!-~]{1,128}$/);
 
-// Any type passes, so that a dispatcher delivers the events of a newer issuer or verifier.
+// Any type passes: the doctor's probe, or the event of a newer issuer or verifier, must not become a dead letter.
 const eventSchema = z.object({
   formatVersion: z.literal(1),
   id: z.uuid(),

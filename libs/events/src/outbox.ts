@@ -54,7 +54,7 @@ const WRITERS_TURN_MS = 2000;
 const SWEEP_PAUSE_MS = 1000;
 const SWEEP_BATCH = 200;
 const MAX_UNDER_WAY = 2000;
-// Published events leave their records in few large writes.
+// Published events leave their records in few large writes, each with one journal flush.
 const FORGET_AFTER_MS = 100;
 
 interface Published {
@@ -129,7 +129,7 @@ export class Outbox<Stored extends WithOutbox> {
     };
     const announceAt = new Date(now.getTime() + WRITERS_TURN_MS);
     const write: Document = this.sender
-      ? { ...update, $push: { outbox: event }, $set: { ...update.$set, announceAt } }
+      ? { ...update, $push: { ...update.$push, outbox: event }, $set: { ...update.$set, announceAt } }
       : update;
     const isWritten = await this.write({ filter: { ...(condition as Document), _id: id }, update: write });
     // If this fails, the event stays where the sweep finds it.

@@ -4,6 +4,7 @@ import {
   certificateName,
   type CertifiedSigner,
   checkCertificateTime,
+  DAY_MS,
   isIssuedBy,
   isoSeconds,
   isSameKey,
@@ -25,7 +26,6 @@ import {
 import { Gauge } from 'prom-client';
 import type { KeyRing, signingSettings } from './key-ring';
 
-const DAY_MS = 86_400_000;
 const WARN_DAYS = 30;
 
 export type OwnChain = readonly [Certificate, ...Certificate[]];
@@ -136,6 +136,6 @@ export function checkCertificate(chain: OwnChain, open?: () => Promise<unknown>)
     await open?.();
     const fault = findTimeFault(chain);
     if (fault) throw new Error(fault);
-    return `${open ? 'it matches the key, and ' : 'it '}is valid until ${isoSeconds(chain[0].notAfter)}`;
+    return `${open ? 'it matches the key, and ' : 'it '}is valid until ${isoSeconds(endOfChain(chain))}`;
   });
 }

@@ -1,4 +1,4 @@
-import { fetchDidDocument, fetchLogState, isWebDid } from '@svc-trust/did';
+import { fetchDidDocument, fetchLogState, isWebDid, keyNameOf } from '@svc-trust/did';
 import { messageOf } from '@svc-trust/encoding';
 import { type DoctorContext, type Finding, runCheck } from '@svc-trust/service';
 import { describeFault, SettingsError } from '@svc-trust/settings';
@@ -44,7 +44,7 @@ export async function checkIdentity(
         const claimed = { ...toDidSigner(key), publicKey: key.signer.publicKey, purposes: key.purposes };
         const mismatch = await findKeyMismatch(claimed, context.registries);
         if (mismatch) throw new Error(mismatch);
-        return `it is the key published as #${claimed.kid.replace(/^.*#/, '')}`;
+        return `it is the key published as #${keyNameOf(claimed.kid)}`;
       },
     ),
   );

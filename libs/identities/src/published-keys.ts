@@ -5,6 +5,7 @@ import {
   didOfKid,
   DidResolutionError,
   fetchDidDocument,
+  keyNameOf,
   type Relationship,
   type ResolverOptions,
 } from '@svc-trust/did';
@@ -100,7 +101,7 @@ export function overrideIdentity(
   override: { did?: string; kid?: string },
 ): { did: string; kid: string } {
   const did = override.did ?? configured.did;
-  const kid = absoluteKid(override.kid ?? configured.kid.replace(/^.*#/, ''), did);
+  const kid = absoluteKid(override.kid ?? keyNameOf(configured.kid), did);
   if (didOfKid(kid) === did) return { did, kid };
   throw invalidRequest(`configuration_override.verification_method: ${quote(kid)} is not a key of ${did}`);
 }
@@ -113,7 +114,7 @@ export function unknownKeyId(keyId: string | undefined, ring: readonly string[])
 
 /** Refuses an override whose DID does not publish its key. An outage, or a method that we cannot read, proves nothing. */
 export async function checkOverriddenKey(claimed: ClaimedKey, registries: ResolverOptions): Promise<void> {
-  if (!/^did:(tdw|webvh):/.test(claimed.did)) return;
+  if (!/^did:(tdw|webvh|web):/.test(claimed.did)) return;
   const mismatch = await findKeyMismatch(claimed, registries).catch((error: unknown) => {
     if (!(error instanceof DidResolutionError)) throw error;
     return error.reason === 'unreachable' ? undefined : error.message;

@@ -1,6 +1,6 @@
 // Makes certificates by ISO 18013-5, annex B. They are for tests: a real root belongs in an HSM.
 import { createPublicKey, type KeyObject, randomBytes, webcrypto } from 'node:crypto';
-import { type Certificate, generatePrivateKey, readCertificate } from '@svc-trust/crypto';
+import { type Certificate, DAY_MS, generatePrivateKey, readCertificate } from '@svc-trust/crypto';
 import { DOCUMENT_SIGNER_USAGE, MAX_LIFE_DAYS, READER_USAGE } from '@svc-trust/trust';
 import type * as X509 from '@peculiar/x509';
 import { Integer } from 'asn1js';
@@ -28,7 +28,6 @@ export interface AuthorityAddresses {
 export type Role = 'signer' | 'reader';
 
 const USAGES: Record<Role, string> = { signer: DOCUMENT_SIGNER_USAGE, reader: READER_USAGE };
-const DAY_MS = 86_400_000;
 // So that a device whose clock is behind takes a new certificate.
 const BACKDATED_MS = 3_600_000;
 const ROOT_DAYS = 3650;

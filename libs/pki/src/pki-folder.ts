@@ -8,6 +8,7 @@ import {
   isIssuedBy,
   parseCertificates,
   parsePrivateKey,
+  toKeyPem,
   toPem,
 } from '@svc-trust/crypto';
 import { decodeText, FormatError, messageOf, parseJson } from '@svc-trust/encoding';
@@ -143,7 +144,7 @@ export class PkiFolder {
   }
 
   private write(name: string, { certificate, key }: Certified): void {
-    writeFileSync(this.pathOf(name, 'key'), key.export({ type: 'pkcs8', format: 'pem' }), { mode: 0o600 });
+    writeFileSync(this.pathOf(name, 'key'), toKeyPem(key), { mode: 0o600 });
     writeFileSync(this.pathOf(name, 'pem'), toPem([certificate]));
   }
 }

@@ -97,6 +97,8 @@ test('plain http is admitted on loopback alone, and only when asked for', () => 
 test.each([
   [{ MONGODB_URL_FILE: '/none', MONGODB_URL: '' }, /cannot be read \(ENOENT\)/],
   [{ MONGODB_URL_FILE: '/none' }, /MONGODB_URL_FILE is set too/],
+  // Only a secret is read from a file, so this must not pass for a choice, and leave /management open.
+  [{ NODE_ENV: 'production', MANAGEMENT_AUTH_FILE: '/none' }, /^MANAGEMENT_AUTH: not set/],
   [
     {
       MANAGEMENT_AUTH: 'oauth',

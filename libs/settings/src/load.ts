@@ -49,7 +49,8 @@ export function loadSettings<Group extends Settings>(
       else if (setting.required) throw new FormatError(`not set${spellingHint(name, settings, given)}`);
     });
   }
-  const isGiven = (name: string): boolean => given.has(name) || given.has(`${name}_FILE`);
+  const isGiven = (name: string): boolean =>
+    given.has(name) || (settings[name]?.secret === true && given.has(`${name}_FILE`));
   faults.push(...rules.flatMap((rule) => rule(values as Partial<ValuesOf<Group>>, isGiven, warn)));
   const unknown = unknownNames(settings, given);
   const switched = unknown.flatMap((name) => switchedFrom(name, foreign) ?? []);

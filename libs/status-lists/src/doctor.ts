@@ -1,4 +1,4 @@
-import { describeRefusal, objectIn, requestTokens } from '@svc-trust/http';
+import { describeAnswer, objectIn, requestTokens } from '@svc-trust/http';
 import { type DoctorContext, type Finding, MAX_CHECKED_BYTES, runCheck } from '@svc-trust/service';
 import { credentialsIn, statusEntriesUrl, type StatusListValues } from './settings';
 
@@ -17,7 +17,7 @@ export async function checkRegistryAccess({
       });
       token = objectIn(answer).access_token;
       if (typeof token !== 'string')
-        throw new Error(`the token URL gives no token (${describeRefusal(answer)})`);
+        throw new Error(`the token URL gives no token (${describeAnswer(answer)})`);
       return 'they get a token';
     },
   );
@@ -30,7 +30,7 @@ export async function checkRegistryAccess({
         headers: { authorization: `Bearer ${String(token)}` },
         maxBytes: MAX_CHECKED_BYTES,
       });
-      if (!objectIn(answer).content) throw new Error(`it lists no entries (${describeRefusal(answer)})`);
+      if (!objectIn(answer).content) throw new Error(`it lists no entries (${describeAnswer(answer)})`);
       return "it takes the token for this partner's lists";
     },
   );

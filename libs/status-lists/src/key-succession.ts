@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type DidSigner, exportPublicJwk, sha256 } from '@svc-trust/crypto';
+import { keyNameOf } from '@svc-trust/did';
 import type { StoredDocument } from '@svc-trust/stores';
 import type { Collection } from 'mongodb';
 import type { ListContent } from './store';
@@ -23,13 +24,11 @@ type Signed = Pick<ListContent, 'signing' | 'published'>;
 
 export const keyHashOf = ({ signer }: DidSigner): string => sha256(exportPublicJwk(signer.publicKey).x);
 
-const nameOf = (kid: string): string => kid.replace(/^.*#/, '');
-
 /** A list that an override has tied to a key does not follow the settings. */
 const followsSettings = ({ signing }: Signed): boolean => signing.kid === undefined;
 
 const isSignedBy = ({ published }: Signed, { name, keyHash }: Pick<KnownKey, 'name' | 'keyHash'>): boolean =>
-  nameOf(published.kid) === name && (published.keyHash ?? keyHash) === keyHash;
+  keyNameOf(published.kid) === name && (published.keyHash ?? keyHash) === keyHash;
 
 /** During a rolling update, replicas have different keys. Lists move to the key that was seen last, and not back. */
 export class KeySuccession {
@@ -42,7 +41,7 @@ export class KeySuccession {
     private readonly keys: Collection<KnownKey>,
     signer: DidSigner,
   ) {
-    const [name, keyHash] = [nameOf(signer.kid), keyHashOf(signer)];
+    const [name, keyHash] = [keyNameOf(signer.kid), keyHashOf(signer)];
     this.own = { _id: `${name} ${keyHash}`, name, keyHash };
   }
 

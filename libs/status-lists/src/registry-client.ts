@@ -8,7 +8,7 @@ import { sha256 } from '@svc-trust/crypto';
 import { type Fetch, type FetchAnswer, FetchError, type FetchRequest, textOf } from '@svc-trust/did';
 import {
   ApiError,
-  describeRefusal,
+  describeAnswer,
   MAX_REGISTRY_ANSWER_BYTES,
   objectIn,
   type RegistryTokens,
@@ -116,7 +116,7 @@ export class RegistryClient {
 }
 
 function read<Value>(answer: FetchAnswer, schema: z.ZodType<Value>): Value {
-  const refusal = `the status registry answered ${describeRefusal(answer)}`;
+  const refusal = `the status registry answered ${describeAnswer(answer)}`;
   if (answer.status === 400) throw new ApiError(400, 'registry_refused', refusal);
   const result = schema.safeParse(objectIn(answer));
   if (answer.status < 300 && result.success) return result.data;

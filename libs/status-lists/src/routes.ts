@@ -136,9 +136,9 @@ export const revokeEntriesRoute = <Owner extends ListOwner>(
       const { indexes, all } = await body();
       if (!indexes === !all) throw invalidRequest('indexes, all: exactly one of them is required');
       const list = await listInPath(owner, req);
-      const stranger = indexes?.find((index) => index >= list.size);
-      if (stranger !== undefined)
-        throw invalidRequest(`indexes: the list has ${list.size} entries, so it has no index ${stranger}`);
+      const outOfRange = indexes?.find((index) => index >= list.size);
+      if (outOfRange !== undefined)
+        throw invalidRequest(`indexes: the list has ${list.size} entries, so it has no index ${outOfRange}`);
       await owner.statusLists.revoke(list, indexes ?? [...Array(list.size).keys()]);
       await afterRevoking?.(owner, list._id, indexes);
       const isPublished = await owner.publisher.publishListInTime(list._id);

@@ -41,7 +41,7 @@ export const certificateKid = (hash: string): string => `x509_hash:${hash}`;
 
 type ListFilter = Partial<Pick<List, '_id' | 'url' | 'did' | 'bits' | 'certificateHash' | 'automatic'>> & {
   /** Only a list with at least this many entries left. */
-  room?: number;
+  minFree?: number;
 };
 
 interface Request {
@@ -207,9 +207,9 @@ export class StatusLists {
   }
 
   /** One atomic write for all the requests. Returns how many of them it has answered. */
-  private async serveOnce({ room = 1, ...filter }: ListFilter, requests: Request[]): Promise<number> {
+  private async serveOnce({ minFree = 1, ...filter }: ListFilter, requests: Request[]): Promise<number> {
     const total = requests.reduce((sum, { count }) => sum + count, 0);
-    const hasRoom = { $lte: [{ $add: ['$allocated', room] }, '$size'] };
+    const hasRoom = { $lte: [{ $add: ['$allocated', minFree] }, '$size'] };
     const list = await this.lists.findOneAndUpdate({ ...filter, ...OPEN, $expr: hasRoom }, [
       { $set: { allocated: { $min: ['$size', { $add: ['$allocated', total] }] } } },
     ]);

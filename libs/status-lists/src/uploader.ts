@@ -15,7 +15,7 @@ type Before = Pick<ListContent, '_id' | 'url' | 'signing'> & { published: { etag
 export class Uploader {
   constructor(
     readonly registry: RegistryClient,
-    readonly signerFor: (signing: Signing) => DidSigner,
+    private readonly signerFor: (signing: Signing) => DidSigner,
     private readonly validitySec: number,
     private readonly profileVersion: string | undefined,
   ) {}

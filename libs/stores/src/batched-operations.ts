@@ -70,7 +70,6 @@ const NO_BULK_WRITE = new Set<unknown>([59, 115, 40415]);
 /** Updates one document, atomically, and says whether one met the filter. */
 export function batchedUpdates<Stored extends Document>(
   collection: Collection<Stored>,
-  options?: Parameters<typeof batched>[1],
 ): (update: Update<Stored>) => Promise<boolean> {
   const updateOne = async ({ filter, update }: Update<Stored>): Promise<boolean> =>
     (await collection.updateOne(filter, update)).matchedCount === 1;
@@ -85,7 +84,7 @@ export function batchedUpdates<Stored extends Document>(
       hasBulkWrite = false;
     }
     return Promise.all(updates.map((update) => updateOne(update).catch((error: unknown) => error as Error)));
-  }, options);
+  });
   return (update) =>
     hasBulkWrite ? traceOperation('update', collection, inBatch(update)) : updateOne(update);
 }

@@ -1,5 +1,5 @@
 import { setImmediate as turn } from 'node:timers/promises';
-import { afterAll, describe, expect, test } from '@jest/globals';
+import { afterAll, describe, expect, jest, test } from '@jest/globals';
 import { tally, TcpProxy, testRun, times } from '@svc-trust/testing';
 import { batched } from './batched';
 import { batchedInserts, batchedLookups, batchedUpdates } from './batched-operations';
@@ -94,4 +94,27 @@ describe('on MongoDB', () => {
     expect((await outcomes(calls)).map(isMongodbOutage)).toEqual(Array(6).fill(true));
     link.restore();
   });
+});
+
+test('after a large run the next one gathers for a moment, and after a small one it does not', async () => {
+  jest.useFakeTimers({ doNotFake: ['setImmediate', 'nextTick'] });
+  try {
+    const runs = [];
+    const call = batched((inputs) => Promise.resolve(inputs).finally(() => runs.push(inputs)));
+    const nextTurn = () => new Promise((resolve) => setImmediate(resolve));
+    await Promise.all([1, 2, 3, 4].map(call));
+    const later = [
+      call(5),
+      nextTurn()
+        .then(nextTurn)
+        .then(() => call(6)),
+    ];
+    for (let turn = 0; turn < 4; turn++) await nextTurn();
+    await jest.advanceTimersByTimeAsync(10);
+    await Promise.all(later);
+    await call(7);
+    expect(runs).toEqual([[1, 2, 3, 4], [5, 6], [7]]);
+  } finally {
+    jest.useRealTimers();
+  }
 });

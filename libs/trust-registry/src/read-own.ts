@@ -1,4 +1,4 @@
-import { Refusal } from '@svc-trust/credentials';
+import { isOutage } from '@svc-trust/credentials';
 import type { Fetch, ResolverOptions } from '@svc-trust/did';
 import {
   fetchStatements,
@@ -38,10 +38,6 @@ export interface Reading {
   /** What could not be reached, if anything. */
   outage: string | undefined;
 }
-
-const isOutage = (error: unknown): boolean =>
-  error instanceof Refusal &&
-  (error.code === 'public_key_of_issuer_unresolvable' || error.code === 'unresolvable_status_list');
 
 /** Through an outage, what was valid `earlier` is kept, unless it is known to have ended. */
 export async function readOwn(

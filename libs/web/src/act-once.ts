@@ -14,7 +14,7 @@ const REPEATED_HEADERS = ['location', 'content-type', 'content-language'];
 // An answer may hold secrets that are shown once, so it is repeated only for as long as a slow line needs.
 const REPEAT_MS = 120_000;
 const MAX_WAIT_MS = 25_000;
-const LOOK_PAUSE_MS = 100;
+const POLL_INTERVAL_MS = 100;
 
 interface Answer {
   status: number;
@@ -84,6 +84,6 @@ async function firstAnswer(forms: Collection<SentForm>, _id: string): Promise<En
     if (answer && age < REPEAT_MS) return answer;
     if (answer) throw new PageRefusal(409, 'form_repeated', t('form.repeated'));
     if (age > MAX_WAIT_MS) throw new PageRefusal(409, 'form_unanswered', t('form.unanswered'));
-    await sleep(LOOK_PAUSE_MS);
+    await sleep(POLL_INTERVAL_MS);
   }
 }

@@ -35,8 +35,10 @@ export interface Profile {
   issuesWholeBatches: boolean;
   /** A key is attested when it is made, so its attestation has no nonce. A DPoP key may have one too. */
   attestsKeysAhead: boolean;
-  /** `profile_version`, for the metadata and for all that belongs to a credential. It turns on the Swiss type metadata. */
+  /** `profile_version`, for the metadata and for all that belongs to a credential.  */
   versions?: { metadata: string; credential: string };
+  /** Metadata holds only what the swiyu wallets can read, and each type has the documents that they look for. */
+  needsSwissMetadata: boolean;
   statusUploadVersion: 1 | 2;
   needsIdentityStatement: boolean;
 }
@@ -60,6 +62,7 @@ const SVC: Profile = {
   minBatchSize: 2,
   issuesWholeBatches: false,
   attestsKeysAhead: false,
+  needsSwissMetadata: false,
   statusUploadVersion: 1,
   needsIdentityStatement: false,
 };
@@ -84,6 +87,7 @@ export const PROFILES: Record<ProfileName, Profile> = {
     issuesWholeBatches: true,
     attestsKeysAhead: true,
     versions: { metadata: SWISS_PROFILE_VERSIONS.issuance, credential: SWISS_PROFILE_VERSIONS.vc },
+    needsSwissMetadata: true,
     statusUploadVersion: 2,
     needsIdentityStatement: true,
   },

@@ -150,6 +150,9 @@ test("the verifier's DID may be a did:web", async () => {
   expect((await requestOf(verifier, { profile: 'oid4vp-1.0' })).client_id).toBe(
     `decentralized_identifier:${did}`,
   );
+  await expect(
+    requestOf(verifier, { configuration_override: { verification_method: `${did}#other` } }),
+  ).rejects.toThrow('configuration_override');
   expect((await verifier.wallet.run('--doctor')).code).toBe(0);
 });
 

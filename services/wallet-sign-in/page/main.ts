@@ -1,7 +1,7 @@
 // The page that waits for a wallet. Without this script it has the link, the QR code and a button to go on.
 import { askWallet, loadRequests, VerifierRefusal } from '@svc-trust/browser';
 
-const LOOK_PAUSE_MS = 1000;
+const POLL_INTERVAL_MS = 1000;
 const LOOK_TIMEOUT_MS = 15_000;
 // So many 503s in a row are an outage, whose page has the ways on.
 const MAX_REFUSALS = 5;
@@ -44,7 +44,7 @@ async function follow(line: HTMLElement): Promise<void> {
     return answer.ok ? status : { next: refusals < MAX_REFUSALS ? 'wait' : 'reload', text: unreachable };
   };
   for (;;) {
-    await new Promise((resolve) => setTimeout(resolve, LOOK_PAUSE_MS));
+    await new Promise((resolve) => setTimeout(resolve, POLL_INTERVAL_MS));
     const { next, text } = await look().catch((): Status => ({ next: 'wait', text: unreachable }));
     if (leaving.signal.aborted) return;
     if (next === 'reload') {

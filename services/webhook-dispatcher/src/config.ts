@@ -19,7 +19,7 @@ const settings = {
   ),
   WEBHOOK_CALLBACK_URI: optional(
     webhookUrl('use WEBHOOK_API_KEY_HEADER'),
-    'A URL that gets every event. It is trusted: it may be private or plain http.',
+    'A URL that gets verification.completed and credential.status_changed. It is trusted: it may be private or plain http.',
   ),
   WEBHOOK_SECRET: secret(
     optional(

@@ -7,7 +7,7 @@ export interface Bar {
   values: number[];
 }
 
-export const PARTS = ['The verifier', 'Its database', 'Its other services and stores'];
+const PARTS = ['The verifier', 'Its database', 'Its other services and stores'];
 const COLOURS = ['#1f5fbf', '#d9822b', '#7a8694'];
 const [WIDTH, LEFT, RIGHT, TOP, ROW] = [760, 230, 80, 76, 52];
 

@@ -1,8 +1,8 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { claimDirectory, homeDirectory, Ports, SERVICES, Supervisor } from '@svc-trust/stack';
+import { type StoresOptions, withScratchStack } from '@svc-trust/stack';
 import { startProduct } from './product';
 import { cost } from './sections/cost';
 import { database } from './sections/database';
@@ -75,20 +75,13 @@ export async function main(_command: string, args: string[], signal: AbortSignal
   const given = ['MONGODB_URL', 'REDIS_URL', 'AMQP_URL'].find((name) => process.env[name]);
   if (given) throw new Error(`The benchmark fills and measures stores of its own. Unset ${given}.`);
 
-  const directory = join(homeDirectory(), 'bench');
-  const claim = await claimDirectory(directory);
-  if ('owner' in claim) throw new Error(`A benchmark is running already, as process ${claim.owner}.`);
-  const clearData = (): void => rmSync(join(directory, 'data'), { recursive: true, force: true });
-  clearData();
   const crashes: string[] = [];
-  const supervisor = new Supervisor({ directory, signal, onRestart: (name) => void crashes.push(name) });
-  const options = { directory, ports: new Ports(), supervisor, signal };
-  const run = async (): Promise<void> => {
+  const run = async (options: StoresOptions): Promise<void> => {
     const product = await startProduct(
       options,
       values.profile ? ['--cpu-prof', `--cpu-prof-dir=${resolve(values.profile)}`] : [],
     );
-    const machine = { pids: () => supervisor.pids, settle: () => product.settle() };
+    const machine = { pids: () => options.supervisor.pids, settle: () => product.settle() };
     console.log(`\nNode ${process.version} on ${cpus().length} × ${cpus()[0]?.model ?? 'unknown'}`);
     for (const [name, section] of Object.entries(SECTIONS))
       if (positionals.length === 0 || positionals.includes(name))
@@ -103,13 +96,8 @@ export async function main(_command: string, args: string[], signal: AbortSignal
     if (crashes.length > 0)
       throw new Error(`The figures are void, because these crashed: ${crashes.join(', ')}`);
   };
-  try {
-    await Promise.race([run(), new Promise((_, reject) => signal.addEventListener('abort', reject))]);
-    return 0;
-  } finally {
-    await supervisor.stop(SERVICES);
-    await supervisor.stop();
-    clearData();
-    claim.release();
-  }
+  await withScratchStack('bench', { signal, onRestart: (name) => void crashes.push(name) }, (options) =>
+    Promise.race([run(options), new Promise((_, reject) => signal.addEventListener('abort', reject))]),
+  );
+  return 0;
 }

@@ -60,17 +60,18 @@ export class Result {
   }
 }
 
-/** The workloads take turns, so that a slow spell of the machine falls on all. The first turn only warms up. */
+/** The workloads take turns, so that a slow spell of the machine falls on all. The first turns only warm up. */
 export async function interleave<Name extends string>(
   machine: Machine,
   rounds: number,
   workloads: Record<Name, Workload>,
+  warmUps = 1,
 ): Promise<Record<Name, Result>> {
   const results = Object.entries<Workload>(workloads).map(
     ([name, workload]) => [name, new Result(workload)] as const,
   );
-  for (let turn = 0; turn <= rounds; turn++) {
-    process.stderr.write(turn === 0 ? 'Warming up\n' : `Round ${turn} of ${rounds}\n`);
+  for (let turn = 1 - warmUps; turn <= rounds; turn++) {
+    process.stderr.write(turn <= 0 ? 'Warming up\n' : `Round ${turn} of ${rounds}\n`);
     for (const [, result] of results) {
       const round = await runRound(machine, result.workload);
       if (turn > 0) result.rounds.push(round);

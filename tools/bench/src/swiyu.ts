@@ -60,7 +60,10 @@ export async function hostSwiyu({ url }: RunningSwiyu): Promise<SwiyuUnderTest> 
     walletHeaders: { 'swiyu-api-version': '2' },
     credentials: sdJwts(issuer, claims.sub),
     async settle() {
-      for (let before = -1; before !== webhooks; await sleep(QUIET_MS)) before = webhooks;
+      for (let before = -1; before !== webhooks;) {
+        before = webhooks;
+        await sleep(QUIET_MS);
+      }
       return webhooks;
     },
   };

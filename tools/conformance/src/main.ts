@@ -1,7 +1,5 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { claimDirectory, homeDirectory, Ports, SERVICES, startStores, Supervisor } from '@svc-trust/stack';
+import { startStores, withScratchStack } from '@svc-trust/stack';
 import { startIssuer } from './issuer/issuer';
 import { runIssuerPlans } from './issuer/run-plans';
 import { type Outcome, print } from './outcome';
@@ -27,27 +25,15 @@ export async function main(_command: string, args: string[], signal: AbortSignal
   const suite = new Suite(url.replace(/\/+$/, ''), process.env.CONFORMANCE_TOKEN, signal);
   console.log(`Conformance suite ${await suite.version()}`);
 
-  const directory = join(homeDirectory(), 'conformance');
-  const claim = await claimDirectory(directory);
-  if ('owner' in claim) throw new Error(`A conformance run is under way, as process ${claim.owner}.`);
-  const clearData = (): void => rmSync(join(directory, 'data'), { recursive: true, force: true });
-  clearData();
-  const supervisor = new Supervisor({ directory, signal });
-  try {
-    const place = { directory, ports: new Ports(), supervisor, signal };
+  return withScratchStack('conformance', { signal }, async (place) => {
     const stores = await startStores(place);
     const outcomes = async function* (): AsyncGenerator<Outcome> {
       if (roles.includes('verifier')) yield* runVerifierPlans(suite, await startVerifier(place, stores));
       if (roles.includes('issuer'))
         yield* runIssuerPlans(suite, await startIssuer(place, stores), values.only);
     };
-    return await report(outcomes());
-  } finally {
-    await supervisor.stop(SERVICES);
-    await supervisor.stop();
-    clearData();
-    claim.release();
-  }
+    return report(outcomes());
+  });
 }
 
 async function report(outcomes: AsyncIterable<Outcome>): Promise<number> {

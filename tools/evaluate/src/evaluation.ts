@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '@svc-trust/encoding';
+import type { StoreUrls } from '@svc-trust/stack';
 import { BUSINESS_SYSTEM, businessSystemPod, CLIENT_LABELS } from './business-system/pod';
 import type { Images } from './images';
 import { type IngressController, provideIngress, removeIngress } from './ingress';
@@ -40,8 +41,7 @@ export class Evaluation {
   static async prepare(namespace: Namespace, images: Images): Promise<Evaluation> {
     await namespace.claim(RESTRICTED);
     const evaluation = new Evaluation(namespace, images, await provideIngress());
-    await provideCertificate(namespace, evaluation.domain);
-    await provideSecret(namespace, await provideStores(namespace));
+    await provideSecret(namespace, await evaluation.provideSurroundings());
     return evaluation;
   }
 
@@ -54,6 +54,23 @@ export class Evaluation {
     }
   }
 
+  /** A certificate and the stores, which a real platform has already. */
+  async provideSurroundings(): Promise<StoreUrls> {
+    await provideCertificate(this.namespace, this.domain);
+    return provideStores(this.namespace);
+  }
+
+  /** The chart's values that fit it to this cluster. */
+  get clusterValues(): object {
+    return {
+      image: this.images,
+      domain: this.domain,
+      extraCaCerts: { configMap: 'ca' },
+      ingress: { className: this.ingress.className },
+      workload: { hostAliases: this.hostAliases },
+    };
+  }
+
   private get hostAliases(): object[] {
     return this.ingress.address ? [{ ip: this.ingress.address, hostnames: this.hosts }] : [];
   }
@@ -61,11 +78,7 @@ export class Evaluation {
   /** Installs or upgrades the chart with k8s/values/evaluation.yaml. */
   async install({ values = [], chart = 'charts/svc-trust' }: InstallOptions = {}): Promise<void> {
     const own = {
-      image: this.images,
-      domain: this.domain,
-      extraCaCerts: { configMap: 'ca' },
-      ingress: { className: this.ingress.className },
-      workload: { hostAliases: this.hostAliases },
+      ...this.clusterValues,
       services: { 'webhook-dispatcher': { settings: { WEBHOOK_ALLOWED_HOSTS: BUSINESS_SYSTEM } } },
     };
     const files = ['k8s/values/evaluation.yaml', '-', process.env.CLUSTER_VALUES].filter(Boolean);

@@ -2,10 +2,13 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { format, resolveConfig } from 'prettier';
+import { alertReference } from './alert-reference';
+import { apiReference } from './api-reference';
 import { readOpenApiDocuments, readServiceSettings } from './ask-services';
 import { chartReadme } from './chart-readme';
 import { chartSchema } from './chart-schema';
 import { clientOperations, clientTypes } from './client';
+import { commandReference } from './command-reference';
 import { settingsReference } from './settings-reference';
 
 const settings = await readServiceSettings();
@@ -22,6 +25,9 @@ const files = {
   'charts/svc-trust/values.schema.json': JSON.stringify(chartSchema(settings)),
   'charts/svc-trust/README.md': chartReadme(),
   'docs/settings.md': settingsReference(settings),
+  'docs/api.md': apiReference(documents),
+  'docs/commands.md': commandReference(),
+  'docs/alerts.md': alertReference(),
 };
 
 for (const [filepath, text] of Object.entries(files)) {

@@ -1,11 +1,10 @@
 import { SERVICES } from '@svc-trust/stack';
 import type { DescribedSetting, ServiceSettings } from './ask-services';
-
-const escape = (text: string): string => text.replace(/[|<*_]/g, '\\$&');
+import { escapeCell, GENERATED } from './markdown';
 
 function rowOf(name: string, { help, required, secret, default: value }: DescribedSetting): string {
   const presence = required ? 'required' : value === undefined ? '' : `\`${value}\``;
-  return `| \`${name}\`${secret ? ' (secret)' : ''} | ${presence} | ${escape(help)} |`;
+  return `| \`${name}\`${secret ? ' (secret)' : ''} | ${presence} | ${escapeCell(help)} |`;
 }
 
 /** Each setting stands once, under the services that have it alike. */
@@ -27,7 +26,7 @@ export function settingsReference(settings: ServiceSettings): string {
   }
   return [
     '# Settings',
-    "`npm run generate` writes this page from the services' own schemas. A secret `X` can also be given as a file, with\n`X_FILE`. [Running a service](running.md#settings) says how settings are read.",
+    `${GENERATED} from the services' own schemas. A secret \`X\` can also be given as a file, with\n\`X_FILE\`. [Running a service](running.md#settings) says how settings are read.`,
     ...[...sections].map(
       ([title, rows]) => `## ${title}\n\n| Setting | Default | Meaning |\n|-|-|-|\n${rows.join('\n')}`,
     ),

@@ -106,6 +106,7 @@ async function answerWithBrowser({ verification }: Credential): Promise<void> {
     // A verdict shows in the next step.
     if (!(error instanceof VerifierRefusal))
       throw new Error('No wallet of this browser has answered.', { cause: error });
+    if (error.status !== 400) throw error;
   }
 }
 

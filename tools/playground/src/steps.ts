@@ -1,4 +1,3 @@
-import type { NewVerification } from '@svc-trust/client';
 import {
   localEcosystem,
   type PlaygroundStack,
@@ -6,6 +5,7 @@ import {
   Receiver,
   vouchForIssuer,
 } from '@svc-trust/stack';
+import { type Profile, PROFILES } from '@svc-trust/verifications';
 import QRCode from 'qrcode';
 import { builtInWallet } from './built-in-wallet';
 import { DEMO_TYPES, personalClaims, profilesFor, QUERY_ID, queryFor } from './demo-types';
@@ -73,16 +73,17 @@ export function createSteps(stack: PlaygroundStack): { steps: StepHandlers; clos
       if (question.claims.length === 0) throw new PlainRefusal('Tick at least one claim to ask for.');
       await receiver();
       const type = DEMO_TYPES[id];
+      const profile = question.profile as Profile;
       const created = await verifier.createVerification({
-        profile: question.profile as NewVerification['profile'],
+        profile,
         ...(type.signedUnder === 'did'
           ? { trust_anchors: [ecosystem.anchor] }
           : { trusted_certificates: [{ certificate: stack.issuerCa }] }),
         response_mode: question.isEncrypted ? 'direct_post.jwt' : 'direct_post',
         origin: question.origin,
         dcql_query: { credentials: [queryFor(type, question.claims)] },
-        // The only profile that signs by choice, and wallets such as Credo need it.
-        ...(question.profile === 'svc' && { jwt_secured_authorization_request: true }),
+        // Where signing is a choice, wallets such as Credo need it.
+        ...(PROFILES[profile].signed.length > 1 && { jwt_secured_authorization_request: true }),
       });
       const link = await linkTo(created.id, created.verification_deeplink);
       return { ...link, question, browserApiUrl: created.digital_credentials_url };

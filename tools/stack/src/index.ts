@@ -20,4 +20,4 @@ export * from './stores/redis';
 export * from './stores/start-stores';
 export * from './stores/store';
 export * from './tls-proxy';
-export type { PlaygroundStack } from './demo/launch-playground';
+export * from './scratch-run';

@@ -5,8 +5,8 @@ import { ROOT, SERVICES } from '@svc-trust/stack';
 import { testRun } from './test-run';
 
 const ENTRIES = {
-  'svc-trust': 'libs/cli/src/svc-trust/main.ts',
-  didtoolbox: 'libs/cli/src/didtoolbox/main.ts',
+  'svc-trust': 'tools/cli/src/svc-trust/main.ts',
+  didtoolbox: 'tools/cli/src/didtoolbox/main.ts',
   'demo-shop': 'tools/demo-shop/src/main.ts',
   'identity-provider': 'tools/stack/src/identity-provider/main.ts',
 };

@@ -24,3 +24,4 @@ export * from './third-party';
 export * from './tls';
 export * from './vectors';
 export * from './own-stores';
+export * from './walk-through';

@@ -32,7 +32,7 @@ export type IssuerClient = ReturnType<typeof operations.issuerOperations> & {
 };
 
 const WAIT_SEC = 25;
-const LOOK_PAUSE_MS = 250;
+const POLL_INTERVAL_MS = 250;
 
 export function verifierClient(options: ClientOptions): VerifierClient {
   const api = operations.verifierOperations(connect(options));
@@ -57,7 +57,7 @@ export function issuerClient(options: ClientOptions): IssuerClient {
         const change = await withRetries(() => api.getStatusChange(id, call), call.signal);
         onProgress?.(change);
         if (change.state === 'done') return change;
-        await sleep(LOOK_PAUSE_MS, undefined, { signal: call.signal });
+        await sleep(POLL_INTERVAL_MS, undefined, { signal: call.signal });
       }
     },
   };

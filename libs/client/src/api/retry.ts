@@ -3,7 +3,7 @@ import { ApiRefusal, ApiUnreachable } from './errors';
 
 const MAX_TRIES = 10;
 
-const isPassing = (error: unknown): boolean =>
+const isTransient = (error: unknown): boolean =>
   error instanceof ApiUnreachable ||
   (error instanceof ApiRefusal && [429, 502, 503, 504].includes(error.status));
 
@@ -16,7 +16,7 @@ export async function withRetries<Result>(
     try {
       return await call();
     } catch (error) {
-      if (!isPassing(error) || tries === MAX_TRIES) throw error;
+      if (!isTransient(error) || tries === MAX_TRIES) throw error;
       const seconds = (error instanceof ApiRefusal && error.retryAfterSeconds) || 1;
       await sleep(seconds * 1000, undefined, { signal });
     }

@@ -66,3 +66,5 @@ function intact(read: () => KeyObject): KeyObject {
     throw new FormatError('the key is damaged or cut short');
   }
 }
+
+export const toKeyPem = (key: KeyObject): string => key.export({ type: 'pkcs8', format: 'pem' }).toString();

@@ -2,10 +2,11 @@ import { createHash } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { FormatError, messageOf, quote } from '@svc-trust/encoding';
 import type * as Pkcs11 from 'pkcs11js';
+import { verifyAs } from '../algorithms';
 import { importPoint } from '../keys/multikey';
 import { Pkcs11Process } from './pkcs11-process';
 import { PinError, type Pkcs11Options, Pkcs11Session } from './pkcs11-session';
-import { type Signer, verifySignature } from './signer';
+import type { Signer } from './signer';
 
 /** The HSM cannot sign just now. */
 export class SignerUnavailableError extends Error {
@@ -87,7 +88,7 @@ export class Pkcs11Token {
     const sign = async (data: Buffer): Promise<Buffer> => {
       const signature = await this.sign(label, createHash('sha256').update(data).digest());
       // Only the label ties the two halves together.
-      proven ||= verifySignature(publicKey, data, signature);
+      proven ||= verifyAs('ES256', publicKey, data, signature);
       if (!proven) throw new SignerUnavailableError(`the HSM's keys labelled ${quote(label)} are not a pair`);
       return signature;
     };

@@ -1,11 +1,4 @@
-import {
-  createPrivateKey,
-  createPublicKey,
-  generateKeyPairSync,
-  type KeyObject,
-  sign,
-  verify,
-} from 'node:crypto';
+import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign } from 'node:crypto';
 import { algorithmOf, type KeyAlgorithm } from '../keys/public-key';
 import type { Certificate } from '../x509/certificate';
 
@@ -43,12 +36,6 @@ export function createKeySigner(key: KeyObject): Signer {
     publicKey: createPublicKey(key),
     sign: (data) => Promise.resolve(sign(digestFor(key), data, { key, dsaEncoding: 'ieee-p1363' })),
   };
-}
-
-export function verifySignature(key: KeyObject, data: Buffer, signature: Buffer): boolean {
-  return (
-    signature.length === 64 && verify(digestFor(key), data, { key, dsaEncoding: 'ieee-p1363' }, signature)
-  );
 }
 
 export function generatePrivateKey(algorithm: KeyAlgorithm): KeyObject {

@@ -5,7 +5,7 @@ import { CertificateRevocationList, type IssuingDistributionPoint } from 'pkijs'
 import { type Certificate, toPkijs } from './certificate';
 import { allowsUsage, urlsOf } from './extensions';
 import { certificateName } from './path';
-import { RSA_PSS, signatureAlgorithmOf, SOUND_SIGNATURES } from './signatures';
+import { RSA_PSS, signatureAlgorithmOf, ACCEPTED_SIGNATURE_ALGORITHMS } from './signatures';
 
 export const MAX_CRL_BYTES = 256 * 1024;
 const MAX_ASN1_NESTING = 16;
@@ -72,7 +72,7 @@ function dropEmptyExtensions(crl: AsnType): void {
 async function isCrlSignedBy(crl: CertificateRevocationList, issuer: Certificate): Promise<boolean> {
   const issuerCertificate = toPkijs(issuer);
   const algorithmId = signatureAlgorithmOf(crl.signatureAlgorithm);
-  const digest = SOUND_SIGNATURES.get(algorithmId);
+  const digest = ACCEPTED_SIGNATURE_ALGORITHMS.get(algorithmId);
   if (digest === undefined) throw new FormatError(`its algorithm ${algorithmId} is weak or unknown`);
   try {
     if (algorithmId === RSA_PSS) return await crl.verify({ issuerCertificate });

@@ -2,10 +2,10 @@ import { FormatError, quote } from '@svc-trust/encoding';
 import { LRUCache } from 'lru-cache';
 import { CertificateChainValidationEngine, type NameConstraints } from 'pkijs';
 import { algorithmsFor, USABLE_KEYS } from '../algorithms';
-import { isoSeconds } from '../jws';
+import { isoSeconds } from '../time';
 import { type Certificate, isIssuedBy, toPkijs } from './certificate';
 import { EXTENSIONS } from './extensions';
-import { SOUND_SIGNATURES } from './signatures';
+import { ACCEPTED_SIGNATURE_ALGORITHMS } from './signatures';
 
 /** Leaf first. The last is the trusted certificate, which may be the leaf itself. */
 export type CertificatePath = readonly [Certificate, ...Certificate[]];
@@ -69,7 +69,7 @@ function checkWhatPkijsOmits(path: CertificatePath): void {
       new FormatError(`${certificateName(certificate)} ${reason}`);
     const { publicKey, signatureAlgorithm, unknownCritical, maxPathLength = Infinity } = certificate;
     if (algorithmsFor(publicKey).length === 0) throw fault(`has a key that is not ${USABLE_KEYS}`);
-    if (index < path.length - 1 && !SOUND_SIGNATURES.has(signatureAlgorithm))
+    if (index < path.length - 1 && !ACCEPTED_SIGNATURE_ALGORITHMS.has(signatureAlgorithm))
       throw fault(`is signed with the algorithm ${signatureAlgorithm}, which is weak or unknown`);
     if (unknownCritical.length > 0)
       throw fault(`has the unknown critical extension ${unknownCritical.join(', ')}`);

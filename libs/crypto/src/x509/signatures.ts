@@ -4,7 +4,7 @@ import { type AlgorithmIdentifier, RSASSAPSSParams } from 'pkijs';
 export const RSA_PSS = '1.2.840.113549.1.1.10';
 
 /** The signature algorithms that count on a certificate or a CRL, by OID, with their digests. SHA-1 is not here. */
-export const SOUND_SIGNATURES = new Map<string, string | null>([
+export const ACCEPTED_SIGNATURE_ALGORITHMS = new Map<string, string | null>([
   ['1.2.840.10045.4.3.2', 'sha256'],
   ['1.2.840.10045.4.3.3', 'sha384'],
   ['1.2.840.10045.4.3.4', 'sha512'],

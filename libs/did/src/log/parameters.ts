@@ -117,7 +117,7 @@ export function checkPrerotation(entry: LogEntry, before: LogParameters, after: 
     throw refuse('the entry must state both updateKeys and nextKeyHashes');
   }
   const committed = new Set(before.nextKeyHashes);
-  const stranger = after.updateKeys.find((key) => !committed.has(multihash(key)));
-  if (stranger !== undefined)
-    throw refuse(`the update key ${quote(stranger)} is not in the previous nextKeyHashes`);
+  const uncommitted = after.updateKeys.find((key) => !committed.has(multihash(key)));
+  if (uncommitted !== undefined)
+    throw refuse(`the update key ${quote(uncommitted)} is not in the previous nextKeyHashes`);
 }

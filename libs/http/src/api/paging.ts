@@ -93,9 +93,10 @@ export async function findPageInParts<Stored extends { _id: string }, Item>(
   filter: Filter<Stored>,
   show: (stored: Stored) => Item,
   budget: MemoryBudget,
+  projection?: Document,
 ): Promise<JsonParts<Page<Item>>> {
   const page = await countPages(paging, collection, filter);
-  const chunks = findInChunks(collection, filter, rangeOf(paging), budget);
+  const chunks = findInChunks(collection, filter, { ...rangeOf(paging), projection }, budget);
   return arrayParts(chunks, (stored) => JSON.stringify(show(stored)), [
     '{"content":',
     `,"page":${JSON.stringify(page)}}`,

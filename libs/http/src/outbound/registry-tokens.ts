@@ -11,7 +11,7 @@ import type { Collection, Db } from 'mongodb';
 import { FORM_MEDIA_TYPE } from '../body';
 import { unavailable } from '../errors';
 import { objectIn } from './fetch';
-import { describeRefusal, MAX_REGISTRY_ANSWER_BYTES } from './registry-answers';
+import { describeAnswer, MAX_REGISTRY_ANSWER_BYTES } from './registry-answers';
 
 /** An application's access to a registry's authoring API. */
 export interface RegistryCredentials {
@@ -174,7 +174,7 @@ export class RegistryTokens {
           refresh: typeof json.refresh_token === 'string' ? json.refresh_token : undefined,
         };
       }
-      refusal = describeRefusal(answer);
+      refusal = describeAnswer(answer);
       if (answer.status !== 400 && answer.status !== 401) break;
     }
     const { settingPrefix: prefix } = credentials;

@@ -27,7 +27,7 @@ export interface CertificateAnchor {
 export interface CertificateSourceOptions {
   anchors: readonly CertificateAnchor[];
   /** Why there may be fewer anchors than the verification names. */
-  lacks?: readonly string[];
+  unusableLists?: readonly string[];
   now: () => Date;
   /** Without it, no CRL is read. */
   revocations?: Pick<RevocationChecker, 'check'>;
@@ -57,7 +57,7 @@ export function trustedCertificates(options: CertificateSourceOptions): TrustSou
       );
       if (first) return certifiedIssuer([first, ...others], claimed.signature, options);
       const reason = `${certificateName(signer)}, issued by ${quote(signer.issuer)}, leads to no trusted certificate`;
-      throw notAccepted([reason, ...(options.lacks ?? [])].join('; '));
+      throw notAccepted([reason, ...(options.unusableLists ?? [])].join('; '));
     },
   };
 }

@@ -4,8 +4,9 @@ import {
   type Certificate,
   certificateName,
   type CertificatePath,
-  EXTENSIONS,
+  DAY_MS,
   type ExtensionName,
+  EXTENSIONS,
   type KeyUsage,
 } from '@svc-trust/crypto';
 import { FormatError, getMember, isObject, type JsonObject, quote } from '@svc-trust/encoding';
@@ -18,7 +19,6 @@ const SIGNER_USAGES = [DOCUMENT_SIGNER_USAGE, '1.0.23220.4.1.2', '1.3.130.2.0.0.
 const READER_USAGES = [READER_USAGE, '1.0.23220.4.1.6', '1.3.130.2.0.0.1.6'];
 
 export const MAX_LIFE_DAYS = { root: 20 * 365 + 5, signer: 457, reader: 1187 };
-const DAY_MS = 86_400_000;
 const MDL_NAMESPACE = 'org.iso.18013.5.1';
 
 const fault = (certificate: Certificate, reason: string): FormatError =>

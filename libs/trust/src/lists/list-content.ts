@@ -42,17 +42,26 @@ export async function openSigned<Content>(
     ...pinned.map((anchor) => findPath(shown, anchor)),
     ...pinned.map((signer) => [signer] as const),
   ];
-  const tried = new Set<string>();
+  const opened = new Map<string, Content | undefined | false>();
+  let fault: FormatError | undefined;
   for (const path of paths) {
-    if (!path || tried.has(path[0].hash)) continue;
-    tried.add(path[0].hash);
-    const content = open(path[0]);
+    if (!path) continue;
+    const [signer] = path;
+    if (!opened.has(signer.hash)) opened.set(signer.hash, open(signer));
+    const content = opened.get(signer.hash);
     if (!content) continue;
-    await validatePath(path, at);
-    return content;
+    try {
+      await validatePath(path, at);
+      return content;
+    } catch (error) {
+      if (!(error instanceof FormatError)) throw error;
+      // A pinned certificate that has expired must not hide its successor.
+      fault ??= error;
+    }
   }
+  if (fault) throw fault;
   const hint =
-    shown[0] && !tried.has(shown[0].hash)
+    shown[0] && !opened.has(shown[0].hash)
       ? `it shows the signer ${quote(shown[0].subject)}`
       : 'it may have been changed after signing';
   throw new FormatError(`its signature does not hold under the pinned certificate; ${hint}`);

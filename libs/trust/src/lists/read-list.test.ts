@@ -4,6 +4,7 @@ import { readBase64Certificate, readCertificate, readSignedXml } from '@svc-trus
 import {
   describeVectors,
   ForeignCertificate,
+  inDays,
   SAVED_FORMS,
   serviceType,
   WRITE_LIST,
@@ -152,4 +153,18 @@ test('a certificate that cannot be read is reported, and costs the others nothin
     'etsi-119-602',
   );
   expect([anchorsOf(list, {}).length, list.skipped]).toEqual([1, [expect.stringContaining('entity 1')]]);
+});
+
+test('a pinned certificate that has expired hides no other that holds', async () => {
+  const expired = await ForeignCertificate.root({ notAfter: inDays(-1) });
+  const own = await expired.issue();
+  const readUnder = (...pinned) =>
+    readTrustedList(
+      Buffer.from(WRITE_LIST['etsi-119-602']([root], own)),
+      'etsi-119-602',
+      pinned.map(({ der }) => readCertificate(der, 'it')),
+      new Date(),
+    );
+  await expect(readUnder(expired)).rejects.toThrow('expired');
+  expect(anchorsOf(await readUnder(expired, own), {})).toHaveLength(1);
 });

@@ -76,7 +76,7 @@ export class TrustedList {
   }
 
   /** Why it cannot be used. */
-  get lack(): string | undefined {
+  get whyUnusable(): string | undefined {
     if (this.isUsable) return undefined;
     const ended = this.held && `it has been stale since ${isoSeconds(this.usableUntil)}`;
     return `the trusted list ${quote(this.source.name)} cannot be used: ${[ended, this.fault].filter(Boolean).join(', and ')}`;

@@ -1,5 +1,12 @@
-import { checkValidity, readStatusClaim, Refusal, signedJwt, StatusChecker } from '@svc-trust/credentials';
-import { hasType, type Jwt } from '@svc-trust/crypto';
+import {
+  checkValidity,
+  isOutage,
+  readStatusClaim,
+  Refusal,
+  signedJwt,
+  StatusChecker,
+} from '@svc-trust/credentials';
+import type { Jwt } from '@svc-trust/crypto';
 import { DidResolver } from '@svc-trust/did';
 import { FormatError, quote } from '@svc-trust/encoding';
 import { unavailable } from '@svc-trust/http';
@@ -16,9 +23,8 @@ import {
 import { openRevocations, openTrustedLists } from '@svc-trust/trusted-lists';
 import type { Db } from 'mongodb';
 import type { Config } from '../config';
+import { checkType } from '../grants/possession';
 import type { AttestersFile } from './attesters-file';
-
-const OUTAGES = ['public_key_of_issuer_unresolvable', 'unresolvable_status_list'];
 
 interface Lookups {
   clock: ServiceContext['registries'];
@@ -39,7 +45,7 @@ export class Attesters {
   async check(jwt: Jwt, typ: string, what: string): Promise<void> {
     const { header, payload } = jwt;
     const { clock, statuses } = this.lookups;
-    if (!hasType(jwt, typ)) throw new FormatError(`${what} has typ ${quote(header.typ)}, not "${typ}"`);
+    checkType(jwt, typ, what);
     // The iss is optional, and then the kid names a DID.
     const [named = ''] = [payload.iss, header.kid].filter(
       (name) => typeof name === 'string' && name.startsWith('did:'),
@@ -58,7 +64,7 @@ export class Attesters {
       if (status) await statuses.checkReference(status, attester, askedAt);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      if (OUTAGES.includes(error.code)) throw unavailable(`${what} cannot be checked: ${error.message}`);
+      if (isOutage(error)) throw unavailable(`${what} cannot be checked: ${error.message}`);
       throw new FormatError(`${what} is not accepted: ${error.message}`);
     }
   }
@@ -69,16 +75,16 @@ export class Attesters {
     const own = file.certificates.map((certificate) => ({ certificate, checkRevocation: true }));
     const certificates = trustedCertificates({
       anchors: [...own, ...lists.flatMap(({ anchors }) => anchors)],
-      lacks: lists.flatMap(({ lack }) => lack ?? []),
+      unusableLists: lists.flatMap(({ whyUnusable }) => whyUnusable ?? []),
       revocations,
       now: () => clock.now(),
     });
-    const strangers: TrustSource = {
+    const refuseUnlisted: TrustSource = {
       trusts: 'name',
       accept: () => Promise.reject(new Refusal('issuer_not_accepted', `${quote(did)} is no attester here`)),
     };
     return did
-      ? [file.dids.includes(did) ? listedDids(file.dids, resolver) : strangers, certificates]
+      ? [file.dids.includes(did) ? listedDids(file.dids, resolver) : refuseUnlisted, certificates]
       : [certificates];
   }
 }

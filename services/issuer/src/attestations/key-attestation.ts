@@ -1,14 +1,9 @@
 // OpenID4VCI, appendix D.
-import {
-  exportPublicJwk,
-  importPublicJwk,
-  parseJwt,
-  type PublicJwk,
-  signatureAlgorithm,
-} from '@svc-trust/crypto';
+import { exportPublicJwk, importPublicJwk, parseJwt, type PublicJwk } from '@svc-trust/crypto';
 import { FormatError, isArray, quote } from '@svc-trust/encoding';
 import { unavailable } from '@svc-trust/http';
 import type { WalletCall } from '../credentials/wallet-call';
+import { checkAlgorithm } from '../grants/possession';
 import type { Issuer } from '../issuer';
 import type { ProofType } from '../metadata/proof-types';
 
@@ -31,8 +26,7 @@ export async function verifyKeyAttestation(
     throw new FormatError(`${what} is missing; this credential needs attested keys`);
   const jwt = parseJwt(token, what);
   const { attested_keys: keys, nonce, iat, exp } = jwt.payload;
-  if (!algorithms.some((name) => signatureAlgorithm(name) === signatureAlgorithm(jwt.header.alg)))
-    throw new FormatError(`${what} has alg ${quote(jwt.header.alg)}, not ${algorithms.join(' or ')}`);
+  checkAlgorithm(jwt, algorithms, what);
   if (iat === undefined) throw new FormatError(`${what} has no iat`);
   if (!isArray(keys) || keys.length === 0) throw new FormatError(`${what} has no attested_keys`);
   if (keys.length > metadata.batchSize)

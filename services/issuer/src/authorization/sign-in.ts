@@ -21,7 +21,12 @@ import { placeOf } from '../offers/store';
 import { bindBrowser, browserSecretOf, secretsFor } from './browser-binding';
 import { withParameters } from './redirect-uri';
 import { type Authorization, personPlace } from './store';
-import { authorizationParameters, type Parameters, SIGN_IN_MS, takeRequest } from './take-request';
+import {
+  authorizationParameters,
+  type AuthorizationParameters,
+  SIGN_IN_MS,
+  takeRequest,
+} from './take-request';
 
 export const REQUEST_URI_SEC = 90;
 // FAPI 2.0 allows no more.
@@ -74,7 +79,11 @@ export const authorize = route(
   },
 );
 
-async function findRequest(issuer: Issuer, parameters: Parameters, trace: Trace): Promise<Authorization> {
+async function findRequest(
+  issuer: Issuer,
+  parameters: AuthorizationParameters,
+  trace: Trace,
+): Promise<Authorization> {
   const { request_uri: requestUri, client_id: clientId } = parameters;
   if (requestUri === undefined) {
     if (issuer.identity.profile.needsPushedRequests)

@@ -26,7 +26,7 @@ export const authorizationParameters = z.object({
   request_uri: z.string().optional().describe('Only at the authorization endpoint, with client_id alone.'),
   request: z.string().optional().describe('It is refused.'),
 });
-export type Parameters = Partial<Record<keyof typeof authorizationParameters.shape, string>>;
+export type AuthorizationParameters = Partial<Record<keyof typeof authorizationParameters.shape, string>>;
 
 export const SIGN_IN_MS = 15 * 60_000;
 const MAX_PARAMETER_LENGTH = 4096;
@@ -34,7 +34,7 @@ const MAX_PARAMETER_LENGTH = 4096;
 /** Checks and stores it. The reference leads to it, and is not stored. */
 export async function takeRequest(
   issuer: Issuer,
-  parameters: Parameters,
+  parameters: AuthorizationParameters,
   client: Client,
   trace: Trace,
 ): Promise<{ requestUri: string; authorization: Authorization }> {
@@ -53,7 +53,7 @@ type Types = Pick<AuthorizationRequest, 'configurationIds' | 'managementId' | 'i
 
 function checkParameters(
   { settings }: Issuer,
-  parameters: Parameters,
+  parameters: AuthorizationParameters,
   { id: clientId, attestedKey }: Client,
 ): Omit<AuthorizationRequest, keyof Types> {
   const { response_type: type, redirect_uri: redirectUri, code_challenge: codeChallenge, state } = parameters;
@@ -100,7 +100,7 @@ function checkParameters(
   };
 }
 
-async function findTypes(issuer: Issuer, parameters: Parameters, trace: Trace): Promise<Types> {
+async function findTypes(issuer: Issuer, parameters: AuthorizationParameters, trace: Trace): Promise<Types> {
   const { scope, authorization_details: details, issuer_state: issuerState } = parameters;
   const { metadata, profile } = issuer.identity;
   const asked = await requestedTypes(metadata, scope, details);

@@ -15,7 +15,7 @@ const POLL_INTERVAL_SEC = 10;
 
 export type Answer = CredentialResponse | DeferredResponse;
 
-export interface Collection {
+export interface OrderContext {
   order: Order;
   /** Present if the claims callback was asked for this order. */
   fromCallback: CallbackAnswer | undefined;
@@ -28,7 +28,7 @@ export const isHeldBack = ({ deferred, phase }: Offer): boolean =>
   deferred && (phase === 'IN_PROGRESS' || phase === 'DEFERRED');
 
 /** A wallet may ask for several types at once. An attempt that another write overtakes is judged again. */
-export async function answerOrder(issuer: Issuer, first: Offer, collection: Collection): Promise<Answer> {
+export async function answerOrder(issuer: Issuer, first: Offer, collection: OrderContext): Promise<Answer> {
   const reread = (trace: Trace): Promise<Offer | undefined> => findOffer(issuer, '_id', first._id, trace);
   for (let offer: Offer | undefined = first; offer; offer = await reread(collection.call.trace)) {
     checkCollectable(offer);
@@ -46,7 +46,7 @@ export async function answerOrder(issuer: Issuer, first: Offer, collection: Coll
 async function attempt(
   issuer: Issuer,
   offer: Offer,
-  { order, fromCallback, transactionId, call }: Collection,
+  { order, fromCallback, transactionId, call }: OrderContext,
 ): Promise<Answer | undefined> {
   if (transactionId === undefined) checkNotDeferred(issuer, offer, order);
   const type = collectableType(issuer, offer, order.configurationId, order.sequence ?? 0);
@@ -61,7 +61,7 @@ async function attempt(
   const holderKeys = order.holderKeys.slice(0, batchSizeFor(bytes, order.holderKeys.length));
   if (holderKeys.length < order.holderKeys.length && issuer.identity.profile.issuesWholeBatches)
     throw denied(`only ${holderKeys.length} credentials of this size fit into one answer; send fewer proofs`);
-  await call.makeRoom(bytes, holderKeys.length);
+  await call.reserveMemory(bytes, holderKeys.length);
   const content = fromCallback?.content ?? (await contentOf(issuer, offer));
   const answer =
     content && (await issueCredentials(issuer, offer, { ...order, holderKeys }, { type, content }, call));

@@ -93,7 +93,7 @@ async function readAnswer(
   if (request.credential_metadata?.deferred) return 'deferred';
   const warnings = new Warnings();
   const types = new Map([[configurationId, type]]);
-  const { claims: subject = {} } = checkOfferRequest(request, issuer.identity, warnings, types);
+  const { claims: subject = {} } = checkOfferRequest(request, issuer, warnings, types);
   const terms = await termsIn(request, types, issuer.identity);
   if (terms.statusListUrls) await checkLists(issuer, [type], terms, warnings);
   for (const warning of warnings.all)

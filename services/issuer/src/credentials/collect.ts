@@ -47,7 +47,7 @@ export const collectCredential = route(
 
     // All that can fail for a while comes before the nonce is used up, so that the wallet can send the same proofs again.
     const proofCount = proofCountIn(request.body, issuer.identity.metadata.batchSize);
-    if (!isHeldBack(offer)) await wallet.makeRoom(offer.claimsBytes ?? 0, proofCount);
+    if (!isHeldBack(offer)) await wallet.reserveMemory(offer.claimsBytes ?? 0, proofCount);
     const { nonces, ...keys } = await provenKeys(issuer, request.body, type, wallet);
     const order = { configurationId, ...keys, sequence: issuanceCount(offer, configurationId) || undefined };
     const asksCallback = needsCallback(offer, order);

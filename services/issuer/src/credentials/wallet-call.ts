@@ -15,7 +15,7 @@ export class WalletCall {
   }
 
   /** Waits until the process can hold that many credentials with claims of that size. */
-  makeRoom(claimsBytes: number, proofCount: number): Promise<void> {
+  reserveMemory(claimsBytes: number, proofCount: number): Promise<void> {
     const { req } = this.exchange;
     return admissionOf(req).waitForRecords(req, claimsBytes * batchSizeFor(claimsBytes, proofCount));
   }

@@ -1,4 +1,5 @@
 import {
+  DAY_MS,
   type DecryptionJwk,
   type Encrypted,
   generateDecryptionKey,
@@ -17,7 +18,6 @@ interface StoredKey extends StoredDocument {
   expiresAt: Date;
 }
 
-const DAY_MS = 86_400_000;
 // A wallet may hold signed metadata for a day after the key's own day.
 const KEPT_DAYS = 3;
 const placeOf = (id: string): string => `encryption key ${id}`;

@@ -19,7 +19,8 @@ export interface Redemption {
   redirectUri: string | undefined;
 }
 
-const isGone = (): ApiError => invalidGrant('code: it is unknown, used or expired, or its offer has ended');
+const codeIsGone = (): ApiError =>
+  invalidGrant('code: it is unknown, used or expired, or its offer has ended');
 
 /** The code is used up by the one write that gives the offer to the wallet. A refusal leaves it as it is. */
 export async function redeemCode(
@@ -51,7 +52,7 @@ export async function redeemCode(
   }
   throw (await endFirstUse(issuer, redeemed, call.trace))
     ? invalidGrant('code: it has been used before, so the tokens that it gave have ended too')
-    : isGone();
+    : codeIsGone();
 }
 
 function checkRedemption(

@@ -21,17 +21,24 @@ export interface ProofRules {
   keyName?: string;
 }
 
+export function checkType(jwt: Jwt, typ: string, what: string): void {
+  if (!hasType(jwt, typ)) throw new FormatError(`${what} has typ ${quote(jwt.header.typ)}, not "${typ}"`);
+}
+
+export function checkAlgorithm({ header }: Jwt, algorithms: readonly string[], what: string): void {
+  if (!algorithms.some((name) => signatureAlgorithm(name) === signatureAlgorithm(header.alg)))
+    throw new FormatError(`${what} has alg ${quote(header.alg)}, not ${algorithms.join(' or ')}`);
+}
+
 /** What all of a wallet's proofs share: a fresh JWT of the right type, signed by the key. */
 export function checkPossession(
   jwt: Jwt,
   key: KeyObject,
   { what, typ, algorithms, clockSkewSec, keyName = 'the key in its header' }: ProofRules,
 ): void {
-  const { header, payload } = jwt;
-  if (!hasType(jwt, typ)) throw new FormatError(`${what} has typ ${quote(header.typ)}, not "${typ}"`);
-  if (!algorithms.some((name) => signatureAlgorithm(name) === signatureAlgorithm(header.alg))) {
-    throw new FormatError(`${what} has alg ${quote(header.alg)}, not ${algorithms.join(' or ')}`);
-  }
+  const { payload } = jwt;
+  checkType(jwt, typ, what);
+  checkAlgorithm(jwt, algorithms, what);
   if (!isSignedBy(jwt, key))
     throw new FormatError(`${what} is not signed by ${keyName}${signatureHint(jwt, key)}`);
   const now = epochSeconds(new Date());

@@ -69,10 +69,10 @@ function faultOf({ instancePath, keyword, params, message = 'is wrong' }: ErrorO
     string,
     string | undefined
   >;
-  const stranger = additionalProperty ?? unevaluatedProperty;
+  const unknownField = additionalProperty ?? unevaluatedProperty;
   const path = pointerSteps(instancePath);
   if (missingProperty !== undefined) return { path: [...path, missingProperty], message: 'is required' };
-  if (stranger !== undefined) return { path: [...path, stranger], message: 'is not allowed' };
+  if (unknownField !== undefined) return { path: [...path, unknownField], message: 'is not allowed' };
   const allowed = keyword === 'enum' ? JSON.stringify(params.allowedValues) : '';
   return { path, message: allowed && allowed.length < 200 ? `must be one of ${allowed}` : message };
 }

@@ -179,7 +179,8 @@ export function readCredentialType(
       credential_definition: definition && otherDefinition,
       claims: undefined,
       // The swiyu wallets would otherwise offer a renewal that is refused.
-      credential_refresh_disabled: isRefreshDisabled ?? (profile.versions && !issuance.renewable),
+      credential_refresh_disabled:
+        isRefreshDisabled ?? (profile.needsSwissMetadata ? !issuance.renewable : undefined),
     },
   };
 }

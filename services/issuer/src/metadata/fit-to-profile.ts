@@ -14,7 +14,7 @@ export function fitToProfile(
   profile: Profile,
   warnings: Warnings,
 ): ConfigurationInFile {
-  if (!profile.versions) return given;
+  if (!profile.needsSwissMetadata) return given;
   const under = `under ISSUER_PROFILE=${profile.name}`;
   const { aka_vcts: otherTypes, scope, proof_types_supported: proofs, ...kept } = given;
   if (given.format !== 'dc+sd-jwt') warnings.at('format').add(`${under}, it is issued as dc+sd-jwt`);

@@ -58,7 +58,7 @@ export function resolveMetadata(settings: Config): Metadata {
   const profile = profileOf(settings);
   const own = ownMembers(EXTERNAL_URL, profile, others, warnings);
   reviewDisplay(display, warnings.at('display'));
-  if (profile.versions) reviewLogos(display, warnings.at('display'));
+  if (profile.needsSwissMetadata) reviewLogos(display, warnings.at('display'));
   const isOwnServer = servers?.every((url) => url.replace(/\/$/, '') === EXTERNAL_URL) ?? true;
   if (!isOwnServer)
     warnings

@@ -70,7 +70,7 @@ export function reviewMounted(
     documents.reviewLink('json-schema', ['schema_uri', schema, integrity], warnings);
     for (const [index, entry] of (isArray(display) ? display.filter(isObject) : []).entries()) {
       const here = warnings.at('display', index);
-      if (profile.versions && entry.lang === undefined)
+      if (profile.needsSwissMetadata && entry.lang === undefined)
         here.add('it has no lang, without which the Android wallet cannot read the file');
       const oca = isObject(entry.rendering) && isObject(entry.rendering.oca) ? entry.rendering.oca : {};
       documents.reviewLink('oca', ['uri', oca.uri, oca['uri#integrity']], here.at('rendering', 'oca'));

@@ -38,7 +38,7 @@ function typeMetadataOf(
   id: string,
   type: CredentialType,
   documents: Documents,
-  { versions }: Profile,
+  { versions, needsSwissMetadata }: Profile,
 ): JsonObject {
   const { name: vct, claims, ocaBundle, credentialSchema } = type;
   const publish = (kind: DocumentKind, member: string, document: JsonObject): JsonObject => {
@@ -51,12 +51,15 @@ function typeMetadataOf(
     oca: publish('oca', 'uri', { profile_version: versions?.credential, ...ocaBundle }),
   };
   // Drafts of SD-JWT VC had `lang`, and the swiyu wallet for Android cannot do without it.
-  const language = (locale = 'und'): JsonObject => ({ locale, lang: versions && locale });
+  const language = (locale = 'und'): JsonObject => ({
+    locale,
+    lang: needsSwissMetadata ? locale : undefined,
+  });
   const display = type.display?.length || !rendering ? type.display : [{ name: vct }];
   return {
     vct,
     name: display?.[0]?.name,
-    display: display?.map(({ locale, name = versions && vct, description }) => ({
+    display: display?.map(({ locale, name = needsSwissMetadata ? vct : undefined, description }) => ({
       ...language(locale),
       name,
       description,
@@ -81,7 +84,7 @@ export function withOwnLinks(
   profile: Profile,
 ): CredentialType {
   const hasDocuments = Boolean(type.ocaBundle ?? type.credentialSchema);
-  if (!hasDocuments && !profile.versions) return type;
+  if (!hasDocuments && !profile.needsSwissMetadata) return type;
   const vctIntegrity = documents.integrityAt(type.name, 'vct');
   const ownUri = documents.urlOf('vct', lastingNameOf(id, type));
   const { vct_metadata_uri: uri = hasDocuments && !vctIntegrity ? ownUri : undefined } = type.links;

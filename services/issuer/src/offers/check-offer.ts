@@ -16,6 +16,7 @@ import { credentialPhase } from './schemas';
 const fault = z
   .object({
     detail: z.string(),
+    code: z.string().optional().describe('Only idempotency_key_reused has one.'),
     claim: z
       .array(z.string())
       .optional()
@@ -37,7 +38,9 @@ const offerCheck = z
 function faultsIn(error: unknown): z.output<typeof fault>[] {
   if (error instanceof ClaimsRefusal)
     return error.faults.map((one) => ({ detail: describeFault(one), claim: one.path }));
-  if (error instanceof FormatError || (error instanceof ApiError && [400, 422].includes(error.status)))
+  if (error instanceof ApiError && error.status === 422)
+    return [{ detail: error.message, code: error.code ?? undefined }];
+  if (error instanceof FormatError || (error instanceof ApiError && error.status === 400))
     return [{ detail: error.message }];
   throw error;
 }

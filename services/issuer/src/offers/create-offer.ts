@@ -46,7 +46,7 @@ export async function checkOffer(
   checkPlainOffer(request, issuer.identity.profile);
   checkGrant(issuer, request, warnings);
   if (!request.status_lists?.length) warnOfIrrevocable(issuer, request, warnings);
-  const { types, claims } = checkOfferRequest(request, issuer.identity, warnings);
+  const { types, claims } = checkOfferRequest(request, issuer, warnings);
   if (issuer.identity.profile.hasPlainOffersOnly && types.size > 1)
     warnings
       .at('metadata_credential_supported_id')

@@ -1,9 +1,10 @@
 import { Status } from '@svc-trust/credentials';
-import { ApiError, unavailable } from '@svc-trust/http';
+import { unavailable } from '@svc-trust/http';
 import { entriesOf, type ListEntries, statusChange } from '@svc-trust/status-lists';
 import type { Filter } from 'mongodb';
 import { hasRenewableType, uncollectedTypes } from '../credentials/uncollected';
 import type { Issuer } from '../issuer';
+import { InvalidTransition } from './moves';
 import type { OfferStatus } from './phases';
 import type { Offer } from './store';
 
@@ -40,8 +41,8 @@ export async function entryChangeFor(
   const value = LIST_VALUES[status];
   if (value === undefined || !(offer.statusEntries ?? offer.isWalletInitiated)) return undefined;
   if (value !== Status.revoked && (await isRevokedInList(issuer, offer))) {
-    const detail = `credentialStatus: the credential cannot become ${status}, because its status list has it as revoked; allowed moves: REVOKED`;
-    throw new ApiError(400, 'invalid_transition', detail);
+    const detail = `the credential cannot become ${status}, because its status list has it as revoked; allowed moves: REVOKED`;
+    throw new InvalidTransition(detail);
   }
   // An entry of one bit cannot be suspended.
   const lost = (await lostEntries(issuer, offer)).filter(({ bits }) => bits > 1 || value === Status.revoked);

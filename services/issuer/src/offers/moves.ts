@@ -3,6 +3,12 @@ import { entriesOf } from '@svc-trust/status-lists';
 import { isOpen, type OfferStatus, statusOf } from './phases';
 import type { Offer, Phase } from './store';
 
+export class InvalidTransition extends ApiError {
+  constructor(readonly reason: string) {
+    super(400, 'invalid_transition', `credentialStatus: ${reason}`);
+  }
+}
+
 type Move = Exclude<OfferStatus, 'OFFERED'>;
 
 /** The moves that a business system may make. The wallet's steps and expiry make the others. */
@@ -38,6 +44,6 @@ export function checkMove(offer: Offer, status: OfferStatus): asserts status is 
     : '';
   if (status === 'REVOKED' && statusOf(offer.phase) === 'CANCELLED' && offer.statusEntries)
     reason = ', but repeating CANCELLED revokes its entries';
-  const detail = `credentialStatus: the credential is ${offer.phase} and cannot become ${status}${reason}`;
-  throw new ApiError(400, 'invalid_transition', `${detail}; allowed moves: ${allowed.join(', ') || 'none'}`);
+  const detail = `the credential is ${offer.phase} and cannot become ${status}${reason}`;
+  throw new InvalidTransition(`${detail}; allowed moves: ${allowed.join(', ') || 'none'}`);
 }

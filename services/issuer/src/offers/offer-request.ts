@@ -4,7 +4,7 @@ import { invalidRequest } from '@svc-trust/http';
 import { X509 } from '@svc-trust/status-lists';
 import { anyObject, fields, isoTime, type Warnings } from '@svc-trust/validation';
 import * as z from 'zod';
-import type { IssuerIdentity } from '../issuer';
+import type { Issuer, IssuerIdentity } from '../issuer';
 import type { Metadata } from '../metadata/metadata';
 import { linksOf, reviewTypeLinks, type TypeLinks } from '../metadata/type-claims';
 import { reviewOwnLinks } from '../metadata/type-metadata';
@@ -25,18 +25,26 @@ const seconds = z.int().min(0).max(TEN_YEARS_SEC).optional();
 
 const subjectData = z
   .union([anyObject, z.string()], 'must be an object')
-  .describe('The claims. With SUBJECT_DATA_JWKS, they may come as a signed JWT.');
+  .describe(
+    'The claims. The holder can withhold each of them, and in an SD-JWT each nested member and array item too. With SUBJECT_DATA_JWKS, they may come as a JWT that one of those keys has signed.',
+  );
 
 export const offerRequest = fields({
-  metadata_credential_supported_id: z.array(z.string()).min(1).max(50),
+  metadata_credential_supported_id: z
+    .array(z.string())
+    .min(1)
+    .max(50)
+    .describe('The ids of the types that are offered. The wallet collects each once.'),
   credential_subject_data: subjectData.optional(),
   ...labelFields,
-  offer_validity_seconds: seconds.describe('0 counts as not given.'),
-  deferred_offer_validity_seconds: seconds.describe(
-    "How long a deferred offer lasts from the wallet's first request for it.",
+  offer_validity_seconds: seconds.describe(
+    'How long the offer can be collected. Without it, or with 0, OFFER_VALIDITY_SEC decides. An offer also ends at credential_valid_until.',
   ),
-  credential_valid_from: isoTime.optional(),
-  credential_valid_until: isoTime.optional(),
+  deferred_offer_validity_seconds: seconds.describe(
+    "How long a deferred offer lasts from the wallet's first request for it. Without this, the offer keeps its end.",
+  ),
+  credential_valid_from: isoTime.optional().describe('When the credential becomes valid: its nbf.'),
+  credential_valid_until: isoTime.optional().describe('When it expires: its exp.'),
   status_lists: z
     .array(z.string().trim())
     .max(50)
@@ -61,12 +69,25 @@ export const offerRequest = fields({
     description: z.string().max(300).optional(),
   })
     .optional()
-    .describe('Asks for a code that the person gets by another way.'),
-  credential_metadata: fields({ deferred: z.boolean().optional(), ...typeLinkFields })
+    .describe(
+      'Protects the offer with digits, which you send to the person by another way. Five wrong tries cancel the offer.',
+    ),
+  credential_metadata: fields({
+    deferred: z
+      .boolean()
+      .optional()
+      .describe('The credential is issued later. Its claims may come later too.'),
+    ...typeLinkFields,
+  })
     .optional()
     .describe('All but deferred go into the credential, in the clear.'),
-  offer_by_reference: z.boolean().optional(),
-  configuration_override: configurationOverride.optional(),
+  offer_by_reference: z
+    .boolean()
+    .optional()
+    .describe('Gives a short deeplink, with credential_offer_uri. The default is OFFER_BY_REFERENCE.'),
+  configuration_override: configurationOverride
+    .optional()
+    .describe('Signs with another DID or key of the key ring. The status list must be of the same DID.'),
 }).meta({
   id: 'NewOffer',
   examples: [
@@ -87,7 +108,7 @@ function typeLinksIn({ credential_metadata: given }: OfferRequest): TypeLinks | 
 /** Checks what the schema cannot, and returns the types and claims. A deferred offer may have no claims yet. */
 export function checkOfferRequest(
   request: OfferRequest,
-  identity: IssuerIdentity,
+  { identity, settings }: Pick<Issuer, 'identity' | 'settings'>,
   warnings: Warnings,
   types = typesIn(request, identity),
 ): { types: OfferedTypes['types']; claims: JsonObject | undefined } {
@@ -101,7 +122,8 @@ export function checkOfferRequest(
   reviewLinks(offered, metadata, warnings.at('credential_metadata'));
 
   const { credential_subject_data: given = {} } = request;
-  const claims = typeof given === 'string' ? readSignedClaims(given, subjectDataKeys) : given;
+  const claims =
+    typeof given === 'string' ? readSignedClaims(given, subjectDataKeys, settings.CLOCK_SKEW_SEC) : given;
   checkOwnDid(request, identity);
   checkBatchFits(claims, identity, 'credential_subject_data');
   if (signers.certificate)

@@ -1,8 +1,7 @@
-import { ApiError } from '@svc-trust/http';
 import { entriesOf } from '@svc-trust/status-lists';
 import type { Issuer } from '../issuer';
 import { type EntryChange, entryChangeFor, hasSameEntries, repeatChange } from '../offers/entry-change';
-import { checkMove } from '../offers/moves';
+import { checkMove, InvalidTransition } from '../offers/moves';
 import { findOffer, moveOffer, statusOf } from '../offers/phases';
 import type { Offer } from '../offers/store';
 import type { Skip } from './schemas';
@@ -45,8 +44,8 @@ export async function changeOne(
       const listIds = listIdsOf(after);
       return isMove ? { listIds } : skipped('unchanged', `it is ${job.status} already`, listIds);
     } catch (error) {
-      if (!(error instanceof ApiError && error.code === 'invalid_transition')) throw error;
-      return skipped('invalid_transition', error.message.replace('credentialStatus: ', ''));
+      if (!(error instanceof InvalidTransition)) throw error;
+      return skipped('invalid_transition', error.reason);
     }
   }
 }

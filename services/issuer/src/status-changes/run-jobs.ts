@@ -1,6 +1,6 @@
+import { DAY_MS } from '@svc-trust/crypto';
 import { batched } from '@svc-trust/stores';
 import type { Issuer } from '../issuer';
-import { DAY_MS } from '../upkeep/in-batches';
 import { changeOne } from './change-one';
 import { type Job, partId, skippedBy } from './store';
 

@@ -26,7 +26,7 @@ export const certificateHashFor = ({ identity }: Issuer, did: string): string | 
 /** Takes up to `count` entries from one list that the issuer has made by itself, or makes now. */
 export async function allocateAutomatically(
   issuer: Issuer,
-  { did, bits, room = 1 }: { did: string; bits: 1 | 2; room?: number },
+  { did, bits, minFree = 1 }: { did: string; bits: 1 | 2; minFree?: number },
   count: number,
 ): Promise<ListEntries> {
   const { signers } = issuer.identity;
@@ -34,11 +34,15 @@ export async function allocateAutomatically(
   const signing =
     choice && did !== choice.configured.did ? await choice.choose({ issuer_did: did }) : { did };
   const certificateHash = certificateHashFor(issuer, did);
-  return issuer.statusLists.allocateOrCreate({ did, bits, certificateHash, automatic: true, room }, count, {
-    ...hostingFor(issuer, signing),
-    bits,
-    size: Math.max(room, issuer.settings.AUTOMATIC_STATUS_LIST_SIZE),
-    purpose: 'revocation',
-    automatic: true,
-  });
+  return issuer.statusLists.allocateOrCreate(
+    { did, bits, certificateHash, automatic: true, minFree },
+    count,
+    {
+      ...hostingFor(issuer, signing),
+      bits,
+      size: Math.max(minFree, issuer.settings.AUTOMATIC_STATUS_LIST_SIZE),
+      purpose: 'revocation',
+      automatic: true,
+    },
+  );
 }

@@ -41,7 +41,7 @@ export async function reserveEntries(
     do
       statusEntries = await allocateAutomatically(
         issuer,
-        { did, bits: automaticBitsFor(first), room: count },
+        { did, bits: automaticBitsFor(first), minFree: count },
         count,
       );
     while (statusEntries.indexes.length < count);
@@ -66,7 +66,7 @@ async function reserveInNamedLists(
   // A mistyped spare list should show today, and not on the day that the first one fills.
   if (urls.length > 1 || [...types.values()].some(({ signer }) => signer === 'x509')) await check();
   for (const url of urls) {
-    const entries = await issuer.statusLists.allocate({ url, did, room: count }, count);
+    const entries = await issuer.statusLists.allocate({ url, did, minFree: count }, count);
     if (entries?.indexes.length === count) return entries;
   }
   const closed = (await check()).some((list) => list.closed) ? 'closed or ' : '';

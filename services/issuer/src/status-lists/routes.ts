@@ -14,7 +14,8 @@ import {
 } from '@svc-trust/status-lists';
 import type * as z from 'zod';
 import type { Issuer } from '../issuer';
-import { ISSUED_PHASES, OPEN_PHASES, revokeOpenOffers } from '../offers/phases';
+import { revokeOpenOffers } from '../offers/end-open-offers';
+import { ISSUED_PHASES, OPEN_PHASES } from '../offers/phases';
 import { WAS_ISSUED } from '../offers/store';
 import { type configurationOverride, noOverride, present } from '../signers';
 import { hostingFor } from './new-lists';

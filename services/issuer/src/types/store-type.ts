@@ -21,7 +21,7 @@ export async function storeType(
   if (bytes > MAX_BYTES) throw tooLarge('the configuration', MAX_BYTES);
   const { type, documents, warnings: found } = types.read(id, configuration);
   await types.refresh();
-  checkRoom(types, id, bytes);
+  checkTypeLimits(types, id, bytes);
   const [now, before] = [new Date(), types.metadata.listed.get(id)];
   await types.store.versions.updateOne(
     { _id: type.version },
@@ -52,7 +52,7 @@ export async function storeType(
 }
 
 /** Every replica holds all types, and every wallet reads them. */
-function checkRoom({ byApi }: CredentialTypes, id: string, bytes: number): void {
+function checkTypeLimits({ byApi }: CredentialTypes, id: string, bytes: number): void {
   const others = byApi.filter(({ _id, deletedAt }) => _id !== id && !deletedAt);
   if (others.length >= MAX_TYPES || others.reduce((sum, type) => sum + type.bytes, bytes) > MAX_BYTES_OF_ALL)
     throw invalidRequest(

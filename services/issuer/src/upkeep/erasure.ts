@@ -1,3 +1,4 @@
+import { DAY_MS } from '@svc-trust/crypto';
 import { NOTHING_TO_ANNOUNCE } from '@svc-trust/events';
 import { ApiError, route } from '@svc-trust/http';
 import type { Filter } from 'mongodb';
@@ -5,7 +6,7 @@ import type { Issuer } from '../issuer';
 import { CLOSED_PHASES, isOpen, ISSUED_PHASES, offerInPath } from '../offers/phases';
 import { CREDENTIALS } from '../offers/schemas';
 import { BY_CLOSING, BY_END, type Offer } from '../offers/store';
-import { DAY_MS, idsOf, inBatches } from './in-batches';
+import { idsOf, inBatches } from './in-batches';
 
 const CLOSED = { phase: { $in: CLOSED_PHASES } };
 
@@ -65,8 +66,12 @@ export const eraseCredential = route(
   async (issuer: Issuer, { req, res, answer }) => {
     const [offer, now] = [await offerInPath(issuer, req, res), new Date()];
     const { endsAt: ended, ...issued } = expiredBy(now);
-    const asInRelease = { endsAt: { $exists: false }, validUntil: { $lte: now } };
-    if (await erase(issuer, [offer], { $or: [CLOSED, { ...issued, $or: [{ endsAt: ended }, asInRelease] }] }))
+    const endedWithoutEndsAt = { endsAt: { $exists: false }, validUntil: { $lte: now } };
+    if (
+      await erase(issuer, [offer], {
+        $or: [CLOSED, { ...issued, $or: [{ endsAt: ended }, endedWithoutEndsAt] }],
+      })
+    )
       return answer(204);
     const { phase, statusEntries } = await offerInPath(issuer, req, res);
     const remedy = isOpen(phase)

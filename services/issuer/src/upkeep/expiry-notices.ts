@@ -1,9 +1,10 @@
+import { DAY_MS } from '@svc-trust/crypto';
 import { startTrace } from '@svc-trust/http';
 import { NEVER } from '@svc-trust/status-lists';
 import type { Issuer } from '../issuer';
 import { ISSUED_PHASES } from '../offers/phases';
 import { BY_NOTICE, type Offer, WAS_ISSUED } from '../offers/store';
-import { DAY_MS, inBatches } from './in-batches';
+import { inBatches } from './in-batches';
 
 /** The mark and the event are one write, so each end is announced once, however many replicas look. */
 export async function sendExpiryNotices(issuer: Issuer, days: number): Promise<void> {

@@ -3,7 +3,6 @@ import type { Issuer } from '../issuer';
 import type { Offer } from '../offers/store';
 
 export const BATCH_SIZE = 500;
-export const DAY_MS = 86_400_000;
 
 export function findBatch({ offers }: Issuer, filter: Filter<Offer>, hint: Document): Promise<Offer[]> {
   return offers.find(filter, { hint, projection: { endsAt: 1 }, limit: BATCH_SIZE }).toArray();

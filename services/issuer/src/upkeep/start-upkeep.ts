@@ -1,6 +1,6 @@
 import type { Config } from '../config';
 import type { Issuer } from '../issuer';
-import { expireOffers } from '../offers/phases';
+import { expireOffers } from '../offers/end-open-offers';
 import { forgetOldJobs, publishJobs, runJobs } from '../status-changes/run-jobs';
 import { retireDeletedTypes } from '../types/offered-types';
 import { eraseOld, removeErased } from './erasure';

@@ -1,5 +1,5 @@
 import { listAll, type NewStatement, type Statement, type TrustListClient } from '@svc-trust/client';
-import { ApiError } from '@svc-trust/http';
+import { unavailable } from '@svc-trust/http';
 import { ISSUANCE_RIGHT, ISSUANCE_STATEMENT, type ListType, METADATA_STATEMENT } from '@svc-trust/trust';
 import { answerOf, ignoreStatus } from '@svc-trust/web';
 
@@ -55,11 +55,7 @@ export class TrustListApi {
   async currentList(type: ListType): Promise<Statement> {
     const [list] = (await answer(this.client.listStatements({ type, active: true, size: 1 }))).content;
     if (list) return list;
-    throw new ApiError(
-      503,
-      'temporarily_unavailable',
-      'the trust list has no such list yet; it may need an upgrade',
-    );
+    throw unavailable('the trust list has no such list yet; it may need an upgrade');
   }
 
   /** Says whether verifiers see the change already. One that another overtakes is made again on the list as it then is. */

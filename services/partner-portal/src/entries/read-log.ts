@@ -1,5 +1,5 @@
 // The registry checks a log too. Checking it here first tells which of the usual mistakes was made.
-import { didAt, parseDid, parseLog, verifyLog } from '@svc-trust/did';
+import { isDidAt, parseLog, verifyLog } from '@svc-trust/did';
 import { decodeText, FormatError } from '@svc-trust/encoding';
 import { type MessageKey } from '../messages';
 
@@ -31,7 +31,6 @@ export function readLog(file: Buffer, url: string, notAfter: Date): string {
   if (PRIVATE_KEY.test(text)) throw new LogFault('log.privateKey');
   const entries = explained('log.unreadable', () => parseLog(text));
   const { did } = explained('log.invalid', () => verifyLog(entries, { notAfter }));
-  const { location, prefix, scid } = parseDid(did);
-  if (location !== parseDid(didAt(url, prefix, scid)).location) throw new LogFault('log.elsewhere', did);
+  if (!isDidAt(did, url)) throw new LogFault('log.elsewhere', did);
   return text;
 }

@@ -1,8 +1,8 @@
 import { translator } from '@svc-trust/web';
-import de from './de.json';
-import en from './en.json';
-import fr from './fr.json';
-import it from './it.json';
+import de from './de.json' with { type: 'json' };
+import en from './en.json' with { type: 'json' };
+import fr from './fr.json' with { type: 'json' };
+import it from './it.json' with { type: 'json' };
 
 export const t = translator({ en, de, fr, it });
 export type MessageKey = keyof typeof en;

@@ -1,6 +1,6 @@
 import type { Request, Response } from 'express';
 import { type MessageKey, t } from '../messages';
-import en from '../messages/en.json';
+import en from '../messages/en.json' with { type: 'json' };
 
 type NoticeIn<Key> = Key extends `notice.${infer Name}` ? Name : never;
 

@@ -1,6 +1,6 @@
 import { randomToken } from '@svc-trust/crypto';
-import { messageOf } from '@svc-trust/encoding';
 import { traceOf, trustedPolicy } from '@svc-trust/http';
+import { describeSignInFailure } from '@svc-trust/openid';
 import { currentLanguage, PageRefusal } from '@svc-trust/web';
 import type { RequestHandler } from 'express';
 import { type MessageKey, t } from '../messages';
@@ -34,8 +34,7 @@ export function signIn({ settings, sessions, log, outbound }: Portal): {
     await provider.discover();
     const claims = await provider.claimsFrom(req.originalUrl, begun).catch((error: unknown) => {
       log.warn('a sign-in failed', {
-        error: messageOf(error),
-        code: (error as { error?: unknown }).error,
+        error: describeSignInFailure(error),
         ...traceOf(res),
       });
       throw failed('signIn.refused');

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { DAY_MS } from '@svc-trust/crypto';
 import { ApiError, traceOf } from '@svc-trust/http';
 import { openCollection, type StoredDocument } from '@svc-trust/stores';
 import type { Response } from 'express';
@@ -23,8 +24,6 @@ export interface AuditRecord extends StoredDocument, AuditedChange {
   createdAt: Date;
   purgeAt: Date;
 }
-
-const DAY_MS = 86_400_000;
 
 export class AuditTrail {
   private constructor(

@@ -3,17 +3,16 @@ import { ApiError, type Exchange, findPage, type Page, type Paging, pathId } fro
 import type { Request } from 'express';
 import type { Filter, OptionalUnlessRequiredId } from 'mongodb';
 import type { Registry } from '../registry';
-import { type Author, authorize } from '../tokens/authorize';
+import type { Author } from '../tokens/authorize';
 import { EMPTY_ETAG, type Entries, type Entry, entryInPath, WITHOUT_FILES } from './entry';
 
-/** Returns the new entry's id. Without an author, the request needs an application's token. */
+/** Returns the new entry's id.  */
 export async function createEntry<Stored extends Entry>(
   registry: Registry,
   entries: Entries<Stored>,
-  { req, res }: Exchange,
-  author?: Author,
+  { res }: Exchange,
+  { partnerId, applicationId }: Author,
 ): Promise<string> {
-  const { partnerId, applicationId } = author ?? (await authorize(registry, req, entries.api));
   const now = new Date();
   const entry: Entry = {
     _id: randomUUID(),
@@ -62,11 +61,11 @@ export function findEntries<Stored extends Entry, Item>(
 
 /** The answer gets the entry's ETag. */
 export async function readEntry<Stored extends Entry>(
-  registry: Registry,
   entries: Entries<Stored>,
   { req, res }: Exchange,
+  author: Author,
 ): Promise<Stored> {
-  const entry = await entryInPath(entries, req, await authorize(registry, req, entries.api));
+  const entry = await entryInPath(entries, req, author);
   res.set('etag', entry.file?.etag ?? EMPTY_ETAG);
   return entry;
 }

@@ -13,7 +13,7 @@ import type { Document, Filter } from 'mongodb';
 import * as z from 'zod';
 import type { AuditedChange } from '../audit/audit-trail';
 import type { Registry } from '../registry';
-import { type Author, authorize } from '../tokens/authorize';
+import type { Author } from '../tokens/authorize';
 import {
   EMPTY_ETAG,
   type Entries,
@@ -59,10 +59,10 @@ export async function publishUpload<Stored extends Entry>(
   registry: Registry,
   upload: Upload<Stored>,
   { req, res }: Exchange,
-  given?: Author,
+  author: Author,
 ): Promise<void> {
   const { entries, field, action } = upload;
-  const author = given ?? (await authorize(registry, req, entries.api));
+
   const { _id } = await entryInPath(entries, req, author);
   const text = await readText(req, upload.body);
 

@@ -15,6 +15,7 @@ import {
   expectRefusal,
   newSigner,
   nowSec,
+  OPERATOR_TOKEN,
   SAVED_FORMS,
   stateOf,
   tally,
@@ -341,4 +342,15 @@ test('the public URL may be another host, with a path, than the authoring and to
   for (const base of ['', '/trust'])
     await api.get(`${base}/api/v1/did/${partner.entryId.toUpperCase()}/did.jsonl`).expect(200);
   await api.get('/trust/management/api/partners').expect(404);
+});
+
+test("the operator's read of an entry has the ETag that its upload takes", async () => {
+  const { partnerId, entryId } = partner;
+  const [asOperator, asAnyone] = await Promise.all([
+    registry.api
+      .get(`/management/api/partners/${partnerId}/identifier-entries/${entryId}`)
+      .auth(OPERATOR_TOKEN, { type: 'bearer' }),
+    registry.api.get(`/api/v1/did/${entryId}/did.jsonl`),
+  ]);
+  expect([asOperator.status, asOperator.headers.etag]).toEqual([200, asAnyone.headers.etag]);
 });

@@ -1,7 +1,6 @@
 // The operator acts on a partner's DIDs, as the portal does for the partner's people.
 import { PAGING, route } from '@svc-trust/http';
-import { entryInPath } from '../entries/entry';
-import { createEntry, findEntries } from '../entries/manage-entries';
+import { createEntry, findEntries, readEntry } from '../entries/manage-entries';
 import { IF_MATCH, PUBLISHED, publishUpload } from '../entries/upload';
 import { PARTNERS } from '../partners/routes';
 import type { Registry } from '../registry';
@@ -52,9 +51,9 @@ export const getIdentifierEntryOf = route(
     summary: "Read one of a partner's identifier entries",
     answers: { 200: { description: 'The entry', body: shownEntry } },
   },
-  async (registry: Registry, { req, answer }) => {
-    const entry = await entryInPath(registry.identifiers, req, await operatorAsAuthor(registry, req));
-    return answer(200, showEntry(registry, entry));
+  async (registry: Registry, call) => {
+    const entry = await readEntry(registry.identifiers, call, await operatorAsAuthor(registry, call.req));
+    return call.answer(200, showEntry(registry, entry));
   },
 );
 

@@ -54,7 +54,18 @@ export const createIdentifierEntry = route(
     answers: { 201: { description: 'The entry', body: newEntry } },
   },
   async (registry: Registry, call) =>
-    call.answer(201, showAddress(registry, await createEntry(registry, registry.identifiers, call))),
+    call.answer(
+      201,
+      showAddress(
+        registry,
+        await createEntry(
+          registry,
+          registry.identifiers,
+          call,
+          await authorize(registry, call.req, 'identifier'),
+        ),
+      ),
+    ),
 );
 
 export const listIdentifierEntries = route(
@@ -86,7 +97,13 @@ export const getIdentifierEntry = route(
     answers: { 200: { description: 'The entry', body: shownEntry } },
   },
   async (registry: Registry, call) =>
-    call.answer(200, showEntry(registry, await readEntry(registry, registry.identifiers, call))),
+    call.answer(
+      200,
+      showEntry(
+        registry,
+        await readEntry(registry.identifiers, call, await authorize(registry, call.req, 'identifier')),
+      ),
+    ),
 );
 
 export const uploadDidLog = route(
@@ -101,7 +118,12 @@ export const uploadDidLog = route(
     answers: { 200: PUBLISHED },
   },
   async (registry: Registry, call) => {
-    await publishUpload(registry, logUpload(registry), call);
+    await publishUpload(
+      registry,
+      logUpload(registry),
+      call,
+      await authorize(registry, call.req, 'identifier'),
+    );
     return call.answerText(200, 'text/plain; charset=utf-8', 'OK');
   },
 );
@@ -118,7 +140,12 @@ export const uploadWitnessFile = route(
     answers: { 200: PUBLISHED },
   },
   async (registry: Registry, call) => {
-    await publishUpload(registry, witnessFileUpload(registry), call);
+    await publishUpload(
+      registry,
+      witnessFileUpload(registry),
+      call,
+      await authorize(registry, call.req, 'identifier'),
+    );
     return call.answerText(200, 'text/plain; charset=utf-8', 'OK');
   },
 );

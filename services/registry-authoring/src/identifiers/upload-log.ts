@@ -2,11 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import {
   checkDocuments,
   checkWitnesses,
-  didAt,
+  isDidAt,
   type LogEntry,
   type LogState,
   MAX_DID_LOG_BYTES,
-  parseDid,
   parseLog,
   parseWitnessFile,
   verifyLog,
@@ -71,8 +70,7 @@ function isSameEntry(stored: LogEntry, uploaded: LogEntry | undefined): boolean 
 }
 
 function checkLocation({ did }: LogState, url: string): void {
-  const { location, prefix, scid } = parseDid(did);
-  if (location === parseDid(didAt(url, prefix, scid)).location) return;
+  if (isDidAt(did, url)) return;
   throw new FormatError(
     `the DID ${did} does not point at this entry; create the log with --identifier-registry-url ${url}`,
   );

@@ -66,7 +66,18 @@ export const createStatusListEntry = route(
     answers: { 200: { description: 'The entry', body: newEntry } },
   },
   async (registry: Registry, call) =>
-    call.answer(200, showAddress(registry, await createEntry(registry, registry.statusLists, call))),
+    call.answer(
+      200,
+      showAddress(
+        registry,
+        await createEntry(
+          registry,
+          registry.statusLists,
+          call,
+          await authorize(registry, call.req, 'status'),
+        ),
+      ),
+    ),
 );
 
 export const listStatusListEntries = route(
@@ -114,7 +125,13 @@ export const getStatusListEntry = route(
     answers: { 200: { description: 'The entry', body: shownEntry } },
   },
   async (registry: Registry, call) =>
-    call.answer(200, showEntry(registry, await readEntry(registry, registry.statusLists, call))),
+    call.answer(
+      200,
+      showEntry(
+        registry,
+        await readEntry(registry.statusLists, call, await authorize(registry, call.req, 'status')),
+      ),
+    ),
 );
 
 const uploadRoute = (id: string, apiVersion: 1 | 2, summary: string): Route<Registry> =>
@@ -130,7 +147,12 @@ const uploadRoute = (id: string, apiVersion: 1 | 2, summary: string): Route<Regi
       answers: { 200: PUBLISHED },
     },
     async (registry: Registry, call) => {
-      await publishUpload(registry, statusListUpload(registry, apiVersion), call);
+      await publishUpload(
+        registry,
+        statusListUpload(registry, apiVersion),
+        call,
+        await authorize(registry, call.req, 'status'),
+      );
       return call.answerText(200, 'text/plain; charset=utf-8', 'OK');
     },
   );

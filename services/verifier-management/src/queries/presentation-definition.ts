@@ -71,9 +71,9 @@ const filter: z.ZodType<FieldFilter> = z
     const constraints = Object.keys(given).filter(
       (name) => given[name] !== null && !FILTER_ANNOTATIONS.includes(name),
     );
-    const stranger = constraints.find((name) => !Object.hasOwn(keywords, name));
+    const unknownKeyword = constraints.find((name) => !Object.hasOwn(keywords, name));
     const message = `this service cannot enforce it here; it takes ${Object.keys(keywords).join(', ')}`;
-    if (stranger !== undefined) context.addIssue({ code: 'custom', path: [stranger], message });
+    if (unknownKeyword !== undefined) context.addIssue({ code: 'custom', path: [unknownKeyword], message });
     // null means absent, which would leave this filter with nothing to check.
     if (given.const === null && constraints.length === 0) {
       context.addIssue({

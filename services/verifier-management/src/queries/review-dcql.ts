@@ -63,10 +63,10 @@ function reviewCredential(query: CredentialQuery, trusted: Trusted, review: Revi
     if (type !== type.trim())
       review
         .at('meta', ...(isMdoc ? ['doctype_value'] : ['vct_values', index]))
-        .doubt('it has spaces around it, which count when types are compared');
+        .warn('it has spaces around it, which count when types are compared');
   }
   if (isMdoc && claims.filter(({ path }) => ageThresholdOf(path[1]) >= 0).length > 2)
-    review.at('claims').doubt('it asks for more than two age_over elements, which wallets may refuse');
+    review.at('claims').warn('it asks for more than two age_over elements, which wallets may refuse');
   const possible = new Set(
     claims.filter(
       (claim, index) => isMdoc || reviewClaim(claim, trusted.issuers, review.at('claims', index)),
@@ -93,7 +93,7 @@ function reviewClaim({ path, values }: ClaimQuery, issuers: Issuers, review: Rev
   if (reason) return atPath.impossible(`${reason}, as in ["given_name"]`);
   // A claim may have such a name, but seldom does.
   if (path.some((step) => typeof step === 'string' && /^(\*|\w+(\.\w+|\[(\d+|\*)\])+)$/.test(step)))
-    atPath.doubt(`each step is taken as one claim's whole name; for a nested claim write ${meant()}`);
+    atPath.warn(`each step is taken as one claim's whole name; for a nested claim write ${meant()}`);
   const isOtherIssuer = path.join() === 'iss' && issuers && values?.every((did) => !issuers.has(String(did)));
   return !isOtherIssuer || review.at('values').impossible('none of them is in accepted_issuer_dids');
 }
@@ -114,7 +114,7 @@ function reviewRepeats(claims: readonly ClaimQuery[], review: Review): boolean {
         `${quote(claim.path)} is asked for twice, with other values; list the alternatives in one values`,
       );
     }
-    review.doubt(`${quote(claim.path)} is asked for twice, and wallets may ignore the second`);
+    review.warn(`${quote(claim.path)} is asked for twice, and wallets may ignore the second`);
     return true;
   });
 }

@@ -44,7 +44,7 @@ function reviewFormats(formats: Formats | undefined, review: Review): void {
     for (const list of ALGORITHM_LISTS) {
       const others = lists[list]?.filter((name) => !signatureAlgorithm(name)) ?? [];
       if (others.length > 0)
-        review.at(format, list).doubt(`${quote(others)} is not verified, so wallets are not shown it`);
+        review.at(format, list).warn(`${quote(others)} is not verified, so wallets are not shown it`);
     }
   }
 }
@@ -94,7 +94,7 @@ function reviewField({ path, filter }: FieldConstraint, issuers: Issuers, review
   if (paths.every(([first]) => first === 'credentialSubject' || first === 'vc'))
     review
       .at('path')
-      .doubt(
+      .warn(
         'this is a path into a W3C credential; an SD-JWT VC has its claims at the top, as in $.given_name',
       );
   const contradiction = filter && contradictionIn(filter);

@@ -2,7 +2,7 @@
 import type { Fetch, FetchAnswer, FetchRequest } from '@svc-trust/did';
 import { FormatError, type JsonObject } from '@svc-trust/encoding';
 import {
-  describeRefusal,
+  describeAnswer,
   invalidRequest,
   MAX_BODY_BYTES,
   objectIn,
@@ -54,7 +54,7 @@ export class AuthoringApi {
     const body = JSON.stringify({ ...fields, waitForPublication: false });
     const answer = await this.call(this.url, { method: 'POST', body });
     if (answer.status === 400)
-      throw invalidRequest(`verification_purpose: the trust registry answered ${describeRefusal(answer)}`);
+      throw invalidRequest(`verification_purpose: the trust registry answered ${describeAnswer(answer)}`);
     return this.read(answer);
   }
 
@@ -64,7 +64,7 @@ export class AuthoringApi {
 
   private read(answer: FetchAnswer): Submission {
     const { data } = submission.safeParse(objectIn(answer));
-    const refusal = `${this.url} answered ${describeRefusal(answer)}`;
+    const refusal = `${this.url} answered ${describeAnswer(answer)}`;
     if (answer.status === 404 || answer.status === 422 || data?.status === 'PUBLICATION_FAILED')
       throw new SubmissionFailed(answer.status < 300 ? 'the trust registry could not publish it' : refusal);
     if (answer.status < 300 && data) return { id: data.id, token: data.publicationResult?.jwt };

@@ -39,7 +39,7 @@ export async function carryStatements(
     if (!isGiven(IDENTITY) || purpose)
       review
         .at('profile')
-        .doubt(
+        .warn(
           'verifier-management has no TRUST_REGISTRY_URL, so it adds no trust statement, and wallets may refuse the request',
         );
     return { verifierInfo: given.length > 0 ? given : undefined };
@@ -50,9 +50,9 @@ export async function carryStatements(
     registration && register(statements, registration, until, review),
   ]);
   if (!purpose)
-    review.at('verification_purpose').doubt('without one the query is not public, and wallets may refuse it');
+    review.at('verification_purpose').warn('without one the query is not public, and wallets may refuse it');
   const lack = isGiven(IDENTITY) ? undefined : whyNoIdentity(reading, did);
-  if (lack) review.at('profile').doubt(`${lack}, so wallets may refuse the request`);
+  if (lack) review.at('profile').warn(`${lack}, so wallets may refuse the request`);
   // Some wallets read them by their places.
   const tokens = [
     isGiven(IDENTITY) ? undefined : statementsOf(reading, IDENTITY)[0]?.token,
@@ -91,7 +91,7 @@ function registrationOf(
     claims.flatMap((claim) => claim.values ?? []),
   );
   if (values.some((value) => typeof value !== 'boolean'))
-    review.at('dcql_query').doubt("its values are published with it, so they must be nobody's personal data");
+    review.at('dcql_query').warn("its values are published with it, so they must be nobody's personal data");
   return {
     sub,
     scope,
@@ -113,7 +113,7 @@ async function register(
     const reason = error instanceof ApiError && error.status === 503 ? error.message : reasonOf(error);
     review
       .at('verification_purpose')
-      .doubt(`the request has no public query statement, so wallets may refuse it: ${reason}`);
+      .warn(`the request has no public query statement, so wallets may refuse it: ${reason}`);
     return undefined;
   }
 }
@@ -132,7 +132,7 @@ function rightFor(query: DcqlQuery, reading: Reading, review: Review): string | 
   if (withheld.length > 0)
     review
       .at('dcql_query')
-      .doubt(
+      .warn(
         `wallets withhold ${quote(withheld)}, because no valid ${VERIFICATION_RIGHT} allows it to this verifier`,
       );
   return best?.token;

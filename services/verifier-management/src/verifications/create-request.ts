@@ -73,31 +73,55 @@ export const createRequest = fields({
   profile: z
     .enum(PROFILE_NAMES)
     .optional()
-    .describe('Strict OpenID4VP 1.0 wallets need oid4vp-1.0, the swiyu wallets swiss, and EU wallets haip.'),
-  client_id_prefix: z.enum(CLIENT_ID_PREFIXES).optional().describe('Only oid4vp-1.0 has a choice.'),
-  request_uri_method: z.enum(['get', 'post']).optional(),
-  jwt_secured_authorization_request: z.boolean().optional(),
-  response_mode: z.enum(RESPONSE_MODES).optional(),
-  presentation_definition: presentationDefinition.optional(),
-  dcql_query: dcqlQuery.optional(),
+    .describe(
+      'The kind of wallet that will answer. Strict OpenID4VP 1.0 wallets need oid4vp-1.0, the swiyu wallets swiss, and EU wallets haip. The default is VERIFIER_PROFILE.',
+    ),
+  client_id_prefix: z
+    .enum(CLIENT_ID_PREFIXES)
+    .optional()
+    .describe(
+      'Whether the verifier names itself by its DID or by its certificate. Only oid4vp-1.0 has a choice, and takes the DID by default.',
+    ),
+  request_uri_method: z
+    .enum(['get', 'post'])
+    .optional()
+    .describe('With post, the wallet may send a nonce of its own, which goes into the signed request.'),
+  jwt_secured_authorization_request: z
+    .boolean()
+    .optional()
+    .describe('Whether the request is signed. Only svc has a choice, and does not sign by default.'),
+  response_mode: z
+    .enum(RESPONSE_MODES)
+    .optional()
+    .describe('With direct_post.jwt, the wallet encrypts its answer to a key of this verification alone.'),
+  presentation_definition: presentationDefinition
+    .optional()
+    .describe(
+      'What you ask for, in the older query language. If you give both queries, the wallet answers one.',
+    ),
+  dcql_query: dcqlQuery.optional().describe('What you ask for.'),
   configuration_override: fields({
     external_url: parsed(parse.baseUrl).optional(),
     verifier_did: didText.optional(),
     verification_method: parsed(parse.verificationMethod).optional(),
-    key_id: z.string().min(1).optional(),
+    key_id: z.string().min(1).optional().describe('A key of SIGNING_KEY_RING, or of the HSM.'),
     key_pin: z.string().optional().describe('It has no effect: HSM_USER_PIN opens all keys.'),
     client_metadata: z
       .record(nameOrLogo, z.string().min(1))
       .optional()
       .describe('client_name and logo_uri, also with a language tag, for this request.'),
-  }).optional(),
-  verification_purpose: verificationPurpose.optional(),
+  })
+    .optional()
+    .describe('Replaces settings for this verification alone.'),
+  verification_purpose: verificationPurpose.optional().describe('Why you ask. The wallet shows it.'),
   redirect_uri: parsed(redirectUri)
     .optional()
-    .describe('Where the wallet sends the browser, with a response_code added.'),
+    .describe(
+      'For a wallet on the same device: where it sends the browser afterwards, with a response_code added.',
+    ),
   origin: parsed(origin)
     .optional()
-    .describe('That of a page which will ask through the Digital Credentials API.'),
+    .describe("The origin of your page, if it will ask through the browser's Digital Credentials API."),
   transaction_data: z
     .array(transaction)
     .min(1)
@@ -109,17 +133,20 @@ export const createRequest = fields({
     .min(1)
     .max(MAX_ATTACHMENTS)
     .optional()
-    .describe('Passed to the wallet.'),
-  result_claims: z
-    .enum(['disclosed', 'requested'])
-    .optional()
-    .meta({ default: 'disclosed', description: 'With requested, no other claim and no evidence is kept.' }),
+    .describe('Documents about you that are passed to the wallet, such as a registration certificate.'),
+  result_claims: z.enum(['disclosed', 'requested']).optional().meta({
+    default: 'disclosed',
+    description:
+      'With requested, only the claims that you asked for are kept, beside iss and the type. No evidence is kept.',
+  }),
   include_verified_issuer: z.boolean().optional().meta({
     default: false,
     description:
       "Adds verified_issuer to each credential's claims: a name that, unlike iss, no other issuer can take.",
   }),
-  reference: reference.optional().describe('Your own text, by which the verification can be found.'),
+  reference: reference
+    .optional()
+    .describe('Your own text, by which the verification can be found. It is in no event.'),
 }).meta({
   id: 'NewVerification',
   description: 'It needs someone to trust, and dcql_query or presentation_definition.',

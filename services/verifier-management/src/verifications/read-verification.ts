@@ -105,7 +105,7 @@ export const listVerifications = route(
   async ({ store, settings }: Management, { req, query, answerInParts }) => {
     const { reference: wanted, ...paging } = await query();
     const show = (stored: StoredVerification): z.output<typeof shownVerification> => {
-      const verification = store.decrypt({ ...stored, evidence: undefined } as ReadableVerification);
+      const verification = store.decrypt(stored as ReadableVerification);
       const shown = showVerification(releaseTo(undefined, verification), settings);
       return stored.large?.claims
         ? { ...shown, warnings: [...(shown.warnings ?? []), TOO_LARGE_TO_LIST] }
@@ -113,7 +113,14 @@ export const listVerifications = route(
     };
     return answerInParts(
       200,
-      await findPageInParts(paging, store.collection, store.withReference(wanted), show, memoryBudgetOf(req)),
+      await findPageInParts(
+        paging,
+        store.collection,
+        store.withReference(wanted),
+        show,
+        memoryBudgetOf(req),
+        { evidence: 0, outbox: 0 },
+      ),
     );
   },
 );

@@ -34,37 +34,37 @@ function reviewWireOptions(body: CreateRequest, { profile, isSigned }: ChosenOpt
   if (!isSigned && PROFILES[profile].signed.includes(true)) {
     review
       .at('jwt_secured_authorization_request')
-      .doubt(
+      .warn(
         'the request is unsigned, and strict wallets refuse it; set this to true, or use the profile oid4vp-1.0',
       );
     for (const name of ['verification_method', 'key_id'] as const) {
       if (body.configuration_override?.[name])
-        review.at('configuration_override', name).doubt('it has no effect, because the request is unsigned');
+        review.at('configuration_override', name).warn('it has no effect, because the request is unsigned');
     }
   }
   if (body.configuration_override?.key_pin !== undefined)
     review
       .at('configuration_override', 'key_pin')
-      .doubt('it has no effect and is not stored; HSM_USER_PIN opens all keys');
+      .warn('it has no effect and is not stored; HSM_USER_PIN opens all keys');
   for (const [index, { protocol }] of body.trust_anchors?.entries() ?? []) {
     if (!protocol && PROFILES[profile].carriesStatements)
       review
         .at('trust_anchors', index, 'protocol')
-        .doubt(
+        .warn(
           'it is 1.0 by default, which the Swiss government\'s registry does not serve to us; give "2.0" or "1.0"',
         );
   }
   if (body.dcql_query && body.presentation_definition)
     review
       .at('presentation_definition')
-      .doubt('strict wallets refuse a request that has a dcql_query too; send one of them');
+      .warn('strict wallets refuse a request that has a dcql_query too; send one of them');
 }
 
 function reviewForSimpleWallets(body: CreateRequest, { identity }: Management, review: Review): void {
   if (body.dcql_query && body.dcql_query.credentials.length > 1)
-    review.at('dcql_query', 'credentials').doubt('the swiyu wallets answer only one credential query');
+    review.at('dcql_query', 'credentials').warn('the swiyu wallets answer only one credential query');
   if ((body.configuration_override?.verifier_did ?? identity.did)?.includes('%'))
-    review.at('profile').doubt("the verifier's DID has a port, which the swiyu wallet for Android refuses");
+    review.at('profile').warn("the verifier's DID has a port, which the swiyu wallet for Android refuses");
 }
 
 function reviewTransactions(
@@ -79,6 +79,6 @@ function reviewTransactions(
     if (pids.some(({ id }) => ids.includes(id)))
       review
         .at('transaction_data', index)
-        .doubt("an EU PID's key may not sign a transaction, so EU wallets may refuse it");
+        .warn("an EU PID's key may not sign a transaction, so EU wallets may refuse it");
   }
 }

@@ -24,7 +24,7 @@ export async function reviewTrust(
   );
   for (const [index, { certificate }] of body.trusted_certificates?.entries() ?? []) {
     const fault = findTimeFault([certificate]);
-    if (fault) review.at('trusted_certificates', index).doubt(`${fault}, so nothing passes under it now`);
+    if (fault) review.at('trusted_certificates', index).warn(`${fault}, so nothing passes under it now`);
   }
   const certifiedTypes = [
     ...(body.trusted_certificates ?? []).map(({ credential_types: types }) => types),
@@ -70,8 +70,8 @@ function reviewDid(did: string, settings: Config, review: Review): boolean {
   try {
     if (!readKeyDid(did)) admit(didFileUrl(did, '', loopback), registryPolicy(hosts, loopback));
   } catch (error) {
-    // Only a doubt: verifier-oid4vp reads the DID, under settings of its own.
-    review.doubt(`the verifier may not be able to read this DID: ${messageOf(error)}`);
+    // Only a warn: verifier-oid4vp reads the DID, under settings of its own.
+    review.warn(`the verifier may not be able to read this DID: ${messageOf(error)}`);
   }
   return true;
 }

@@ -11,8 +11,8 @@ const MAX_TRUSTED_CERTIFICATES = 100;
 const baseUrl = parsed((text) => parse.baseUrl(text.trim()));
 
 const trustAnchor = fields({
-  did: didText,
-  trust_registry_uri: baseUrl,
+  did: didText.describe('The DID that signs the statements.'),
+  trust_registry_uri: baseUrl.describe('Where its trust list is.'),
   require: z
     .enum(['issuance', 'identity'])
     .optional()
@@ -37,20 +37,37 @@ const trustedCertificate = fields({
     .min(1)
     .optional()
     .describe('The vcts and doctypes that it may sign. Without them, any.'),
-  iso_profile: z.boolean().optional().meta({ default: false, description: 'Enforces ISO 18013-5 Annex B.' }),
-  check_revocation: z.boolean().optional().meta({ default: true }),
+  iso_profile: z.boolean().optional().meta({
+    default: false,
+    description: 'Also holds the chain to ISO 18013-5 Annex B: its extensions, lifetimes and country.',
+  }),
+  check_revocation: z
+    .boolean()
+    .optional()
+    .meta({ default: true, description: 'With false, no certificate revocation list is read.' }),
 }).meta({ id: 'TrustedCertificate' });
 
 /** The ways to say whom a verification trusts. */
 export const trustFields = {
-  accepted_issuer_dids: z.array(didText).optional(),
-  trust_anchors: z.array(trustAnchor).max(MAX_TRUST_ANCHORS).optional(),
+  accepted_issuer_dids: z.array(didText).optional().describe('Issuers that you trust, by their DIDs.'),
+  trust_anchors: z
+    .array(trustAnchor)
+    .max(MAX_TRUST_ANCHORS)
+    .optional()
+    .describe('Bodies that you trust to say who may issue.'),
   accepted_issuer_urls: z
     .array(baseUrl)
     .optional()
-    .describe('https issuers, whose keys are at /.well-known/jwt-vc-issuer.'),
-  trusted_certificates: z.array(trustedCertificate).max(MAX_TRUSTED_CERTIFICATES).optional(),
-  trusted_lists: z.array(z.string().trim().min(1)).optional().describe('Names from TRUSTED_LISTS_FILE.'),
+    .describe('Issuers that you trust, by their https URLs. Their keys are at /.well-known/jwt-vc-issuer.'),
+  trusted_certificates: z
+    .array(trustedCertificate)
+    .max(MAX_TRUSTED_CERTIFICATES)
+    .optional()
+    .describe('Certificates under which you trust issuers.'),
+  trusted_lists: z
+    .array(z.string().trim().min(1))
+    .optional()
+    .describe('Lists of such certificates, by their names in TRUSTED_LISTS_FILE.'),
 };
 
 export const TRUST_FIELDS = Object.keys(trustFields) as (keyof typeof trustFields)[];

@@ -72,7 +72,7 @@ function dnsNameOf({ dnsNames }: Certificate, host: string, review: Review): str
     );
   review
     .at('client_id_prefix')
-    .doubt(
+    .warn(
       `the certificate is not for the host ${quote(host)}, so only a wallet that already trusts ${quote(other)} will answer`,
     );
   return other;

@@ -31,12 +31,14 @@ function certificateSource(
     ...anchor,
     certificate: readBase64Certificate(anchor.certificate, 'a trusted certificate'),
   }));
-  const lacks: string[] = [];
+  const unusableLists: string[] = [];
   for (const name of names) {
     const list = trustedLists.get(name);
-    const lack = list ? list.lack : `the trusted list ${quote(name)} is not in TRUSTED_LISTS_FILE`;
-    if (lack) lacks.push(lack);
+    const whyUnusable = list
+      ? list.whyUnusable
+      : `the trusted list ${quote(name)} is not in TRUSTED_LISTS_FILE`;
+    if (whyUnusable) unusableLists.push(whyUnusable);
     anchors.push(...(list?.anchors ?? []));
   }
-  return trustedCertificates({ anchors, lacks, revocations, now: () => registries.now() });
+  return trustedCertificates({ anchors, unusableLists, revocations, now: () => registries.now() });
 }

@@ -5,7 +5,7 @@ import type { Verifier } from '../verifier';
 import { redirectChannel } from './channel';
 import { browserResponse, readBrowserResponse } from './read-browser-response';
 import { readSubmission, submissionForm } from './read-submission';
-import { acknowledgement, asFields, takeSubmission } from './take-submission';
+import { acknowledgement, refusingMalformed, takeSubmission } from './take-submission';
 
 const answers = {
   200: {
@@ -34,7 +34,7 @@ export const submitResponse = route(
     answers,
   },
   async (verifier: Verifier, call) => {
-    const form = await asFields(() => readForm(call.req, bodyRules(verifier)));
+    const form = await refusingMalformed(() => readForm(call.req, bodyRules(verifier)));
     const version = call.req.get(verifier.settings.API_VERSION_HEADER);
     const acknowledged = await takeSubmission(verifier, call, (verification, decryption) => ({
       channel: redirectChannel(verification),
@@ -55,7 +55,7 @@ export const submitBrowserResponse = route(
     answers,
   },
   async (verifier: Verifier, call) => {
-    const text = await asFields(() =>
+    const text = await refusingMalformed(() =>
       readText(call.req, { ...bodyRules(verifier), mediaTypes: ['application/json'] }),
     );
     const acknowledged = await takeSubmission(verifier, call, (verification, decryption) =>

@@ -43,7 +43,7 @@ export async function takeSubmission(
   // No earlier than the body: a wallet must not gain an old status list by sending slowly.
   const arrivedAt = performance.now();
   const verification = await findPending(verifier, req);
-  const { submission, channel } = await asFields(() =>
+  const { submission, channel } = await refusingMalformed(() =>
     read(verification, {
       maxInflatedBytes: settings.MAX_SUBMISSION_BYTES,
       onGrowth: (bytes) => admissionOf(req).reserveMemory(req, bytes),
@@ -84,7 +84,7 @@ async function findPending({ store }: Verifier, req: Request): Promise<Verificat
 }
 
 /** What goes wrong while the fields are read leaves the verification pending. */
-export async function asFields<Result>(read: () => Result | Promise<Result>): Promise<Result> {
+export async function refusingMalformed<Result>(read: () => Result | Promise<Result>): Promise<Result> {
   try {
     return await read();
   } catch (error) {
@@ -111,7 +111,7 @@ async function decide(
   const bytes = Buffer.byteLength(JSON.stringify(evidence)) - EVIDENCE_SLACK_BYTES;
   if (bytes > maxBytes) throw tooLarge('the submission, written as JSON,', maxBytes);
   const isLarge = bytes > MAX_RESULT_BYTES && maxBytes > MAX_DENSE_BYTES;
-  if (bytes > MAX_DENSE_BYTES) await asFields(() => checkLargeSubmission(submission));
+  if (bytes > MAX_DENSE_BYTES) await refusingMalformed(() => checkLargeSubmission(submission));
   const context = { ...given, isLarge };
   try {
     const data = await (isDcql

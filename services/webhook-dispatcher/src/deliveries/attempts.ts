@@ -10,8 +10,6 @@ import type { Delivery } from './store';
 
 const ATTEMPTS_KEPT = 20;
 const GONE = 410;
-// Nobody waits for an attempt's record, so those of this long share a write and its journal flush.
-const RECORD_AFTER_MS = 100;
 
 export interface Outcome extends Sent {
   state: Delivery['state'];
@@ -27,7 +25,7 @@ export class Attempts {
     private readonly endpoints: Endpoints,
     deliveries: Collection<Delivery>,
   ) {
-    this.update = batchedUpdates(deliveries, { lingerMs: RECORD_AFTER_MS });
+    this.update = batchedUpdates(deliveries);
     this.outcomes = new Counter({
       name: 'svc_webhook_attempts_total',
       help: 'Delivery attempts, by the state that they left their delivery in',
@@ -51,12 +49,11 @@ export class Attempts {
 
     const sent = await send(delivery, target, this.timeoutMs);
     const { status } = sent.attempt;
-    if (status === GONE)
-      await this.endpoints.collection.updateOne({ _id: endpoint._id }, { $set: { enabled: false } });
+    const isGone = status === GONE && (await this.endpoints.disable(endpoint, target));
     if (status !== null && status >= 200 && status < 300) return { ...sent, state: 'delivered' };
     return {
       ...sent,
-      state: status === GONE || Date.now() >= this.deadlineOf(delivery) ? 'failed' : 'pending',
+      state: isGone || Date.now() >= this.deadlineOf(delivery) ? 'failed' : 'pending',
     };
   }
 

@@ -194,6 +194,7 @@ test("the first release's indexes give way, and the log is still read in order f
   await collection.createIndexes([
     { key: { state: 1, endpointId: 1, dueAt: 1 } },
     { key: { startedAt: 1 }, partialFilterExpression: { state: 'pending' } },
+    { key: { state: 1, createdAt: -1, _id: 1 } },
     { key: { createdAt: -1, _id: 1 } },
     { key: { purgeAt: 1 }, expireAfterSeconds: 0 },
   ]);
@@ -360,4 +361,23 @@ test('the target in the settings is trusted, and registered ones must be public 
   await restart({});
   await dispatcher.api.get(`${ENDPOINTS}/settings`).expect(404);
   await expect(restart({ WEBHOOK_CALLBACK_URI: server.url })).rejects.toThrow('WEBHOOK_SECRET: not set');
+});
+
+test('a 410 from the earlier WEBHOOK_CALLBACK_URI does not disable its successor', async () => {
+  server.routes.set('/earlier', (_, res) => res.writeHead(410).end());
+  await restart({
+    WEBHOOK_CALLBACK_URI: `${server.url}/earlier`,
+    WEBHOOK_SECRET: randomBytes(32).toString('base64'),
+  });
+  // What a new replica writes while this one still drains.
+  await stack.db
+    .collection('webhook_endpoints')
+    .updateOne({ _id: 'settings' }, { $set: { callbackUriHash: 'new' } });
+  const { id } = await publish();
+  await eventually(async () =>
+    expect((await dispatcher.api.get(DELIVERIES).query({ event_id: id })).body.content).toMatchObject([
+      { state: 'pending', attempts: expect.arrayContaining([expect.objectContaining({ status: 410 })]) },
+    ]),
+  );
+  expect((await dispatcher.api.get(`${ENDPOINTS}/settings`)).body.enabled).toBe(true);
 });

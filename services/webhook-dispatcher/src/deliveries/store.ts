@@ -43,7 +43,7 @@ const PENDING = { state: 'pending' } as const;
 const INDEXES: IndexDescription[] = [
   { key: { state: 1, endpointId: 1, dueAt: 1, startedAt: 1 }, name: 'due', partialFilterExpression: PENDING },
   { key: { endpointId: 1, createdAt: -1, _id: 1 } },
-  { key: { state: 1, createdAt: -1, _id: 1 } },
+  { key: { state: 1, createdAt: -1, _id: 1, endpointId: 1 } },
   { key: { eventId: 1, endpointId: 1 }, unique: true },
   {
     key: { purgeAt: 1 },
@@ -52,7 +52,13 @@ const INDEXES: IndexDescription[] = [
     partialFilterExpression: { purgeAt: { $gt: new Date(0) } },
   },
 ];
-const REPLACED_INDEXES = ['state_1_endpointId_1_dueAt_1', 'startedAt_1', 'createdAt_-1__id_1', 'purgeAt_1'];
+const REPLACED_INDEXES = [
+  'state_1_endpointId_1_dueAt_1',
+  'startedAt_1',
+  'state_1_createdAt_-1__id_1',
+  'createdAt_-1__id_1',
+  'purgeAt_1',
+];
 
 export function openDeliveries(db: Db): Promise<Collection<Delivery>> {
   return openCollection(db, 'webhook_deliveries', INDEXES, REPLACED_INDEXES);

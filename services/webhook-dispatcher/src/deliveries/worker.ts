@@ -48,11 +48,11 @@ export class DeliveryWorker {
 
   /**
    * Resolves once the delivery is stored. If nothing waits in its lane, it is stored as claimed and sent at once.
-   * That saves two reads and a write, about a fifth of MongoDB's work for a verification.
+   * That saves two reads and a write, which were over a tenth of MongoDB's CPU for a verification.
    */
   async add(delivery: Delivery, endpoint: Endpoint): Promise<void> {
     const lane = this.lanes.get(endpoint._id);
-    const isBusy = lane && (lane.woken || lane.claiming || lane.underWay >= ATTEMPTS_AT_ONCE);
+    const isBusy = lane && (lane.woken || lane.underWay >= ATTEMPTS_AT_ONCE);
     if (isBusy || this.context.stopping.aborted) {
       await insertedUnlessPresent(this.insert(delivery));
       this.wake(endpoint._id);
@@ -124,8 +124,14 @@ export class DeliveryWorker {
             { sort: { dueAt: 1 }, limit: freeSlots },
           )
           .toArray();
-        if (due.length === freeSlots) lane.woken = true;
-        for (const delivery of await Promise.all(due.map((candidate) => this.claim(candidate))))
+        // New deliveries may have taken places during the read, and must not take these during the claim.
+        const taken = due.slice(0, ATTEMPTS_AT_ONCE - lane.underWay);
+        if (due.length === freeSlots || taken.length < due.length) lane.woken = true;
+        lane.underWay += taken.length;
+        const claimed = await Promise.all(taken.map((candidate) => this.claim(candidate))).finally(
+          () => (lane.underWay -= taken.length),
+        );
+        for (const delivery of claimed)
           if (delivery) this.start(lane, delivery, () => this.findEndpoint(endpointId));
       }
     } finally {

@@ -35,7 +35,7 @@ export interface Endpoint extends StoredDocument {
   callbackUriHash?: string;
   /** When a replica last had the settings' endpoint in its settings. */
   configuredAt?: Date;
-  /** Null for every type. */
+  /** Null for DEFAULT_EVENT_TYPES. */
   eventTypes: WebhookEvent['type'][] | null;
   enabled: boolean;
   createdAt: Date;
@@ -74,6 +74,16 @@ export class Endpoints {
     const endpoint = await this.collection.findOne({ _id });
     if (!endpoint) throw notFound('webhook endpoint', _id);
     return endpoint;
+  }
+
+  /** For a 410. Says whether it did: a replica with an earlier WEBHOOK_CALLBACK_URI must not disable the new one. */
+  async disable({ _id }: Endpoint, { url }: Target): Promise<boolean> {
+    const sameUrl = _id === SETTINGS_ENDPOINT && { callbackUriHash: sha256(url) };
+    const { matchedCount } = await this.collection.updateOne(
+      { _id, ...sameUrl },
+      { $set: { enabled: false } },
+    );
+    return matchedCount === 1;
   }
 
   encrypt(id: string, address: Address): Encrypted<Address> {

@@ -20,8 +20,8 @@ interface Cursors {
 }
 
 interface CollectionStats {
-  latencyStats: Record<'reads' | 'writes', { ops: number }>;
-  storageStats: { wiredTiger: Cursors; indexDetails: Record<string, Cursors> };
+  latencyStats: { reads: { ops: number } };
+  storageStats: { indexDetails: Record<string, Cursors> };
 }
 
 const writesOf = (tables: Cursors[]): number =>
@@ -40,13 +40,16 @@ async function readCounters(mongo: MongoClient): Promise<Record<string, number>>
       .toArray();
     if (!stats) throw new Error(`there is no collection ${name}`);
     counters[`${name}: queries`] = stats.latencyStats.reads.ops;
-    counters[`${name}: document writes`] = writesOf([stats.storageStats.wiredTiger]);
+
     counters[`${name}: index writes`] = writesOf(Object.values(stats.storageStats.indexDetails));
   }
   const status = (await mongo.db('admin').command({ serverStatus: 1 })) as {
+    metrics: { document: { inserted: number; updated: number } };
     network: { numRequests: number };
     wiredTiger: { log: Record<string, number> };
   };
+  counters['Documents inserted'] = status.metrics.document.inserted;
+  counters['Documents updated'] = status.metrics.document.updated;
   counters['All round trips'] = status.network.numRequests;
   counters['Journal flushes'] = status.wiredTiger.log['log sync operations'] ?? NaN;
   return counters;

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { toPem } from '@svc-trust/crypto';
+import { toKeyPem, toPem } from '@svc-trust/crypto';
 import { createLeaf, createRoot } from '@svc-trust/pki';
 import { VCT } from '../credentials';
 import { issuance } from '../flows';
@@ -36,7 +36,7 @@ export async function formats({ options, product, machine, rounds }: Bench): Pro
   const url = await product.addIssuer(ISSUER, {
     METADATA_CONFIG_FILE: metadataFile,
     X509_CERTIFICATE_CHAIN: toPem([certificate]),
-    X509_SIGNING_KEY: key.export({ type: 'pkcs8', format: 'pem' }).toString(),
+    X509_SIGNING_KEY: toKeyPem(key),
   });
   const issuing = (type: string, batchSize = 1): Workload => ({
     flow: issuance(url, product.headers, { type, batchSize }),

@@ -9,9 +9,10 @@ import { type Bench, EVERYTHING, VERIFIER, verifying } from './section';
 
 const SWIYU = ['swiyu-verifier', 'postgresql'];
 const THEIRS = 'swiyu-verifier, everything';
+const WARM_UPS = 3;
 const SWIYU_ROUND = 1000;
-// Java compiles its busy code late. The figures of these rounds are printed, to show that they have levelled off.
-const SWIYU_WARM_UPS = 10;
+// Java compiles its busy code late, so it gets these rounds more. Their figures are printed, to show that they have levelled off.
+const SWIYU_WARM_UPS = 17;
 
 /** Its CPU counts only if it really sent a webhook for each verification. */
 async function swiyuWorkload(machine: Machine, running: RunningSwiyu): Promise<Workload> {
@@ -48,12 +49,17 @@ export async function peers(bench: Bench): Promise<void> {
       ...(swiyu && { 'swiyu-verifier': swiyu.pid, postgresql: swiyu.postgresPid }),
     }),
   };
-  const results = await interleave(machine, rounds, {
-    'Credo, with a status list': await verifying(credo.withList, 256, ['credo']),
-    'SVC Trust, everything': { ...(await verifying(await ourVerifier(product))), processes: EVERYTHING },
-    'Credo, without a status list': await verifying(credo.withoutList, 768, ['credo']),
-    ...(swiyu && ({ [THEIRS]: await swiyuWorkload(machine, swiyu) } as object)),
-  });
+  const results = await interleave(
+    machine,
+    rounds,
+    {
+      'Credo, with a status list': await verifying(credo.withList, 256, ['credo']),
+      'SVC Trust, everything': { ...(await verifying(await ourVerifier(product))), processes: EVERYTHING },
+      'Credo, without a status list': await verifying(credo.withoutList, 768, ['credo']),
+      ...(swiyu && ({ [THEIRS]: await swiyuWorkload(machine, swiyu) } as object)),
+    },
+    WARM_UPS,
+  );
   printResults('A verification, here and in the peers', results);
 
   const ours = results['SVC Trust, everything'];

@@ -114,26 +114,34 @@ export interface JsonObject {
 }
 /** It needs someone to trust, and dcql_query or presentation_definition. */
 export interface NewVerification {
+  /** Issuers that you trust, by their DIDs. */
   accepted_issuer_dids?: string[];
+  /** Bodies that you trust to say who may issue. */
   trust_anchors?: TrustAnchor[];
-  /** https issuers, whose keys are at /.well-known/jwt-vc-issuer. */
+  /** Issuers that you trust, by their https URLs. Their keys are at /.well-known/jwt-vc-issuer. */
   accepted_issuer_urls?: string[];
+  /** Certificates under which you trust issuers. */
   trusted_certificates?: TrustedCertificate[];
-  /** Names from TRUSTED_LISTS_FILE. */
+  /** Lists of such certificates, by their names in TRUSTED_LISTS_FILE. */
   trusted_lists?: string[];
-  /** Strict OpenID4VP 1.0 wallets need oid4vp-1.0, the swiyu wallets swiss, and EU wallets haip. */
+  /** The kind of wallet that will answer. Strict OpenID4VP 1.0 wallets need oid4vp-1.0, the swiyu wallets swiss, and EU wallets haip. The default is VERIFIER_PROFILE. */
   profile?: 'svc' | 'oid4vp-1.0' | 'swiss' | 'haip' | 'eu-age';
-  /** Only oid4vp-1.0 has a choice. */
+  /** Whether the verifier names itself by its DID or by its certificate. Only oid4vp-1.0 has a choice, and takes the DID by default. */
   client_id_prefix?: 'decentralized_identifier' | 'x509_hash' | 'x509_san_dns' | 'redirect_uri';
+  /** With post, the wallet may send a nonce of its own, which goes into the signed request. */
   request_uri_method?: 'get' | 'post';
+  /** Whether the request is signed. Only svc has a choice, and does not sign by default. */
   jwt_secured_authorization_request?: boolean;
+  /** With direct_post.jwt, the wallet encrypts its answer to a key of this verification alone. */
   response_mode?: 'direct_post' | 'direct_post.jwt';
   presentation_definition?: PresentationDefinition;
-  dcql_query?: DcqlQuery;
+  dcql_query?: DcqlQuery1;
+  /** Replaces settings for this verification alone. */
   configuration_override?: {
     external_url?: string;
     verifier_did?: string;
     verification_method?: string;
+    /** A key of SIGNING_KEY_RING, or of the HSM. */
     key_id?: string;
     /** It has no effect: HSM_USER_PIN opens all keys. */
     key_pin?: string;
@@ -143,23 +151,25 @@ export interface NewVerification {
     };
   };
   verification_purpose?: VerificationPurpose;
-  /** Where the wallet sends the browser, with a response_code added. */
+  /** For a wallet on the same device: where it sends the browser afterwards, with a response_code added. */
   redirect_uri?: string;
-  /** That of a page which will ask through the Digital Credentials API. */
+  /** The origin of your page, if it will ask through the browser's Digital Credentials API. */
   origin?: string;
   /** What the holder approves by presenting. */
   transaction_data?: Transaction[];
-  /** Passed to the wallet. */
+  /** Documents about you that are passed to the wallet, such as a registration certificate. */
   verifier_info?: VerifierInfo[];
-  /** With requested, no other claim and no evidence is kept. */
+  /** With requested, only the claims that you asked for are kept, beside iss and the type. No evidence is kept. */
   result_claims?: 'disclosed' | 'requested';
   /** Adds verified_issuer to each credential's claims: a name that, unlike iss, no other issuer can take. */
   include_verified_issuer?: boolean;
-  /** Your own text, by which the verification can be found. */
+  /** Your own text, by which the verification can be found. It is in no event. */
   reference?: string;
 }
 export interface TrustAnchor {
+  /** The DID that signs the statements. */
   did: string;
+  /** Where its trust list is. */
   trust_registry_uri: string;
   /** By default issuance under 1.0, and identity under 2.0, where a protected type always needs its right. */
   require?: 'issuance' | 'identity';
@@ -170,11 +180,12 @@ export interface TrustedCertificate {
   certificate: string;
   /** The vcts and doctypes that it may sign. Without them, any. */
   credential_types?: string[];
-  /** Enforces ISO 18013-5 Annex B. */
+  /** Also holds the chain to ISO 18013-5 Annex B: its extensions, lifetimes and country. */
   iso_profile?: boolean;
+  /** With false, no certificate revocation list is read. */
   check_revocation?: boolean;
 }
-/** Presentation Exchange 2. A constraint that the verifier would not enforce is refused. */
+/** What you ask for, in the older query language. If you give both queries, the wallet answers one. */
 export interface PresentationDefinition {
   id?: string;
   name?: string;
@@ -182,7 +193,15 @@ export interface PresentationDefinition {
   format?: JsonObject;
   input_descriptors: InputDescriptor[];
 }
-/** Names and descriptions are by language tag, and need a text under "default". Under swiss they are published, with the query. */
+/** What you ask for. */
+export interface DcqlQuery1 {
+  credentials: CredentialQuery[];
+  credential_sets?: {
+    options: string[][];
+    required?: boolean;
+  }[];
+}
+/** Why you ask. The wallet shows it. */
 export interface VerificationPurpose {
   scope?: string;
   purpose_name?: {
@@ -209,13 +228,21 @@ export interface PageInfo {
   totalElements: number;
   totalPages: number;
 }
+/** Presentation Exchange 2. A constraint that the verifier would not enforce is refused. */
+export interface PresentationDefinition1 {
+  id?: string;
+  name?: string;
+  purpose?: string;
+  format?: JsonObject;
+  input_descriptors: InputDescriptor[];
+}
 export interface Verification {
   id: string;
   request_nonce: string;
   state: 'PENDING' | 'SUCCESS' | 'FAILED';
   dcql_query?: DcqlQuery;
-  presentation_definition?: PresentationDefinition;
-  verification_purpose?: VerificationPurpose;
+  presentation_definition?: PresentationDefinition1;
+  verification_purpose?: VerificationPurpose1;
   wallet_response: WalletResponse | null;
   /** The presentations as they were received, with include=evidence. */
   evidence?: {
@@ -230,6 +257,16 @@ export interface Verification {
   digital_credentials_url?: string;
   reference?: string;
   warnings?: Warnings;
+}
+/** Names and descriptions are by language tag, and need a text under "default". Under swiss they are published, with the query. */
+export interface VerificationPurpose1 {
+  scope?: string;
+  purpose_name?: {
+    [k: string]: string;
+  };
+  purpose_description?: {
+    [k: string]: string;
+  };
 }
 export interface WalletResponse {
   error_code: string | null;
@@ -445,18 +482,21 @@ export interface NewBulkChange {
   dry_run?: boolean;
 }
 export interface NewOffer {
+  /** The ids of the types that are offered. The wallet collects each once. */
   metadata_credential_supported_id: string[];
-  /** The claims. With SUBJECT_DATA_JWKS, they may come as a signed JWT. */
+  /** The claims. The holder can withhold each of them, and in an SD-JWT each nested member and array item too. With SUBJECT_DATA_JWKS, they may come as a JWT that one of those keys has signed. */
   credential_subject_data?: JsonObject | string;
   /** Your own name for it, such as a student number. It need not be unique. */
   reference?: string;
   /** The groups that it belongs to, such as a cohort. */
   tags?: string[];
-  /** 0 counts as not given. */
+  /** How long the offer can be collected. Without it, or with 0, OFFER_VALIDITY_SEC decides. An offer also ends at credential_valid_until. */
   offer_validity_seconds?: number;
-  /** How long a deferred offer lasts from the wallet's first request for it. */
+  /** How long a deferred offer lasts from the wallet's first request for it. Without this, the offer keeps its end. */
   deferred_offer_validity_seconds?: number;
+  /** When the credential becomes valid: its nbf. */
   credential_valid_from?: string;
+  /** When it expires: its exp. */
   credential_valid_until?: string;
   /** The statusRegistryUrl of lists. The first with room is used. Without one, only a revocable type can be revoked. */
   status_lists?: string[];
@@ -464,21 +504,24 @@ export interface NewOffer {
   grant?: 'pre-authorized_code' | 'authorization_code';
   /** The sub, at the operator's OpenID provider, of the one person who may collect the offer. */
   holder_subject?: string;
-  /** Asks for a code that the person gets by another way. */
+  /** Protects the offer with digits, which you send to the person by another way. Five wrong tries cancel the offer. */
   tx_code?: {
     length?: number;
     description?: string;
   };
   /** All but deferred go into the credential, in the clear. */
   credential_metadata?: {
+    /** The credential is issued later. Its claims may come later too. */
     deferred?: boolean;
     'vct#integrity'?: string;
     vct_metadata_uri?: string;
     'vct_metadata_uri#integrity'?: string;
   };
+  /** Gives a short deeplink, with credential_offer_uri. The default is OFFER_BY_REFERENCE. */
   offer_by_reference?: boolean;
   configuration_override?: SigningOverride;
 }
+/** Signs with another DID or key of the key ring. The status list must be of the same DID. */
 export interface SigningOverride {
   issuer_did?: string;
   verification_method?: string;
@@ -496,7 +539,14 @@ export interface NewStatusList {
   };
   /** That of its credentials. The default is did, or x509 under haip and for an issuer without a DID. */
   signer?: 'did' | 'x509';
-  configuration_override?: SigningOverride;
+  configuration_override?: SigningOverride1;
+}
+export interface SigningOverride1 {
+  issuer_did?: string;
+  verification_method?: string;
+  key_id?: string;
+  /** It has no effect: HSM_USER_PIN opens all keys. */
+  key_pin?: string;
 }
 export interface Nonce {
   c_nonce: string;
@@ -525,6 +575,8 @@ export interface OfferCheck {
 }
 export interface OfferFault {
   detail: string;
+  /** Only idempotency_key_reused has one. */
+  code?: string;
   /** The path of the claim that it is about, if that is known. */
   claim?: string[];
 }
@@ -566,12 +618,12 @@ export interface StatusList {
   };
 }
 export interface StatusListKeyChange {
-  configuration_override?: SigningOverride1;
+  configuration_override?: SigningOverride2;
   /** A closed list hands out no more entries. It stays published. */
   closed?: boolean;
 }
 /** Another key of its DID. An empty one hands the list back to the settings. */
-export interface SigningOverride1 {
+export interface SigningOverride2 {
   issuer_did?: string;
   verification_method?: string;
   key_id?: string;
@@ -583,10 +635,10 @@ export interface StatusListPage {
   page: PageInfo;
 }
 export interface StatusListRepublication {
-  configuration_override?: SigningOverride2;
+  configuration_override?: SigningOverride3;
 }
 /** Without one, the list keeps its key. */
-export interface SigningOverride2 {
+export interface SigningOverride3 {
   issuer_did?: string;
   verification_method?: string;
   key_id?: string;

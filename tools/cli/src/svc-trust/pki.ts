@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { domainToASCII } from 'node:url';
-import { generatePrivateKey, isoSeconds, parseCertificates } from '@svc-trust/crypto';
+import { generatePrivateKey, isoSeconds, parseCertificates, toKeyPem } from '@svc-trust/crypto';
 import { FormatError, quote } from '@svc-trust/encoding';
 import { createRequest, DEFAULT_CRL_DAYS, LEAVES, PkiFolder, ROOTS, type Role } from '@svc-trust/pki';
 import { parse } from '@svc-trust/settings';
@@ -109,7 +109,7 @@ async function request(
   if (existsSync(out)) throw new FormatError(`${out} exists; name another file with --out`);
   const isNew = !existsSync(keyPath);
   const key = isNew ? generatePrivateKey('ES256') : readFile(keyPath, parse.signingKey);
-  if (isNew) writeFileSync(keyPath, key.export({ type: 'pkcs8', format: 'pem' }), { mode: 0o600 });
+  if (isNew) writeFileSync(keyPath, toKeyPem(key), { mode: 0o600 });
   writeFileSync(out, await createRequest(role, { ...subject, dnsNames }, key));
   return {
     [out]: 'send it to your authority',

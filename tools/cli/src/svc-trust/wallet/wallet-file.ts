@@ -1,6 +1,5 @@
-import type { KeyObject } from 'node:crypto';
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
-import { parsePrivateKey } from '@svc-trust/crypto';
+import { parsePrivateKey, toKeyPem } from '@svc-trust/crypto';
 import { parseJson } from '@svc-trust/encoding';
 import { type HeldCredential, hold } from '@svc-trust/wallet';
 import * as z from 'zod';
@@ -20,8 +19,6 @@ const walletFile = z.object({
   renewals: z.array(renewal).default([]),
 });
 type Stored = z.output<typeof walletFile>;
-
-export const toKeyPem = (key: KeyObject): string => key.export({ type: 'pkcs8', format: 'pem' }).toString();
 
 export function readWallet(path: string): Stored {
   if (!existsSync(path)) return { formatVersion: 1, credentials: [], renewals: [] };

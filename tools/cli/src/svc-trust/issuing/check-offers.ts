@@ -52,7 +52,7 @@ export async function checkOffer(
     .map((fault): Fault => ({
       row: offer.row.number,
       column: columnOf(fault, columns)?.name,
-      message: fault.detail.startsWith('Idempotency-Key') ? OTHER_OPTIONS : fault.detail,
+      message: fault.code === 'idempotency_key_reused' ? OTHER_OPTIONS : fault.detail,
     }))
     // A cell that could not be read is missing from the offer, which is no news.
     .filter(({ column }) => !offer.faults.some((known) => known.column === column));

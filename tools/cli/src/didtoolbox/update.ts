@@ -5,6 +5,7 @@ import {
   buildDocument,
   DID_CONTEXT,
   DidDocument,
+  keyNameOf,
   type LogEntry,
   type LogState,
   type NamedKey,
@@ -87,7 +88,7 @@ function changeDocument(
         .flat()
         .map(({ name }) => name),
     );
-  const removed = removeKey.map((kid) => kid.replace(/^.*#/, ''));
+  const removed = removeKey.map(keyNameOf);
   const unknown = removed.find((name) => !namesOf(before).has(name));
   if (unknown)
     throw new FormatError(

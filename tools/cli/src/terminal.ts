@@ -77,7 +77,7 @@ export async function runProgram(program: Command): Promise<void> {
 
 export function loopbackOption(): Option {
   return new Option('--allow-insecure-loopback', 'read a DID at localhost over http').default(
-    process.env.ALLOW_INSECURE_LOOPBACK === 'true',
+    /^(true|1|yes|on)$/i.test(process.env.ALLOW_INSECURE_LOOPBACK ?? ''),
     'ALLOW_INSECURE_LOOPBACK',
   );
 }

@@ -33,7 +33,7 @@ function withKeyOptions(command: Command): Command {
     .option('-f, --force-overwrite', `overwrite key files in ${KEY_DIRECTORY}`);
 }
 
-export function createProgram(): Command {
+export function createDidtoolbox(): Command {
   const program = new Command('didtoolbox')
     .description('Makes, changes and verifies DID logs. Exits with 0 on success, and with 1 otherwise.')
     .showHelpAfterError('(add --help to see the options)');

@@ -1,4 +1,10 @@
-import { createKeySigner, isSelfSigned, parseCertificates, parsePrivateKey } from '@svc-trust/crypto';
+import {
+  createKeySigner,
+  isSelfSigned,
+  parseCertificates,
+  parsePrivateKey,
+  toKeyPem,
+} from '@svc-trust/crypto';
 import { FormatError, quote, unquote } from '@svc-trust/encoding';
 import { parse } from '@svc-trust/settings';
 import {
@@ -16,7 +22,7 @@ import { Option } from 'commander';
 import { loopbackOption, readFile } from '../../terminal';
 import { list, type Listed } from './listing';
 import { type TrustFlags, trustIn, trustOptions } from './trust-options';
-import { addCredentials, changeWallet, load, readWallet, type Renewal, toKeyPem } from './wallet-file';
+import { addCredentials, changeWallet, load, readWallet, type Renewal } from './wallet-file';
 
 interface Options extends TrustFlags {
   file: string;

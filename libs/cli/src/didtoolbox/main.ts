@@ -1,5 +1,0 @@
-#!/usr/bin/env node
-import { runProgram } from '../terminal';
-import { createProgram } from './program';
-
-await runProgram(createProgram());

@@ -1,0 +1,2 @@
+export * from './didtoolbox/program';
+export * from './svc-trust/program';
