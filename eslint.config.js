@@ -37,7 +37,7 @@ const boundaries = (options) => [
 ];
 
 export default defineConfig(
-  { ignores: ['dist', 'coverage', '.local', '.nx'] },
+  { ignores: ['dist', 'coverage', '.local', '.nx', '*.mjs'] },
   js.configs.recommended,
   {
     files: ['**/*.ts'],

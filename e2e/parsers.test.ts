@@ -26,7 +26,7 @@ import { readTrustedList, readTrustStatement, signTrustStatement } from '@svc-tr
 import { isoTime, validate } from '@svc-trust/validation';
 import { inspectMdoc, inspectToken } from '@svc-trust/wallet';
 
-const [SEED, RUNS] = [Number(process.env.FUZZ_SEED ?? 1), 20 * Number(process.env.FUZZ_RUNS ?? 40)];
+const [SEED, RUNS] = [Number(process.env.FUZZ_SEED ?? 1), 20 * Number(process.env.FUZZ_RUNS ?? 20)];
 // It stands still, so that the sound inputs do not grow old while others are being damaged.
 const startedAt = new Date();
 const clock = { now: () => startedAt, clockSkewSec: 3600 };

@@ -61,7 +61,7 @@ describeInBrowser('the playground', () => {
   test('takes a person from an offer to a result, and a reload loses no step', async () => {
     await offer();
     await page.reload();
-    expect(await diagram()).toEqual(['An offer of 4 claims', 'Nothing yet', 'Nothing yet']);
+    expect(await diagram()).toEqual(['Offer: 4 claims', 'Nothing yet', 'Nothing yet']);
     await click(page, 'Collect with the built-in wallet');
     await page.locator('#request').getByLabel('family_name').check();
     await page.reload();
@@ -77,11 +77,7 @@ describeInBrowser('the playground', () => {
       'given_name',
     ]);
     expect(await page.locator('#result .unknown').innerText()).toBe('birth_date');
-    expect(await diagram()).toEqual([
-      'Only its status: valid',
-      'The credential, with 4 claims',
-      '3 of 4 claims',
-    ]);
+    expect(await diagram()).toEqual(['Status: valid', 'Credential: 4 claims', '3 of 4 claims']);
     expect(await page.locator('#collect .calls').textContent()).toMatch(
       /Decoded: credential.*"given_name": "Sample"/s,
     );
@@ -203,6 +199,15 @@ describeInBrowser('the playground', () => {
       expect(await presentAgain()).toMatch(/^FAILED. The issuer has/);
     },
   );
+
+  test('says that SUCCESS is no yes, where a minor has answered', async () => {
+    await page.getByLabel('Date of birth').fill(`${new Date().getFullYear() - 10}-01-01`);
+    await hold('Proof of age');
+    await verify();
+    expect(await page.locator('#result .verdict').innerText()).toMatch(
+      /This person is under 18[^]*age_over_18\s+false/,
+    );
+  });
 
   test('says so if the browser has no wallet that answers', async () => {
     await page.locator('[name=channel][value=browser]').check();

@@ -2,7 +2,7 @@ import { fetchDidDocument, fetchLogState, isWebDid, keyNameOf } from '@svc-trust
 import { messageOf } from '@svc-trust/encoding';
 import { type DoctorContext, type Finding, runCheck } from '@svc-trust/service';
 import { describeFault, SettingsError } from '@svc-trust/settings';
-import { type ConfiguredKey, findKeyMismatch, toDidSigner } from './published-keys';
+import { type ConfiguredKey, findKeyMismatch, toClaimedKey } from './published-keys';
 
 export function checkDid({ registries }: DoctorContext, setting: string, did: string): Promise<Finding> {
   const remedy = `Check ${setting}, and that its log is uploaded. A 404 also comes from a registry whose database is empty, and from an ingress that does not lead to it. A registry at a private address must be in ACCEPTED_REGISTRY_HOSTS.`;
@@ -41,7 +41,7 @@ export async function checkIdentity(
       key.setting,
       `Give the private key of the method that ${key.methodSetting} names, or publish this key with \`didtoolbox update\`.`,
       async () => {
-        const claimed = { ...toDidSigner(key), publicKey: key.signer.publicKey, purposes: key.purposes };
+        const claimed = toClaimedKey(key);
         const mismatch = await findKeyMismatch(claimed, context.registries);
         if (mismatch) throw new Error(mismatch);
         return `it is the key published as #${keyNameOf(claimed.kid)}`;

@@ -65,7 +65,7 @@ export async function checkPublishedKeys(
 ): Promise<void> {
   const findFaults = async (): Promise<SettingFault[]> => {
     const faults = keys.map(async (key) => {
-      const claimed = { ...toDidSigner(key), publicKey: key.signer.publicKey, purposes: key.purposes };
+      const claimed = toClaimedKey(key);
       const mismatch = await findKeyMismatch(claimed, context.registries);
       const remedy = `Give the private key of the method that ${key.methodSetting} names, or publish this key.`;
       return mismatch ? [{ detail: `${key.setting}: ${mismatch}`, remedy }] : [];
@@ -123,4 +123,8 @@ export async function checkOverriddenKey(claimed: ClaimedKey, registries: Resolv
     throw invalidRequest(
       `configuration_override: ${mismatch}; the DID, verification_method and key_id must belong together`,
     );
+}
+
+export function toClaimedKey(key: ConfiguredKey): ClaimedKey {
+  return { ...toDidSigner(key), publicKey: key.signer.publicKey, purposes: key.purposes };
 }

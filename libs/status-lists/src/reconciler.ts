@@ -5,7 +5,7 @@ import type { Logger } from '@svc-trust/service';
 import { Binary, type Collection } from 'mongodb';
 import type { AllocationNotes } from './allocation-notes';
 import type { RegistryClient } from './registry-client';
-import { type List, type ListContent, readContent, statusListIn } from './store';
+import { type List, type ListContent, NOT_CLOSED_FOR_GOOD, readContent, statusListIn } from './store';
 
 // Replicas of commit 3dcc6f4 note an upload only after it.
 const LATE_NOTE_MS = 500;
@@ -111,7 +111,7 @@ export class Reconciler {
 
   private async close(_id: string, evidence: string): Promise<void> {
     const { modifiedCount } = await this.lists.updateOne(
-      { _id, closed: { $nin: ['restored', 'revoked'] } },
+      { _id, ...NOT_CLOSED_FOR_GOOD },
       { $set: { closed: 'restored' } },
     );
     if (modifiedCount > 0)

@@ -15,7 +15,7 @@ import type { Request } from 'express';
 import * as z from 'zod';
 import type { Publisher } from './publisher';
 import { MAX_LIST_BITS, type StatusLists } from './status-lists';
-import type { List } from './store';
+import { type List, NOT_CLOSED_FOR_GOOD } from './store';
 
 interface ListOwner {
   statusLists: StatusLists;
@@ -107,7 +107,7 @@ export async function setClosed(
   isClosed: boolean,
 ): Promise<void> {
   const { matchedCount } = await lists.updateOne(
-    { _id, closed: { $nin: ['restored', 'revoked'] } },
+    { _id, ...NOT_CLOSED_FOR_GOOD },
     isClosed ? { $set: { closed: 'on request' } } : { $unset: { closed: true } },
   );
   if (matchedCount === 0 && !isClosed)

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Status, type StatusBits, StatusList } from '@svc-trust/credentials';
 import type { Encrypted } from '@svc-trust/crypto';
 import type { StoredDocument } from '@svc-trust/stores';
-import type { Binary, Collection, IndexDescription } from 'mongodb';
+import type { Binary, Collection, Filter, IndexDescription } from 'mongodb';
 
 /** It stands in place of a DID where a certificate signs. */
 export const X509 = 'x509';
@@ -129,3 +129,6 @@ export const UNPUBLISHED_INDEX: IndexDescription = {
   key: { 'unpublished.since': 1, 'statusEntries.listId': 1 },
   partialFilterExpression: UNPUBLISHED,
 };
+
+/** Entries of such a list may be in use though it does not know, so it must never hand out another. */
+export const NOT_CLOSED_FOR_GOOD: Filter<List> = { closed: { $nin: ['restored', 'revoked'] } };

@@ -21,7 +21,7 @@ import type { Attributes, Span, Tracer } from './spans';
 
 const KINDS = {
   server: SpanKind.SERVER,
-  client: SpanKind.CLIENT,
+
   producer: SpanKind.PRODUCER,
   consumer: SpanKind.CONSUMER,
   internal: SpanKind.INTERNAL,

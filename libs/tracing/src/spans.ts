@@ -11,7 +11,7 @@ export interface Span {
   end(outcome?: { name?: string; attributes?: Attributes; errorType?: string }): void;
 }
 
-export type SpanKind = 'server' | 'client' | 'producer' | 'consumer' | 'internal';
+export type SpanKind = 'server' | 'producer' | 'consumer' | 'internal';
 
 export interface Tracer {
   /** Continues the trace of this header, or starts one if it names none. */

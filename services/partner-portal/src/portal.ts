@@ -1,8 +1,8 @@
-import { operatorClient, trustListClient } from '@svc-trust/client';
 import { trustedPolicy } from '@svc-trust/http';
 import type { ServiceContext } from '@svc-trust/service';
-import { openSentForms, type SentForm, transportOver } from '@svc-trust/web';
+import { openSentForms, type SentForm } from '@svc-trust/web';
 import type { Collection } from 'mongodb';
+import { backendClients } from './backends/clients';
 import { RegistryApi } from './backends/registry-api';
 import { TrustListApi } from './backends/trust-list-api';
 import type { Config } from './config';
@@ -23,18 +23,14 @@ export interface Portal extends ServiceContext<Config> {
 export async function openPortal(context: ServiceContext<Config>): Promise<Portal> {
   const { settings } = context;
   const db = await context.openDatabase();
-  const transport = transportOver(context.outbound.fetchUnder(trustedPolicy));
+  const clients = backendClients(settings, context.outbound.fetchUnder(trustedPolicy));
   return {
     ...context,
     sessions: await Sessions.open(db, context),
     sentForms: await openSentForms(db, 'portal_sent_forms'),
     teams: await openTeams(db),
     participations: await openParticipations(db),
-    registry: new RegistryApi(
-      operatorClient({ url: settings.REGISTRY_URL, apiKey: settings.OPERATOR_TOKEN[0], transport }),
-    ),
-    trustList: new TrustListApi(
-      trustListClient({ url: settings.TRUST_LIST_URL, apiKey: settings.TRUST_LIST_API_KEY?.[0], transport }),
-    ),
+    registry: new RegistryApi(clients.registry),
+    trustList: new TrustListApi(clients.trustList),
   };
 }

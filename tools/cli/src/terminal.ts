@@ -90,3 +90,8 @@ export function trustedCertificateOption(purpose: string): Option {
     ],
   );
 }
+
+/** For an option that can be given several times. */
+export const repeated =
+  <Value>(read: (text: string) => Value) =>
+  (text: string, earlier: Value[] = []): Value[] => [...earlier, parsedBy(read)(text)];

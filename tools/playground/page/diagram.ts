@@ -14,7 +14,7 @@ const claims = (count: number): string => `${count} ${count === 1 ? 'claim' : 'c
 function atVerifier({ offer, verification }: Credential): Holding {
   if (!verification) return NOTHING;
   const { result } = verification;
-  if (!result) return { says: 'Waits for an answer' };
+  if (!result) return { says: 'Waiting' };
   if (result.reason) return { says: 'Accepted nothing' };
   const [got, all] = [Object.keys(result.claims).length, Object.keys(offer.claims).length];
   return { says: `${got} of ${claims(all)}`, isCredential: true };
@@ -29,10 +29,10 @@ export function diagramOf(
   const { offer, status } = credential;
   const all = claims(Object.keys(offer.claims).length);
   if (!status)
-    return { issuer: { says: `An offer of ${all}`, isCredential: true }, wallet: NOTHING, verifier: NOTHING };
+    return { issuer: { says: `Offer: ${all}`, isCredential: true }, wallet: NOTHING, verifier: NOTHING };
   return {
-    issuer: { says: `Only its status: ${STATUS_WORDS[status]}` },
-    wallet: { says: `The credential, with ${all}`, isCredential: true },
+    issuer: { says: `Status: ${STATUS_WORDS[status]}` },
+    wallet: { says: `Credential: ${all}`, isCredential: true },
     verifier: atVerifier(credential),
   };
 }

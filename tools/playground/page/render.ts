@@ -4,6 +4,8 @@ import { callViews, checkboxes, claimList, code, element, linkView, notice } fro
 import { type Credential, saveWalk, type Section, SECTIONS, type Verification, walk } from './walk';
 
 const FIRST_ASKED = ['given_name', 'age_over_18'];
+const MINOR =
+  'This person is under 18. SUCCESS says that the answer is genuine, not that it is yes. A shop must read the value, or ask with "values": [true].';
 const MOVES = { ISSUED: ['SUSPENDED', 'REVOKED'], SUSPENDED: ['ISSUED', 'REVOKED'], REVOKED: [] as string[] };
 
 export function part(section: Section | 'diagram', selector = ''): HTMLElement {
@@ -42,6 +44,7 @@ function resultView({ result }: Verification, { offer }: Credential): Node[] {
       tone: 'good',
       text: 'SUCCESS: the credential is genuine, still valid, and belongs to this wallet.',
     }),
+    ...(result.claims.age_over_18 === false ? [notice({ tone: 'waiting', text: MINOR })] : []),
     element('h3', {}, 'The verifier learned'),
     claimList(result.claims),
     element('h3', {}, 'The verifier did not learn'),
@@ -132,7 +135,7 @@ export function render(): void {
     fill(part(section, '.calls'), calls[section], callViews);
   }
   const isAgeOnly = inputs('offer', 'type').some(({ checked, value }) => checked && value === 'demo-age');
-  for (const field of part('offer').querySelectorAll<HTMLElement>('.name')) showIf(field, !isAgeOnly);
+  for (const field of part('offer').querySelectorAll<HTMLElement>('.beyond-age')) showIf(field, !isAgeOnly);
   for (const [party, text] of Object.entries(diagramOf(credential)))
     fill(part('diagram', `.${party} .holds`), text, ({ says, isCredential }) => [
       element('span', { className: isCredential ? 'card' : '' }, says),

@@ -65,7 +65,7 @@ export function builtInWallet(
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         throw new PlainRefusal(
-          'This credential does not have what the shop asks for, so the wallet sent nothing.',
+          'The wallet sent nothing, so the shop keeps waiting. Either you chose its other button, or it asks for an adult and this person is under 18.',
         );
       }
     },

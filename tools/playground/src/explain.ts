@@ -11,7 +11,8 @@ const GONE = 'This request has been answered already, or has expired. Make a new
 const SENTENCES: Partial<Record<string, string>> = {
   credential_suspended:
     'The issuer has suspended this credential, so the verifier refused it. It works again once it is reinstated.',
-  credential_revoked: 'The issuer has revoked this credential, so the verifier refused it. That is for good.',
+  credential_revoked:
+    'The issuer has revoked this credential, so the verifier refused it. Revoking cannot be undone.',
   invalid_presentation_submission: NOT_DISCLOSED,
   access_denied: 'The person declined, so the wallet sent nothing about them.',
   issuer_not_accepted: 'The credential is from an issuer that this verifier does not trust.',

@@ -42,7 +42,7 @@ export function claimsOf({ birthDateClaim }: DemoType, person: Person, now: Date
     }),
     age_over_18: adultFrom <= today,
   };
-  const further = readFurtherClaims(person.furtherClaims);
+  const further = birthDateClaim ? readFurtherClaims(person.furtherClaims) : {};
   const repeated = Object.keys(own).find((name) => Object.hasOwn(further, name));
   if (repeated)
     throw new PlainRefusal(`Take ${repeated} out of the further claims: the fields above decide it.`);

@@ -10,7 +10,7 @@ import {
 import { type DecryptionJwk, isoSeconds, SIGNATURE_ALGORITHMS } from '@svc-trust/crypto';
 import { cborBudget, cborToJson, decodeCbor, FormatError } from '@svc-trust/encoding';
 import { type CertificateTrust, checkUnderCertificates } from './check-certificates';
-import { type Inspection, problemOf } from './inspection';
+import { clockAt, type Inspection, problemOf } from './inspection';
 
 export interface MdocOptions extends CertificateTrust {
   sessionTranscript?: Buffer;
@@ -68,7 +68,7 @@ async function inspectDocument(
       return false;
     }
   };
-  const clock = { now: () => at, clockSkewSec: 60 };
+  const clock = clockAt(at);
 
   const isSigned = await passes(() =>
     checkUnderCertificates(mdoc, { ...options, trustedCertificates: trustedCertificates ?? [signer] }),

@@ -13,9 +13,7 @@ import { type Jwt, parseJwt, readJweHeader, showEpoch, SIGNATURE_ALGORITHMS } fr
 import { didOfKid } from '@svc-trust/did';
 import { decodeBase64urlJson, isArray, isObject, type JsonObject } from '@svc-trust/encoding';
 import { explainRequest } from './explain-request';
-import { type Inspection, problemOf, show } from './inspection';
-
-const clockAt = (at: Date): Clock => ({ now: () => at, clockSkewSec: 60 });
+import { clockAt, type Inspection, problemOf, show } from './inspection';
 
 function problemsOf(...checks: (() => unknown)[]): string[] {
   return checks.flatMap((check) => {

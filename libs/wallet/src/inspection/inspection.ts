@@ -1,4 +1,4 @@
-import { Refusal } from '@svc-trust/credentials';
+import { type Clock, Refusal } from '@svc-trust/credentials';
 import { FormatError, type JsonObject, quote } from '@svc-trust/encoding';
 
 /** A token or a deeplink, decoded and put into words. */
@@ -11,6 +11,8 @@ export interface Inspection {
   problems: string[];
   decoded: JsonObject;
 }
+
+export const clockAt = (at: Date): Clock => ({ now: () => at, clockSkewSec: 60 });
 
 export const show = (value: unknown): string => (typeof value === 'string' ? value : quote(value));
 

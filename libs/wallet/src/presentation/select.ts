@@ -136,7 +136,12 @@ async function answerDcql(
     ({ options }) => options.find((ids) => ids.every((id) => available.has(id))) ?? [],
   );
   const answers = [...available].filter(([id]) => chosen?.includes(id) ?? true);
-  checkAnsweredQueries(query, new Map(answers.map(([id]) => [id, 1])));
+  try {
+    checkAnsweredQueries(query, new Map(answers.map(([id]) => [id, 1])));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    throw new Refusal(error.code, `no credential in this wallet fits the request: ${error.message}`);
+  }
   return { vp_token: Object.fromEntries(answers) };
 }
 

@@ -76,16 +76,16 @@ export const listCredentials = route(
     const { after, ...filter } = validate(parameters, { ...req.query }, 'the query');
     if (after && paging.page) throw invalidRequest('page: cannot be given with after');
     const [search, { skip, limit }] = [await Search.of(issuer, filter), spanOf(paging)];
-    const most = skip + limit + COUNTED_AHEAD;
+    const maxCount = skip + limit + COUNTED_AHEAD;
     const found = await search.find({ after, skip, limit: limit + 1 }, ROW_FIELDS);
     const [rows, hasMore] = [found.slice(0, limit), found.length > limit];
     const isAllKnown = !hasMore && (rows.length > 0 || skip === 0);
-    const total = after || isAllKnown ? skip + found.length : await search.count(most);
+    const total = after || isAllKnown ? skip + found.length : await search.count(maxCount);
     const last = hasMore ? rows.at(-1) : undefined;
     return answer(200, {
       content: rows.map((offer) => showRow(issuer, offer)),
       page: describePage(paging, total),
-      total_is_exact: !after && total < most,
+      total_is_exact: !after && total < maxCount,
       next: last && search.positionOf(last).join('_'),
     });
   },

@@ -1,13 +1,13 @@
 import { TDW, WEBVH } from '@svc-trust/did';
 import { Command, Option } from 'commander';
-import { loopbackOption, printing } from '../terminal';
+import { loopbackOption, printing, repeated } from '../terminal';
 import { create } from './create';
 import { KEY_DIRECTORY, UPDATE_KEY_NAME } from './key-files';
 import { createPop, verifyPop } from './proof-of-possession';
 import { deactivate, update } from './update';
 import { resolve, verify } from './verify';
 
-const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+const repeatable = repeated(String);
 const fileList = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(',')];
 
 const logFile = (): Option => new Option('-d, --did-log-file <file>', 'the DID log').makeOptionMandatory();

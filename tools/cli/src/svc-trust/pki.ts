@@ -5,7 +5,7 @@ import { FormatError, quote } from '@svc-trust/encoding';
 import { createRequest, DEFAULT_CRL_DAYS, LEAVES, PkiFolder, ROOTS, type Role } from '@svc-trust/pki';
 import { parse } from '@svc-trust/settings';
 import { Argument, Command, Option } from 'commander';
-import { examples, jsonOption, note, parsedBy, readFile, reporting } from '../terminal';
+import { examples, jsonOption, note, parsedBy, readFile, repeated, reporting } from '../terminal';
 
 interface Options {
   dir: string;
@@ -40,10 +40,7 @@ const fileName = parse.matching(/^\w[\w-]{0,63}$/, 'up to 64 letters, digits, "-
 const nameText = parse.matching(/^\S.{0,63}$/u, '1 to 64 characters');
 
 const repeatable = (flags: string, help: string, read: (text: string) => string): Option =>
-  new Option(flags, `${help}; it can be repeated`).argParser((text, earlier: string[] | undefined) => [
-    ...(earlier ?? []),
-    parsedBy(read)(text),
-  ]);
+  new Option(flags, `${help}; it can be repeated`).argParser(repeated(read));
 
 const roleArgument = (): Argument =>
   new Argument('<role>', 'signer for an issuer, reader for a verifier').choices(['signer', 'reader']);

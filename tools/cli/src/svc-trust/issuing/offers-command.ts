@@ -2,15 +2,11 @@ import { normalizeEncoding } from '@exodus/bytes/encoding-lite.js';
 import { FormatError } from '@svc-trust/encoding';
 import { parse } from '@svc-trust/settings';
 import { Command, Option } from 'commander';
-import { examples, jsonOption, parsedBy, reporting } from '../../terminal';
+import { examples, jsonOption, parsedBy, repeated, reporting } from '../../terminal';
 import { ACCESS_HELP, issuerUrlOption } from './connect';
 import { createOffers, type Options, type Outcome } from './create-offers';
 import { describeFaults } from './faults';
 import { counted } from './progress';
-
-const repeated =
-  <Value>(read: (text: string) => Value) =>
-  (text: string, earlier: Value[] = []): Value[] => [...earlier, parsedBy(read)(text)];
 
 function readMapping(text: string): [string, string] {
   const [, column, target] = /^(.+)=(.+)$/s.exec(text) ?? [];
