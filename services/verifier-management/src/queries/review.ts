@@ -3,7 +3,7 @@ import { Warnings } from '@svc-trust/validation';
 
 /**
  * What a look at a request found, by place. An impossible part refuses the request only if the wallet has no way
- * around it, such as another option of a set. Otherwise it is a warning, like a warn.
+ * around it, such as another option of a set. Otherwise it is a warning.
  */
 export class Review {
   constructor(

@@ -70,7 +70,7 @@ function reviewDid(did: string, settings: Config, review: Review): boolean {
   try {
     if (!readKeyDid(did)) admit(didFileUrl(did, '', loopback), registryPolicy(hosts, loopback));
   } catch (error) {
-    // Only a warn: verifier-oid4vp reads the DID, under settings of its own.
+    // Only a warning: verifier-oid4vp reads the DID, under settings of its own.
     review.warn(`the verifier may not be able to read this DID: ${messageOf(error)}`);
   }
   return true;
