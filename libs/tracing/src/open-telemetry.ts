@@ -21,7 +21,6 @@ import type { Attributes, Span, Tracer } from './spans';
 
 const KINDS = {
   server: SpanKind.SERVER,
-
   producer: SpanKind.PRODUCER,
   consumer: SpanKind.CONSUMER,
   internal: SpanKind.INTERNAL,

@@ -35,7 +35,7 @@ export interface Profile {
   issuesWholeBatches: boolean;
   /** A key is attested when it is made, so its attestation has no nonce. A DPoP key may have one too. */
   attestsKeysAhead: boolean;
-  /** `profile_version`, for the metadata and for all that belongs to a credential.  */
+  /** `profile_version`, for the metadata and for all that belongs to a credential. */
   versions?: { metadata: string; credential: string };
   /** Metadata holds only what the swiyu wallets can read, and each type has the documents that they look for. */
   needsSwissMetadata: boolean;

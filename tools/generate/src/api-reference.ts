@@ -98,7 +98,7 @@ export function apiReference(documents: Record<string, OpenApi>): string {
   }
   return [
     '# Routes and fields',
-    `${GENERATED} from the services' OpenAPI documents, which also describe each answer.\n[The APIs and the client](client.md) says where to find those. The client's methods are named after the operations.\nIn an optional field, \`null\` means the same as leaving it out.`,
+    `${GENERATED} from the services' OpenAPI documents, which also describe each answer.\n[The APIs and the client](client.md) says where to find those. The client's methods are named after the operations.\nIn an optional field, \`null\` means the same as leaving it out, with [two exceptions](running.md#errors).`,
     ...services,
     '## Request bodies',
     ...[...bodies.keys()].sort().map((name) => bodies.get(name)),

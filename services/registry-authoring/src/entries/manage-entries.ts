@@ -6,7 +6,7 @@ import type { Registry } from '../registry';
 import type { Author } from '../tokens/authorize';
 import { EMPTY_ETAG, type Entries, type Entry, entryInPath, WITHOUT_FILES } from './entry';
 
-/** Returns the new entry's id.  */
+/** Returns the new entry's id. */
 export async function createEntry<Stored extends Entry>(
   registry: Registry,
   entries: Entries<Stored>,

@@ -62,7 +62,6 @@ export async function publishUpload<Stored extends Entry>(
   author: Author,
 ): Promise<void> {
   const { entries, field, action } = upload;
-
   const { _id } = await entryInPath(entries, req, author);
   const text = await readText(req, upload.body);
 

@@ -53,19 +53,11 @@ export const createIdentifierEntry = route(
     security: 'application',
     answers: { 201: { description: 'The entry', body: newEntry } },
   },
-  async (registry: Registry, call) =>
-    call.answer(
-      201,
-      showAddress(
-        registry,
-        await createEntry(
-          registry,
-          registry.identifiers,
-          call,
-          await authorize(registry, call.req, 'identifier'),
-        ),
-      ),
-    ),
+  async (registry: Registry, call) => {
+    const author = await authorize(registry, call.req, 'identifier');
+    const id = await createEntry(registry, registry.identifiers, call, author);
+    return call.answer(201, showAddress(registry, id));
+  },
 );
 
 export const listIdentifierEntries = route(
@@ -96,14 +88,10 @@ export const getIdentifierEntry = route(
     security: 'application',
     answers: { 200: { description: 'The entry', body: shownEntry } },
   },
-  async (registry: Registry, call) =>
-    call.answer(
-      200,
-      showEntry(
-        registry,
-        await readEntry(registry.identifiers, call, await authorize(registry, call.req, 'identifier')),
-      ),
-    ),
+  async (registry: Registry, call) => {
+    const author = await authorize(registry, call.req, 'identifier');
+    return call.answer(200, showEntry(registry, await readEntry(registry.identifiers, call, author)));
+  },
 );
 
 export const uploadDidLog = route(
@@ -118,12 +106,8 @@ export const uploadDidLog = route(
     answers: { 200: PUBLISHED },
   },
   async (registry: Registry, call) => {
-    await publishUpload(
-      registry,
-      logUpload(registry),
-      call,
-      await authorize(registry, call.req, 'identifier'),
-    );
+    const author = await authorize(registry, call.req, 'identifier');
+    await publishUpload(registry, logUpload(registry), call, author);
     return call.answerText(200, 'text/plain; charset=utf-8', 'OK');
   },
 );
@@ -140,12 +124,8 @@ export const uploadWitnessFile = route(
     answers: { 200: PUBLISHED },
   },
   async (registry: Registry, call) => {
-    await publishUpload(
-      registry,
-      witnessFileUpload(registry),
-      call,
-      await authorize(registry, call.req, 'identifier'),
-    );
+    const author = await authorize(registry, call.req, 'identifier');
+    await publishUpload(registry, witnessFileUpload(registry), call, author);
     return call.answerText(200, 'text/plain; charset=utf-8', 'OK');
   },
 );

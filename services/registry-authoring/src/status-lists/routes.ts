@@ -65,19 +65,11 @@ export const createStatusListEntry = route(
     security: 'application',
     answers: { 200: { description: 'The entry', body: newEntry } },
   },
-  async (registry: Registry, call) =>
-    call.answer(
-      200,
-      showAddress(
-        registry,
-        await createEntry(
-          registry,
-          registry.statusLists,
-          call,
-          await authorize(registry, call.req, 'status'),
-        ),
-      ),
-    ),
+  async (registry: Registry, call) => {
+    const author = await authorize(registry, call.req, 'status');
+    const id = await createEntry(registry, registry.statusLists, call, author);
+    return call.answer(200, showAddress(registry, id));
+  },
 );
 
 export const listStatusListEntries = route(
@@ -124,14 +116,10 @@ export const getStatusListEntry = route(
     security: 'application',
     answers: { 200: { description: 'The entry', body: shownEntry } },
   },
-  async (registry: Registry, call) =>
-    call.answer(
-      200,
-      showEntry(
-        registry,
-        await readEntry(registry.statusLists, call, await authorize(registry, call.req, 'status')),
-      ),
-    ),
+  async (registry: Registry, call) => {
+    const author = await authorize(registry, call.req, 'status');
+    return call.answer(200, showEntry(registry, await readEntry(registry.statusLists, call, author)));
+  },
 );
 
 const uploadRoute = (id: string, apiVersion: 1 | 2, summary: string): Route<Registry> =>
@@ -147,12 +135,8 @@ const uploadRoute = (id: string, apiVersion: 1 | 2, summary: string): Route<Regi
       answers: { 200: PUBLISHED },
     },
     async (registry: Registry, call) => {
-      await publishUpload(
-        registry,
-        statusListUpload(registry, apiVersion),
-        call,
-        await authorize(registry, call.req, 'status'),
-      );
+      const author = await authorize(registry, call.req, 'status');
+      await publishUpload(registry, statusListUpload(registry, apiVersion), call, author);
       return call.answerText(200, 'text/plain; charset=utf-8', 'OK');
     },
   );

@@ -40,7 +40,6 @@ async function readCounters(mongo: MongoClient): Promise<Record<string, number>>
       .toArray();
     if (!stats) throw new Error(`there is no collection ${name}`);
     counters[`${name}: queries`] = stats.latencyStats.reads.ops;
-
     counters[`${name}: index writes`] = writesOf(Object.values(stats.storageStats.indexDetails));
   }
   const status = (await mongo.db('admin').command({ serverStatus: 1 })) as {
